@@ -1,0 +1,128 @@
+"""Every error that a user may see, and the exit codes, which are ansible-playbook's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import Any
+
+from .source import Origin
+
+_VAULT_HEADER = "$ANSIBLE_VAULT"
+_LONGEST_EXCERPT = 200
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    ERROR = 1
+    HOST_FAILED = 2
+    UNREACHABLE = 4
+    BAD_OPTIONS = 5
+    INTERRUPTED = 99
+    CRASH = 250
+
+
+class CallboardError(Exception):
+    """A failure with a cause fit to show. Inside a task it fails the task; elsewhere it ends the run."""
+
+    exit_code: int = ExitCode.ERROR
+
+    def __init__(self, message: str, origin: Origin | None = None, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.origin = origin
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}" if self.hint else self.message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (type(self), self.__dict__)
+
+    def report(self) -> str:
+        """The cause, the place, the line itself and the hint."""
+        parts = [self.message, describe_place(self.origin) if self.origin else "", self.hint]
+        return "\n".join(part for part in parts if part)
+
+
+class ParseError(CallboardError):
+    """A user's file is malformed, or names something that does not exist."""
+
+    exit_code = 4
+
+
+class OptionsError(CallboardError):
+    exit_code = ExitCode.BAD_OPTIONS
+
+
+class MissingFileError(CallboardError):
+    pass
+
+
+class LimitError(CallboardError):
+    """A stated limit was passed. The message has the word "limit"."""
+
+
+class TemplateError(CallboardError):
+    pass
+
+
+class UndefinedError(TemplateError):
+    pass
+
+
+class VaultError(CallboardError):
+    pass
+
+
+class UnansweredError(CallboardError):
+    """A question was declined, or there is nobody to ask."""
+
+
+class UnreachableError(CallboardError):
+    """The host cannot be reached, or its link was lost."""
+
+
+class CancelledError(BaseException):
+    """The task was told to stop. Not an `Exception`, so that no plugin's catch-all swallows it."""
+
+
+def _rebuild(kind: type[CallboardError], fields: dict[str, Any]) -> CallboardError:
+    error = kind.__new__(kind)
+    error.__dict__.update(fields)
+    return error
+
+
+def suggest(name: object, known: Iterable[str]) -> str:
+    """A hint that names the nearest right spelling, or nothing."""
+    import difflib
+
+    nearest = difflib.get_close_matches(str(name), [str(word) for word in known], n=1, cutoff=0.7)
+    return f"Did you mean '{nearest[0]}'?" if nearest else ""
+
+
+def describe_place(origin: Origin) -> str:
+    """`Origin: file:line:column`, then the line with a mark under the column."""
+    heading = f"Origin: {origin}"
+    line = _source_line(origin)
+    if line is None:
+        return heading
+    start = max(0, origin.column - _LONGEST_EXCERPT // 2) if len(line) > _LONGEST_EXCERPT else 0
+    gutter = f"{origin.line:>4} | "
+    mark = f"\n{' ' * (len(gutter) + origin.column - 1 - start)}^" if origin.column else ""
+    return f"{heading}\n{gutter}{line[start : start + _LONGEST_EXCERPT]}{mark}"
+
+
+def _source_line(origin: Origin) -> str | None:
+    if not origin.line:
+        return None
+    try:
+        with open(origin.path, encoding="utf-8-sig", errors="replace") as file:
+            for number, line in enumerate(file, 1):
+                if number == 1 and line.startswith(_VAULT_HEADER):
+                    return None
+                if number == origin.line:
+                    return line.rstrip("\r\n").replace("\t", " ")
+    except OSError:
+        pass
+    return None

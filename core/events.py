@@ -1,0 +1,294 @@
+"""Everything that a run says. The screen, the plain output, `--json` and the journal read these alone.
+
+An event holds JSON data only. Results are already censored for `no_log`, and typed secrets masked.
+Text from hosts and playbooks is untrusted: a front end cleans it before it reaches a terminal.
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct, field
+
+from .questions import Question
+
+
+class Status(StrEnum):
+    OK = "ok"
+    CHANGED = "changed"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    UNREACHABLE = "unreachable"
+
+
+class Level(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    DEPRECATION = "deprecation"
+    INFO = "info"
+    VERBOSE = "verbose"
+
+
+class TaskInfo(Struct, frozen=True, omit_defaults=True):
+    id: int  # unique in the run; the same in every `serial` batch
+    name: str  # as in Ansible's banner, so with "role : " in front
+    action: str
+    role: str = ""
+    path: str = ""
+    line: int = 0
+    handler: bool = False
+    included_by: int | None = None  # the dynamic include that brought it
+
+
+class HostRecap(Struct, frozen=True):
+    ok: int = 0
+    changed: int = 0
+    unreachable: int = 0
+    failed: int = 0
+    skipped: int = 0
+    rescued: int = 0
+    ignored: int = 0
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower()
+
+
+class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="event", tag=_snake_case):
+    at: float = field(default_factory=time.time)
+
+
+class RunStarted(Event, frozen=True):
+    playbooks: tuple[str, ...]
+    folder: str
+    forks: int
+    check: bool = False
+    diff: bool = False
+    verbosity: int = 0
+
+
+class PlaybookStarted(Event, frozen=True):
+    path: str
+
+
+class HostsDescribed(Event, frozen=True):
+    """The groups of each host, before the first play that has it."""
+
+    groups: dict[str, tuple[str, ...]]
+
+
+class PlayStarted(Event, frozen=True):
+    """Once for each `serial` batch. With no hosts, nothing matched."""
+
+    play_id: int
+    name: str
+    hosts: tuple[str, ...]  # this batch
+    tasks: tuple[TaskInfo, ...]  # those known ahead, in order, without rescues and handlers; names not yet rendered
+    strategy: str = "linear"
+    batch: int = 1
+    batches: int = 1
+    check: bool = False
+
+
+class PlayFinished(Event, frozen=True):
+    """The batch has ended."""
+
+    play_id: int
+
+
+class NoHostsLeft(Event, frozen=True):
+    pass
+
+
+class TaskStarted(Event, frozen=True):
+    """Precedes a task's other events. Under a free strategy it comes again for each host."""
+
+    task: TaskInfo
+    check: bool = False
+    silent: bool = False  # Ansible prints no banner for it
+
+
+class HostStarted(Event, frozen=True):
+    host: str
+    task_id: int
+    step: int  # this is the host's `step`th task of `steps` in this play; includes and rescues raise `steps`
+    steps: int
+
+
+class ItemStarted(Event, frozen=True):
+    host: str
+    task_id: int
+    label: str
+    number: int  # from 1
+    total: int
+
+
+class Outcome(Event, frozen=True):
+    """The fields that a task's result and a loop item's share. Never sent itself."""
+
+    host: str
+    task_id: int
+    status: Status
+    result: dict[str, Any]  # as `register` would keep it; `diff` is there when diff mode is on
+    delegate: str = ""  # as Ansible shows it: "name", or "name(address)"
+    always_show: bool = False  # debug and assert print their result without -v
+    no_log: bool = False
+    error: str = ""  # for a failure: the cause and the place
+
+
+class ItemFinished(Outcome, frozen=True):
+    label: str = ""
+    number: int = 0
+    total: int = 0
+
+
+class HostFinished(Outcome, frozen=True):
+    """A task ended on a host. Meta actions and includes that succeed end so too, with `silent`."""
+
+    seconds: float = 0.0
+    looped: bool = False  # its items came as ItemFinished, and `result` has no `results`
+    ignored: bool = False
+    rescued: bool = False
+    silent: bool = False  # Ansible prints no line for it
+
+
+class Retrying(Event, frozen=True):
+    host: str
+    task_id: int
+    attempt: int  # the one that just failed, from 1
+    retries_left: int
+    result: dict[str, Any]
+    delegate: str = ""
+
+
+class AsyncPolled(Event, frozen=True):
+    host: str
+    task_id: int
+    job_id: str
+    finished: bool = False
+    failed: bool = False
+
+
+class Included(Event, frozen=True):
+    task_id: int
+    name: str  # the file's path, or the role's name
+    hosts: tuple[str, ...]
+    tasks: tuple[TaskInfo, ...] = ()
+    label: str | None = None
+
+
+class HandlerNotified(Event, frozen=True):
+    host: str
+    handler: str
+
+
+class Output(Event, frozen=True):
+    """Live output: any piece of the stream, not whole lines."""
+
+    host: str
+    task_id: int
+    stream: str  # stdout or stderr
+    text: str
+
+
+class Log(Event, frozen=True):
+    level: Level
+    text: str
+    host: str = ""
+
+
+class QuestionAsked(Event, frozen=True):
+    """Comes again, with the same id, when its hosts change. Each new host key is a question of its own."""
+
+    id: int
+    question: Question
+    title: str  # "sudo password for USER on HOST", "vault password", ...
+    hosts: tuple[str, ...] = ()  # all that wait for it
+    rejected: bool = False  # the last answer was wrong
+    caution: str = ""  # e.g. that another attempt could lock the account
+    shareable: bool = False  # the operator may choose between this host and every host with that login
+    offer_previous: bool = False  # a password that is being held back may be released, with `UsePrevious`
+
+
+class QuestionClosed(Event, frozen=True):
+    id: int
+    how: str  # answered, declined, withdrawn or expired
+
+
+class HostHeld(Event, frozen=True):
+    """A host waits for `ResolveHold`. Its HostFinished comes only once that is decided."""
+
+    host: str
+    task_id: int
+    status: Status
+    result: dict[str, Any]
+    arguments: str  # the task's arguments as YAML, not rendered; empty under no_log
+    error: str = ""
+
+
+class HostReleased(Event, frozen=True):
+    host: str
+    decision: str
+
+
+class Preview(Struct, frozen=True, omit_defaults=True):
+    hosts: tuple[str, ...]  # those with this same preview
+    diffs: tuple[dict[str, Any], ...] = ()
+    note: str = ""  # e.g. that the task has no check mode
+
+
+class ChangeProposed(Event, frozen=True):
+    """Under --confirm: the run waits for `ResolveProposal`."""
+
+    id: int
+    task_id: int
+    previews: tuple[Preview, ...]
+
+
+class ProposalClosed(Event, frozen=True):
+    id: int
+    applied: bool
+
+
+class SteeringChanged(Event, frozen=True):
+    forks: int
+    paused: bool = False
+    hold: bool = False
+    stopping: bool = False
+
+
+class WorkerStarted(Event, frozen=True):
+    worker: int
+    pid: int
+
+
+class WorkerEnded(Event, frozen=True):
+    worker: int
+    reason: str = ""  # empty when it was told to end
+
+
+class LockChanged(Event, frozen=True):
+    state: str  # waiting, acquired or released
+    pid: int
+    host: str
+
+
+class PluginLoaded(Event, frozen=True):
+    kind: str
+    name: str
+    path: str
+    worker: int | None = None  # None for the parent process
+
+
+class RunFinished(Event, frozen=True):
+    """Always the last event. `recap` is None if the run ended before any play."""
+
+    exit_code: int
+    recap: dict[str, HostRecap] | None = None
+    pending_handlers: dict[str, tuple[str, ...]] = {}  # noqa: RUF012  # notified and not run: name to hosts
+    custom_stats: dict[str, Any] = {}  # noqa: RUF012  # msgspec copies an empty default
+    error: str = ""  # what ended the run early, with its place
+    interrupted: bool = False

@@ -1,0 +1,1 @@
+"""Palettes as data, and the stylesheet. Private, except the palette file format."""
