@@ -1,0 +1,82 @@
+"""Run the installed command as a user would, in a scratch folder with its own HOME."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+CALLBOARD = str(Path(sys.executable).with_name("callboard"))
+
+
+def clean_environment(home, **extra):
+    return {
+        "PATH": os.environ["PATH"],
+        "HOME": str(home),
+        "LC_ALL": "C.UTF-8",
+        "ANSIBLE_PYTHON_INTERPRETER": sys.executable,
+        **extra,
+    }
+
+
+def run_callboard(*args, cwd, env, timeout=180):
+    return subprocess.run(
+        [CALLBOARD, *map(str, args)],
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+    )
+
+
+def recap(output):
+    """The PLAY RECAP, as host to counts."""
+    rows = re.findall(r"^(\S+)\s+: (ok=.*)$", output.partition("PLAY RECAP")[2], re.MULTILINE)
+    return {host: {key: int(n) for key, n in re.findall(r"(\w+)=(\d+)", counts)} for host, counts in rows}
+
+
+def wait_until(condition, what="the condition", seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+    return value
+
+
+class Project:
+    """A folder of playbook files. It starts with an inventory `hosts` of the local hosts a, b and c."""
+
+    def __init__(self, root):
+        self.path = root / "project"
+        self.home = root / "home"
+        self.home.mkdir()
+        self.env = clean_environment(self.home)
+        self.write("hosts", "a\nb\nc\n[all:vars]\nansible_connection=local\n")
+
+    def write(self, name, text, mode=None):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+        if mode is not None:
+            path.chmod(mode)
+        return path
+
+    def run(self, *args, **env):
+        return run_callboard(*args, cwd=self.path, env=self.env | env)
+
+    def play(self, playbook, *args, **env):
+        self.write("site.yml", playbook)
+        return self.run("-i", "hosts", "site.yml", *args, **env)
+
+    def events(self, playbook, *args, **env):
+        return [json.loads(line) for line in self.play(playbook, "--json", *args, **env).stdout.splitlines()]
+
+    def start(self, *args, **options):
+        """Start a run and return its process, with stdout and stderr on one pipe."""
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
+        return subprocess.Popen([CALLBOARD, *map(str, args)], cwd=self.path, env=self.env, text=True, **options)
