@@ -179,8 +179,8 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     # The sources, for `option`
     config_file: str | None = None
-    ini: dict[tuple[str, str], str] = {}  # noqa: RUF012  # msgspec copies an empty default
-    environment: dict[str, str] = {}  # noqa: RUF012
+    ini: dict[tuple[str, str], str] = {}
+    environment: dict[str, str] = {}
 
     def __repr__(self) -> str:
         # Extra vars and the environment may hold passwords.
