@@ -1,0 +1,73 @@
+"""Plugin files on disk: beside playbooks and roles, on the configured paths and inside collections."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cache
+
+from ...core.plugin_loader import registry
+
+_NOT_PLUGINS = (".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini")
+_ADJACENT_NAMES = {"module": "library", "module_utils": "module_utils"}
+
+
+def legacy_folders(kind: str) -> Iterator[str]:
+    """The folders that hold plugins outside any collection, in the order in which they are searched."""
+    name = _ADJACENT_NAMES.get(kind, f"{kind}_plugins")
+    for folder in registry.folders:
+        if os.path.isdir(path := os.path.join(folder, name)):
+            yield path
+    for path in registry.settings.plugin_paths.get(kind, ()) if registry.settings else ():
+        if os.path.isdir(path := os.path.abspath(os.path.expanduser(path))):
+            # Sub-folders of module_utils are packages, not more places to search.
+            yield from () if kind == "module_utils" else _subfolders(path)
+            yield path
+
+
+@cache
+def _subfolders(folder: str) -> tuple[str, ...]:
+    import glob
+
+    found = (path for depth in ("*/", "*/*/") for path in sorted(glob.glob(f"{glob.escape(folder)}/{depth}")))
+    return tuple(path.rstrip("/") for path in found if "__pycache__" not in path)
+
+
+def collection_folder(root: str, kind: str, short: str) -> tuple[str, str]:
+    """The folder and file stem for a name inside a collection, where dots stand for sub-folders."""
+    *inner, stem = short.split(".")
+    return os.path.join(root, "plugins", "modules" if kind == "module" else kind, *inner), stem
+
+
+def plugin_file(folder: str, kind: str, stem: str) -> str | None:
+    """A module may be in any language, with any extension or none. Every other plugin is a Python file."""
+    if not stem or os.sep in stem or stem == "__init__":
+        return None
+    python = os.path.join(folder, stem + ".py")
+    if os.path.isfile(python):
+        return python
+    if kind != "module":
+        return None
+    names = (name for name in plugin_files(folder) if stem in (name, os.path.splitext(name)[0]))
+    return next((path for name in names if os.path.isfile(path := os.path.join(folder, name))), None)
+
+
+def plugin_files(folder: str) -> list[str]:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return []
+    return sorted(name for name in names if not name.startswith(("__", ".")) and not name.endswith(_NOT_PLUGINS))
+
+
+def is_for_windows(module_path: str) -> bool:
+    """A PowerShell module, or the Python file that only holds its documentation."""
+    stem, extension = os.path.splitext(module_path)
+    if extension != ".py" or not os.path.exists(stem + ".ps1"):
+        return extension == ".ps1"
+    with open(module_path, "rb") as file:
+        return b"module_utils" not in file.read()
+
+
+def drives_network_devices(root: str) -> bool:
+    return any(os.path.isdir(os.path.join(root, "plugins", kind)) for kind in ("cliconf", "netconf"))

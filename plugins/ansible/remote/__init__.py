@@ -1,0 +1,1 @@
+"""Runs Ansible modules and async jobs on a host."""
