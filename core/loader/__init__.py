@@ -55,8 +55,8 @@ class DataLoader:
             raise CallboardError(f"Could not read the file '{full_path}': {reason}.", origin_of(path)) from None
         return self.vault.decrypt(data, Origin(full_path)) if decrypt and is_encrypted(data) else data
 
-    def read_text(self, path: str) -> str:
-        return self._read_document(path)[0]
+    def read_text(self, path: str, *, comments: tuple[bytes, ...] = ()) -> str:
+        return self._read_document(path, comments)[0]
 
     def find(self, search_path: Sequence[str], folder: str, name: str) -> str:
         """The first place that has `name`, in or beside `folder` (`files`, `templates` or `vars`)."""
@@ -82,13 +82,13 @@ class DataLoader:
     def forget(self) -> None:
         self._cache = {}
 
-    def _read_document(self, path: str) -> tuple[str, bool]:
+    def _read_document(self, path: str, comments: tuple[bytes, ...] = ()) -> tuple[str, bool]:
         """The text, and whether it was encrypted."""
         full_path = self.absolute(path)
-        text = decode_text(self.read_bytes(path, decrypt=False), full_path)
+        text = decode_text(self.read_bytes(path, decrypt=False), full_path, comments=comments)
         if not is_encrypted(text[:32].encode()):
             return text, False
-        return decode_text(self.vault.decrypt(text.encode(), Origin(full_path)), full_path), True
+        return decode_text(self.vault.decrypt(text.encode(), Origin(full_path)), full_path, comments=comments), True
 
     def _parse(self, text: str, source: str, trusted: bool, secret: bool) -> Any:
         try:

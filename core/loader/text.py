@@ -28,9 +28,14 @@ def encoding_of(data: bytes) -> str:
     return "utf-8"
 
 
-def decode_text(data: bytes, path: str) -> str:
-    """The text of a user's file, without its byte order mark. Line ends are left as they are."""
+def decode_text(data: bytes, path: str, *, comments: tuple[bytes, ...] = ()) -> str:
+    """The text of a user's file, without its byte order mark. Line ends are left as they are.
+
+    A line that starts with one of `comments` may be in any encoding.
+    """
     encoding = encoding_of(data)
+    if comments and encoding == "utf-8" and not data.isascii():
+        data = b"\n".join(b"" if line.lstrip().startswith(comments) else line for line in data.splitlines())
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:

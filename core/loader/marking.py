@@ -1,0 +1,28 @@
+"""Trust for data that the user wrote in a format without its own reader here."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..source import Origin, trusted
+from . import limits
+
+
+def trust_all(value: Any, origin: Origin, depth: int = 0) -> Any:
+    """A copy in which every string is the user's own, and what JSON lacks is a list or text."""
+    if isinstance(value, str):
+        return trusted(value, origin)
+    if isinstance(value, bytes):
+        return trusted(value.decode(errors="surrogateescape"), origin)
+    if isinstance(value, complex) or value is ...:
+        return trusted("..." if value is ... else str(value), origin)
+    if not isinstance(value, dict | list | tuple | set):
+        return value
+    if depth >= limits.MAX_DEPTH:
+        raise limits.too_deep(origin)
+    if isinstance(value, dict):
+        return {
+            key if isinstance(key, tuple) else trust_all(key, origin): trust_all(item, origin, depth + 1)
+            for key, item in value.items()
+        }
+    return [trust_all(item, origin, depth + 1) for item in value]

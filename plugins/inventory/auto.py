@@ -1,0 +1,30 @@
+"""A YAML file whose `plugin` key names the inventory plugin that it configures."""
+
+from __future__ import annotations
+
+import os
+
+from ...core.errors import ParseError
+from ...core.inventory.plugin import InventoryContext, InventoryPlugin
+from ...core.plugin_loader import inventory_loader
+
+
+class Auto(InventoryPlugin):
+    def accepts(self, source: str, context: InventoryContext) -> bool:
+        return source.endswith((".yml", ".yaml")) and os.path.exists(source)
+
+    def parse(self, source: str, context: InventoryContext) -> None:
+        document = context.loader.load(source, cache=False)
+        name = document.get("plugin") if isinstance(document, dict) else None
+        if not name or not isinstance(name, str):
+            raise ParseError(f"no root 'plugin' key found, '{source}' is not a valid YAML inventory plugin config file")
+        plugin = inventory_loader.get(name)
+        if plugin is self or not plugin.accepts(source, context):
+            hint = "Many plugins only take files whose names end in a certain way."
+            raise ParseError(
+                f"inventory source '{source}' could not be verified by inventory plugin '{name}'.", hint=hint
+            )
+        plugin.parse(source, context)
+
+
+PLUGIN = Auto()

@@ -1,0 +1,87 @@
+"""An executable that prints the inventory as JSON when it is run with `--list`."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ...core import display
+from ...core.errors import ParseError
+from ...core.inventory.graph import Graph
+from ...core.inventory.plugin import InventoryContext, InventoryPlugin
+from ...core.loader import decode_text
+from ...core.loader.json_reader import read_json
+
+_SECTIONS = {"hosts": list, "vars": dict, "children": list}
+
+
+class ScriptInventory(InventoryPlugin):
+    def accepts(self, source: str, context: InventoryContext) -> bool:
+        return os.path.isfile(source) and os.access(source, os.X_OK)
+
+    def parse(self, source: str, context: InventoryContext) -> None:
+        listing = _ask(source, ["--list"], context)
+        meta = listing.pop("_meta", None)
+        known = meta.get("hostvars") if isinstance(meta, dict) else None
+        if not isinstance(known, dict | None):
+            raise ParseError("The inventory script's `_meta.hostvars` must be a JSON object.")
+        hosts = [host for name, group in listing.items() for host in _read_group(context.graph, name, group)]
+        for host in dict.fromkeys(hosts):
+            variables = _ask(source, ["--host", host], context) if known is None else known.get(host, {})
+            if not isinstance(variables, dict):
+                raise ParseError(f"The inventory script's variables for host '{host}' must be a JSON object.")
+            context.graph.set_host_variables(host, variables)
+
+
+def _read_group(graph: Graph, name: str, definition: Any) -> list[str]:
+    """Returns the group's own hosts."""
+    group = graph.add_group(name)
+    if not isinstance(definition, dict):
+        definition = {"hosts": definition}
+    elif not definition.keys() & _SECTIONS:
+        display.deprecated(f"Treating malformed group '{name}' as a host of that name, with variables.")
+        definition = {"hosts": [name], "vars": definition}
+    for key, kind in _SECTIONS.items():
+        if not isinstance(definition.get(key, kind()), kind):
+            raise ParseError(f"The inventory script's '{key}' of group '{name}' must be a {kind.__name__}.")
+    hosts = [graph.add_host(host, group) for host in definition.get("hosts", ())]
+    for variable, value in definition.get("vars", {}).items():
+        graph.set_variable(group, variable, value)
+    for child in definition.get("children", ()):
+        graph.add_child(group, graph.add_group(child))
+    return hosts
+
+
+def _ask(script: str, arguments: list[str], context: InventoryContext) -> dict[str, Any]:
+    text = _run(script, arguments, context)
+    if not text.strip() and arguments[0] == "--host":
+        return {}
+    try:
+        answer = read_json(text, script, trust=True, with_lines=False)
+    except ValueError as error:
+        raise ParseError(f"The inventory script's output for {arguments[0]} is not JSON: {error}.") from None
+    if not isinstance(answer, dict):
+        raise ParseError(f"The inventory script's output for {arguments[0]} must be a JSON object.")
+    return answer
+
+
+def _run(script: str, arguments: list[str], context: InventoryContext) -> str:
+    import subprocess
+
+    try:
+        finished = subprocess.run([script, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+    except (OSError, ValueError) as error:
+        hint = "Its first line must name an installed interpreter, with no byte order mark or Windows line end."
+        raise ParseError(f"Failed to execute inventory script: {error}.", hint=hint) from None
+    complaint = finished.stderr.decode(errors="replace").strip()
+    if finished.returncode:
+        raise ParseError(f"Inventory script returned non-zero exit code {finished.returncode}.", hint=complaint)
+    show = context.settings.option(
+        [("inventory_plugin_script", "always_show_stderr")], ["ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR"]
+    )
+    if complaint and (show or "yes").lower() not in ("no", "n", "false", "f", "off", "0"):
+        display.warn(complaint)
+    return decode_text(finished.stdout, f"the output of {script}")
+
+
+PLUGIN = ScriptInventory()
