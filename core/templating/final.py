@@ -1,0 +1,128 @@
+"""Turn what a template made into plain data."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
+from typing import Any
+
+from ..errors import LimitError, TemplateError
+from ..source import SourceStr
+from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, state, type_name
+
+DEPTH_LIMIT = 200
+SIZE_LIMIT = 20_000_000
+_WORTH_REMEMBERING = 200
+_STORABLE = (bytes, datetime.date, datetime.time)
+
+
+def _raise(marker: Marker) -> Any:
+    raise MarkerUsedError(marker)
+
+
+class Finisher:
+    """Makes values that can be stored: every item rendered, omitted items dropped, all sequences lists."""
+
+    __slots__ = ("_done", "_on_marker", "_size")
+    ready = PLAIN_SCALARS | {SourceStr}
+
+    def __init__(self, on_marker: Callable[[Marker], Any] = _raise) -> None:
+        self._on_marker = on_marker
+        self._size = 0
+        # Large containers that were met before, so that a few lines that refer to each other cannot take hours.
+        self._done: dict[int, tuple[Any, Any, int]] = {}
+
+    def finish(self, value: Any, depth: int = 0) -> Any:
+        if type(value) in self.ready:
+            return value
+        if isinstance(value, dict | list):
+            return self._container(value, depth)
+        if isinstance(value, Marker):
+            return self._on_marker(value)
+        if isinstance(value, str):
+            return str.__str__(value)
+        if isinstance(value, Mapping):
+            return self._container(value, depth)
+        return value if value is OMIT else self._other(value, depth)
+
+    def _other(self, value: Any, depth: int) -> Any:
+        if isinstance(value, _STORABLE):
+            return value
+        if isinstance(value, tuple | set | frozenset | Iterator | MappingView):
+            return self._container(list(value), depth)
+        if isinstance(value, Sequence) and not isinstance(value, range):
+            return self._container(list(value), depth)
+        if isinstance(value, int | float):
+            return int(value) if isinstance(value, int) else float(value)
+        hint = "Add `| list`." if isinstance(value, range) else ""
+        if callable(value):
+            hint = "Call it, or write ['name'] for a key that is also the name of a method."
+        raise TemplateError(f"Type '{type_name(value)}' is unsupported for variable storage.", state.origin, hint)
+
+    def _container(self, value: Any, depth: int) -> Any:
+        if known := self._done.get(id(value)):
+            self._count(known[2])
+            return known[1]
+        if depth > DEPTH_LIMIT:
+            raise LimitError(
+                f"Recursive loop detected in template: a value nests deeper than the limit of {DEPTH_LIMIT} levels."
+            )
+        before, ready, finish, depth = self._size, self.ready, self.finish, depth + 1
+        result: Any
+        if isinstance(value, list):
+            result = []
+            for item in value:
+                if type(item) in ready or (item := finish(item, depth)) is not OMIT:
+                    result.append(item)
+        else:
+            result = {}
+            for key in value:
+                item = value[key]
+                if type(item) in ready or (item := finish(item, depth)) is not OMIT:
+                    result[key if type(key) in ready else self._key(key)] = item
+        self._count(len(result))
+        if self._size - before > _WORTH_REMEMBERING:
+            self._done[id(value)] = value, result, self._size - before
+        return result
+
+    def _key(self, key: Any) -> Any:
+        return key if isinstance(key, tuple) else self.finish(key)
+
+    def _count(self, more: int) -> None:
+        self._size += more
+        if self._size > SIZE_LIMIT:
+            raise LimitError(f"A templated value has more items than the limit of {SIZE_LIMIT:,}.")
+
+
+class _Exporter(Finisher):
+    """Leaves none of our own types, and keeps all others as they are."""
+
+    __slots__ = ()
+    ready = PLAIN_SCALARS
+
+    def _other(self, value: Any, depth: int) -> Any:
+        if type(value) is tuple:
+            return tuple(self.finish(item, depth + 1) for item in value)
+        if isinstance(value, Iterator | MappingView):
+            return self._container(list(value), depth)
+        return value
+
+
+class _Printer(Finisher):
+    """For values that become part of a text, where any type will do."""
+
+    __slots__ = ()
+
+    def _other(self, value: Any, depth: int) -> Any:
+        if isinstance(value, tuple | set | frozenset | Iterator | MappingView):
+            return self._container(list(value), depth)
+        return value
+
+
+def plain(value: Any) -> Any:
+    """For a plugin: the value with everything in it rendered, in Python's own types. Raises MarkerUsedError."""
+    return value if type(value) in PLAIN_SCALARS else _Exporter().finish(value)
+
+
+def printable(value: Any, on_marker: Callable[[Marker], Any] = _raise) -> Any:
+    return _Printer(on_marker).finish(value)

@@ -1,0 +1,34 @@
+"""Finds the files of `{% include %}`, `{% import %}` and `{% extends %}`."""
+
+from __future__ import annotations
+
+import os
+from functools import lru_cache
+from typing import Any
+
+import jinja2
+from jinja2.loaders import split_template_path
+
+from .files import read_template
+from .values import state
+
+
+class IncludeLoader(jinja2.BaseLoader):
+    """The folders are the current templar's, so that all hosts and roles can share one environment."""
+
+    def load(self, environment: jinja2.Environment, name: str, globals: Any = None) -> jinja2.Template:
+        assert state.scope is not None
+        templar = state.scope.templar
+        folders = templar.include_path or (templar.loader.basedir,)
+        for folder in folders:
+            path = os.path.join(folder, *split_template_path(name))
+            if os.path.isfile(path):
+                return _compile(environment, read_template(templar, path), str(name), path)
+        searched = ", ".join(repr(str(folder)) for folder in dict.fromkeys(folders))
+        raise jinja2.TemplateNotFound(name, f"{str(name)!r} not found in search paths: {searched}")
+
+
+@lru_cache(maxsize=512)
+def _compile(environment: jinja2.Environment, text: str, name: str, path: str) -> jinja2.Template:
+    code = environment.compile(text, name, path)
+    return environment.template_class.from_code(environment, code, environment.make_globals(None))

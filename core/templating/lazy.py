@@ -1,0 +1,181 @@
+"""Containers whose items are rendered when they are first read.
+
+Each is a private copy, so a template may change it. They are real dicts and lists, because filters
+test for that, and so every method that would read the raw storage is overridden.
+"""
+
+from __future__ import annotations
+
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state
+
+if TYPE_CHECKING:
+    from .scope import Scope
+
+_NOTHING: Any = object()
+
+
+class Pending:
+    """A raw value and the scope to render it in. Copies of a container share it, and so its result."""
+
+    __slots__ = ("raw", "scope", "value")
+
+    def __init__(self, raw: Any, scope: Scope) -> None:
+        self.raw = raw
+        self.scope = scope
+        self.value = _NOTHING
+
+
+def _read(item: Any) -> Any:
+    if type(item) is Pending:
+        if item.value is _NOTHING:
+            item.value = item.scope.prepare(item.raw)
+        item = item.value
+    if isinstance(item, Marker) and state.strict:
+        raise MarkerUsedError(item)
+    return item
+
+
+def stored_items(mapping: Mapping[Any, Any]) -> Iterable[tuple[Any, Any]]:
+    """A mapping's items without rendering them. They are only fit to be put in a LazyDict."""
+    return dict.items(mapping) if isinstance(mapping, dict) else mapping.items()
+
+
+def guarded(container: Any) -> Any:
+    """A fresh list or dict, as a lazy one if it holds a marker, so that a filter cannot overlook that."""
+    is_list = type(container) is list
+    for kind in set(map(type, container if is_list else container.values())):
+        if issubclass(kind, Marker):
+            return LazyList(container) if is_list else LazyDict(container)
+    return container
+
+
+class _Items(ItemsView[Any, Any]):
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(list(self))
+
+
+class _Values(ValuesView[Any]):
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(list(self))
+
+
+class LazyDict(dict[Any, Any]):
+    __slots__ = ()
+
+    def __getitem__(self, key: Any) -> Any:
+        item = dict.__getitem__(self, key)
+        return item if type(item) in PLAIN_SCALARS else _read(item)
+
+    def __iter__(self) -> Iterator[Any]:
+        # Overriding this makes `dict(self)` and `**self` go through __getitem__.
+        return dict.__iter__(self)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def items(self) -> Any:
+        return _Items(self)
+
+    def values(self) -> Any:
+        return _Values(self)
+
+    def pop(self, *args: Any) -> Any:
+        return _read(dict.pop(self, *args))
+
+    def popitem(self) -> tuple[Any, Any]:
+        key, item = dict.popitem(self)
+        return key, _read(item)
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        return _read(dict.setdefault(self, key, default))
+
+    def copy(self) -> LazyDict:
+        return LazyDict(dict.items(self))
+
+    def __or__(self, other: Any) -> Any:
+        return LazyDict([*dict.items(self), *stored_items(other)]) if isinstance(other, dict) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mapping) and len(self) == len(other) and dict(self) == dict(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return dict, (dict(self),)
+
+
+class LazyList(list[Any]):
+    __slots__ = ()
+
+    def __getitem__(self, index: Any) -> Any:
+        item = list.__getitem__(self, index)
+        return LazyList(item) if type(index) is slice else _read(item)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(_read, list.__iter__(self))
+
+    def __reversed__(self) -> Iterator[Any]:
+        return map(_read, list.__reversed__(self))
+
+    def __contains__(self, wanted: object) -> bool:
+        return wanted in iter(self)
+
+    def __add__(self, other: Any) -> Any:
+        return LazyList(list.__add__(self, other)) if isinstance(other, list) else list(self) + other
+
+    def __radd__(self, other: Any) -> Any:
+        return LazyList(list.__add__(other, self)) if isinstance(other, list) else other + list(self)
+
+    def __mul__(self, times: SupportsIndex) -> LazyList:
+        return LazyList(list.__mul__(self, times))
+
+    __rmul__ = __mul__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list) and len(self) == len(other) and list(self) == list(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __lt__(self, other: Any) -> Any:
+        return list(self) < other
+
+    def __le__(self, other: Any) -> Any:
+        return list(self) <= other
+
+    def __gt__(self, other: Any) -> Any:
+        return list(self) > other
+
+    def __ge__(self, other: Any) -> Any:
+        return list(self) >= other
+
+    def copy(self) -> LazyList:
+        return LazyList(list.copy(self))
+
+    def count(self, wanted: Any) -> int:
+        return list(self).count(wanted)
+
+    def index(self, *args: Any) -> int:
+        return list(self).index(*args)
+
+    def pop(self, index: SupportsIndex = -1) -> Any:
+        return _read(list.pop(self, index))
+
+    def remove(self, wanted: Any) -> None:
+        del self[self.index(wanted)]
+
+    def sort(self, **options: Any) -> None:
+        self[:] = sorted(self, **options)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return list, (list(self),)

@@ -1,0 +1,80 @@
+"""Undefined values and deferred failures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+import jinja2
+from jinja2.utils import missing
+
+from ..errors import CallboardError, UndefinedError, suggest
+from ..masking import mask
+from .values import Marker, MarkerUsedError, state, type_name
+
+
+class _Strict(Marker, jinja2.StrictUndefined):
+    """Reading a part of a marker gives the marker. Any other use raises."""
+
+    __slots__ = ()
+
+    def _fail_with_undefined_error(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise MarkerUsedError(self)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name in ("jinja_pass_arg", "unsafe_callable", "alters_data"):
+            raise AttributeError(name)
+        return self
+
+    def __getitem__(self, key: Any) -> Any:  # type: ignore[override]
+        return self
+
+
+_OPERATORS = """add radd sub rsub mul rmul truediv rtruediv floordiv rfloordiv mod rmod pow rpow pos neg abs call
+    lt le gt ge eq ne hash bool int float complex index iter len contains str repr format"""
+for _operator in _OPERATORS.split():
+    setattr(_Strict, f"__{_operator}__", _Strict._fail_with_undefined_error)
+
+
+class Undefined(_Strict):
+    __slots__ = ("_origin", "_scope")
+
+    def __init__(self, hint: str | None = None, obj: Any = missing, name: Any = None, exc: Any = None) -> None:
+        super().__init__(hint, obj, name)
+        self._origin = state.origin
+        self._scope = state.scope
+
+    def _error(self) -> CallboardError:
+        name, owner = self._undefined_name, self._undefined_obj
+        known: Iterable[Any] = ()
+        if self._undefined_hint:
+            message = str(self._undefined_hint)
+        elif owner is missing:
+            message = f"{name!r} is undefined"
+            known = self._scope.templar.variables if self._scope else ()
+        else:
+            message = f"object of type {type_name(owner)!r} has no attribute {name!r}"
+            known = owner if isinstance(owner, Mapping) else (word for word in dir(owner) if word[0] != "_")
+        hint = suggest(name, (word for word in known if word != name)) if isinstance(name, str) else ""
+        return UndefinedError(hide_secrets(message), self._origin, hide_secrets(hint))
+
+
+class Failure(_Strict):
+    """An error in a value that the template may never use. `default` and `defined` do not hide it."""
+
+    __slots__ = ("_cause",)
+
+    def __init__(self, cause: CallboardError) -> None:
+        super().__init__()
+        self._cause = cause
+
+    def _error(self) -> CallboardError:
+        return self._cause
+
+
+class Undecryptable(Failure):
+    __slots__ = ()
+
+
+def hide_secrets(text: str) -> str:
+    return mask(text, vaulted=True)

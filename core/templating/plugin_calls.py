@@ -1,0 +1,122 @@
+"""Filters and tests, found through the loaders and called so that undefined values pass through them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, MappingView
+from typing import Any
+
+from jinja2 import pass_context
+from jinja2.runtime import Context
+
+from ..errors import CallboardError, LimitError, TemplateError
+from ..plugin_loader import PluginLoader, PluginRef, filter_loader, test_loader
+from ..vault import VaultLockedError
+from .final import plain
+from .lazy import guarded
+from .markers import hide_secrets
+from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state, type_name
+
+BUNDLED = "callboard"
+_FIRST_ARGUMENT: dict[str, Callable[[Context], Any]] = {
+    "context": lambda context: context,
+    "eval_context": lambda context: context.eval_ctx,
+    "environment": lambda context: context.environment,
+}
+
+
+class _Plugins:
+    """As much of a mapping as Jinja needs for `environment.filters`."""
+
+    def __init__(self, loader: PluginLoader) -> None:
+        self._loader = loader
+        self._adapted: dict[PluginRef, Callable[..., Any]] = {}
+        self._by_name: tuple[object, dict[str, Callable[..., Any]]] = None, {}
+
+    def get(self, name: Any) -> Callable[..., Any] | None:
+        lookups, known = self._by_name
+        if lookups is not self._loader.found:  # a role or playbook has brought plugins of its own
+            known = {}
+            self._by_name = self._loader.found, known
+        if name not in known:
+            if not isinstance(name, str) or (ref := self._loader.find(name)) is None:
+                return None
+            if ref not in self._adapted:
+                self._adapted[ref] = _adapt(self._loader.get(name), ref)
+            known[name] = self._adapted[ref]
+        return known[name]
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        if (plugin := self.get(name)) is None:
+            raise KeyError(name)
+        return plugin
+
+    def __contains__(self, name: object) -> bool:
+        return self.get(name) is not None
+
+
+filters = _Plugins(filter_loader)
+tests = _Plugins(test_loader)
+
+
+def missing_plugin(message: str) -> str:
+    """A hint to go with Jinja's complaint about an unknown filter or test."""
+    match = re.search(r"No (filter|test) named '([^']+)'", message)
+    return (filter_loader if match[1] == "filter" else test_loader).missing(match[2]).hint if match else ""
+
+
+def plugin_failed(kind: str, name: str, error: Exception) -> Exception:
+    """The error to raise for one that came out of a plugin."""
+    if isinstance(error, LimitError | VaultLockedError | RecursionError):
+        return error
+    cause, hint = (error.message, error.hint) if isinstance(error, CallboardError) else (str(error), "")
+    message = f"The {kind} plugin '{name}' failed: {cause or type(error).__name__}"
+    return TemplateError(hide_secrets(message), state.origin, hide_secrets(hint))
+
+
+def _adapt(function: Callable[..., Any], ref: PluginRef) -> Callable[..., Any]:
+    passed = getattr(function, "jinja_pass_arg", None)
+    first_argument = _FIRST_ARGUMENT[passed.name] if passed else None
+    checks_arguments = not hasattr(function, "takes_markers")
+    strict = not hasattr(function, "takes_nested_markers")
+    foreign = ref.finder != BUNDLED
+    is_test = ref.kind == "test"
+
+    # Asking for the context also keeps Jinja from calling the plugin while it compiles.
+    @pass_context
+    def call(context: Context, /, *args: Any, **kwargs: Any) -> Any:
+        if checks_arguments:
+            for argument in (*args, *kwargs.values()) if kwargs else args:
+                if isinstance(argument, Marker):
+                    return argument
+        outer, state.strict = state.strict, strict
+        try:
+            if foreign:
+                args, kwargs = tuple(map(_export, args)), {key: _export(value) for key, value in kwargs.items()}
+            result = function(first_argument(context), *args, **kwargs) if first_argument else function(*args, **kwargs)
+            if type(result) not in PLAIN_SCALARS and isinstance(result, Iterator | MappingView):
+                result = guarded(list(result))
+        except MarkerUsedError as used:
+            return used.marker
+        except Exception as error:
+            raise plugin_failed(ref.kind, ref.name, error) from error
+        finally:
+            state.strict = outer
+        return _test_result(result, ref) if is_test and type(result) is not bool else result
+
+    return call
+
+
+def _export(value: Any) -> Any:
+    return value if isinstance(value, Marker) else plain(value)
+
+
+def _test_result(result: Any, ref: PluginRef) -> Any:
+    if isinstance(result, Marker):
+        return result
+    from .. import display
+
+    display.deprecated(
+        f"The test plugin '{ref.name}' returned a non-boolean result of type '{type_name(result)}'.", state.origin
+    )
+    return bool(result)

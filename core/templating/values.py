@@ -1,0 +1,114 @@
+"""The special values that templates deal in, and the state of the thread that renders."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..errors import CallboardError
+from ..source import Origin, SourceStr
+
+if TYPE_CHECKING:
+    from .scope import Scope
+
+HEADER = "#jinja2:"
+TEXT_LIMIT = 128 * 1024 * 1024
+PLAIN_SCALARS = frozenset({str, int, float, bool, type(None)})
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _OmitType:
+    def __repr__(self) -> str:
+        return "<<Omit>>"
+
+    def __reduce__(self) -> str:
+        return "OMIT"
+
+
+OMIT: Any = _OmitType()
+
+
+class Marker:
+    """Stands for a value that is undefined or could not be made. It travels freely, and raises when used."""
+
+    __slots__ = ()
+
+    def _error(self) -> CallboardError:
+        raise NotImplementedError
+
+
+class MarkerUsedError(Exception):
+    """Unwinds to the nearest filter, test, call or template, whose result then is the marker."""
+
+    def __init__(self, marker: Marker) -> None:
+        super().__init__()
+        self.marker = marker
+
+    def __str__(self) -> str:
+        return self.marker._error().message
+
+
+class RenderedMapping(Mapping[str, Any]):
+    """A mapping whose values are ready for a template: they are never wrapped or rendered again."""
+
+    __slots__ = ()
+
+
+class VaultedText(str):
+    """A decrypted inline vault value, which the `vault_encrypted` test can still tell from other text."""
+
+    __slots__ = ()
+
+
+class EmbeddedTemplate(str):
+    """A string literal with a template inside it. Only lookups and conditionals render these."""
+
+    __slots__ = ()
+
+
+class _State(threading.local):
+    scope: Scope | None = None  # of the innermost template
+    origin: Origin | None = None  # likewise
+    depth = 0
+    strict = False  # a plugin is running that must not be handed a marker from inside a container
+
+
+state = _State()
+
+
+def takes_markers(function: Function) -> Function:
+    """Let a plugin be called with undefined arguments. Otherwise such a call's result is undefined."""
+    function.takes_markers = True  # type: ignore[attr-defined]
+    return function
+
+
+def takes_nested_markers(function: Function) -> Function:
+    """Let a plugin read undefined values from the containers that it is given."""
+    function.takes_nested_markers = True  # type: ignore[attr-defined]
+    return function
+
+
+def looks_like_template(text: str) -> bool:
+    return ("{" in text and ("{{" in text or "{%" in text or "{#" in text)) or text.startswith(HEADER)
+
+
+def is_template(value: object) -> bool:
+    return type(value) is SourceStr and looks_like_template(value)
+
+
+def has_template(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(has_template, value.values()))
+    if isinstance(value, list | tuple):
+        return any(map(has_template, value))
+    return is_template(value)
+
+
+def type_name(value: object) -> str:
+    """The name of a value's type as a playbook knows it, without our own subclasses."""
+    for kind in type(value).__mro__:
+        if kind in (str, dict, list) and type(value).__module__.startswith("callboard."):
+            return kind.__name__
+    return type(value).__name__

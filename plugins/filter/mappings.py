@@ -1,0 +1,104 @@
+"""Filters over dictionaries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from jinja2 import Environment, pass_environment
+
+from ...core.errors import TemplateError
+from ...core.templating.lazy import LazyDict, stored_items
+from ...core.templating.values import type_name
+from .sequences import flatten
+
+_LIST_MERGES = {
+    "replace": lambda old, new: new,
+    "keep": lambda old, new: old,
+    "append": lambda old, new: old + new,
+    "prepend": lambda old, new: new + old,
+    "append_rp": lambda old, new: [item for item in old if item not in new] + new,
+    "prepend_rp": lambda old, new: new + [item for item in old if item not in new],
+}
+
+
+def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace") -> Any:
+    mappings = flatten(terms, levels=1)
+    if len(mappings) < 2:
+        return mappings[0] if mappings else {}
+    if list_merge not in _LIST_MERGES:
+        raise TemplateError(f"'list_merge' must be one of {', '.join(map(repr, _LIST_MERGES))}")
+    if not all(isinstance(mapping, Mapping) for mapping in mappings):
+        kinds = ", ".join(f"'{type_name(mapping)}'" for mapping in mappings)
+        raise TemplateError(f"failed to combine variables, expected dicts but got {kinds}")
+    # From the right: it shows when lists are merged, or a value that is not a dict comes between two that are.
+    result = mappings.pop()
+    for lower in reversed(mappings):
+        result = _merge(lower, result, recursive, list_merge)
+    return result
+
+
+def _merge(low: Mapping[Any, Any], high: Mapping[Any, Any], recursive: bool, list_merge: str) -> dict[Any, Any]:
+    if not low or low == high:
+        return LazyDict(stored_items(high))
+    merged = LazyDict([*stored_items(low), *stored_items(high)])
+    if recursive or list_merge != "replace":
+        for key in high:
+            if key not in low:
+                continue
+            old, new = low[key], high[key]
+            if isinstance(old, Mapping) and isinstance(new, Mapping):
+                if recursive:
+                    merged[key] = _merge(old, new, recursive, list_merge)
+            elif isinstance(old, list) and isinstance(new, list):
+                merged[key] = _LIST_MERGES[list_merge](old, new)
+    return merged
+
+
+def dict2items(mydict: Any, key_name: str = "key", value_name: str = "value") -> list[dict[str, Any]]:
+    if not isinstance(mydict, Mapping):
+        raise TemplateError(f"dict2items requires a dictionary, got <class '{type_name(mydict)}'> instead.")
+    return [{key_name: key, value_name: mydict[key]} for key in mydict]
+
+
+def items2dict(mylist: Any, key_name: str = "key", value_name: str = "value") -> dict[Any, Any]:
+    if not isinstance(mylist, list | tuple):
+        raise TemplateError(f"items2dict requires a list, got <class '{type_name(mylist)}'> instead.")
+    try:
+        return {item[key_name]: item[value_name] for item in mylist}
+    except KeyError:
+        raise TemplateError(
+            f"items2dict requires each dictionary in the list to contain the keys '{key_name}' and '{value_name}', "
+            f"got {mylist} instead."
+        ) from None
+    except TypeError:
+        raise TemplateError(f"items2dict requires a list of dictionaries, got {mylist} instead.") from None
+
+
+@pass_environment
+def extract(environment: Environment, item: Any, container: Any, morekeys: Any = None) -> Any:
+    value = environment.getitem(container, item)
+    if morekeys is None:
+        return value
+    if not isinstance(morekeys, list):
+        return environment.getitem(value, morekeys)
+    for key in morekeys:
+        value = environment.getitem(value, key)
+    return value
+
+
+def rekey_on_member(data: Any, key: Any, duplicates: str = "error") -> dict[Any, Any]:
+    if duplicates not in ("error", "overwrite"):
+        raise TemplateError(f"duplicates parameter to rekey_on_member has unknown value {duplicates!r}")
+    if isinstance(data, str | bytes) or not isinstance(data, Iterable):
+        raise TemplateError("Type is not a valid list, set, or dict")
+    result: dict[Any, Any] = {}
+    for item in data.values() if isinstance(data, Mapping) else data:
+        if not isinstance(item, Mapping):
+            raise TemplateError("List item is not a valid dict")
+        if key not in item:
+            raise TemplateError(f"Key {key!r} was not found.")
+        if duplicates == "error" and item[key] in result:
+            raise TemplateError(f"Key {item[key]!r} is not unique, cannot convert to dict.")
+        result[item[key]] = item
+    return result

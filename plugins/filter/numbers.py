@@ -1,0 +1,65 @@
+"""Arithmetic, and sizes in bytes and bits."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import Any
+
+from ...core.errors import TemplateError
+
+_PREFIXES = {"Y": "yotta", "Z": "zetta", "E": "exa", "P": "peta", "T": "tera", "G": "giga", "M": "mega", "K": "kilo"}
+_SCALES = {letter: 1 << (10 * power) for power, letter in reversed(list(enumerate("BKMGTPEZY")))}
+_SIZE = re.compile(r"([0-9]*\.?[0-9]+)(?:\s*([A-Za-z]+))?\s*")
+
+
+def _need_numbers(name: str, *values: Any) -> None:
+    for value in values:
+        if not isinstance(value, int | float):
+            raise TemplateError(f"{name}() can only be used on numbers")
+
+
+def log(x: float, base: float = math.e) -> float:
+    _need_numbers("log", x, base)
+    return math.log10(x) if base == 10 else math.log(x, base)
+
+
+def power(x: float, y: float) -> float:
+    _need_numbers("pow", x, y)
+    return math.pow(x, y)
+
+
+def root(x: float, base: Any = 2) -> float:
+    try:
+        return math.sqrt(x) if base == 2 else math.pow(x, 1.0 / float(base))
+    except (TypeError, ValueError) as error:
+        raise TemplateError(f"root() can only be used on numbers: {error}") from error
+
+
+def human_readable(size: float, isbits: bool = False, unit: str | None = None) -> str:
+    if not isinstance(size, int | float):
+        raise TemplateError(f"human_readable() failed on bad input: {size!r} is not a number")
+    if unit is None:
+        letter = next((letter for letter, scale in _SCALES.items() if size >= scale), "B")
+    else:
+        letter = next((letter for letter in _SCALES if letter == unit.upper()), "B")
+    word = "bits" if isbits else "Bytes"
+    return f"{size / _SCALES[letter]:.2f} {word if letter == 'B' else letter + word[0]}"
+
+
+def human_to_bytes(size: Any, default_unit: str | None = None, isbits: bool = False) -> int:
+    match = _SIZE.fullmatch(str(size))
+    unit = (match[2] or default_unit) if match else None
+    if not match or (unit and not _is_unit(unit, isbits)):
+        raise TemplateError(f"human_to_bytes() can't interpret following string: {size}")
+    return round(float(match[1]) * _SCALES[unit[0].upper() if unit else "B"])
+
+
+def _is_unit(unit: str, isbits: bool) -> bool:
+    letter = unit[0].upper()
+    if letter not in _SCALES:
+        return False
+    word, symbol = ("bit", "b") if isbits else ("byte", "B")
+    if len(unit) == 1 or unit.lower() == _PREFIXES.get(letter, "") + word:
+        return True
+    return letter != "B" and unit == letter + symbol

@@ -1,0 +1,58 @@
+"""What several lookups need."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...core.arguments import to_bool
+from ...core.errors import MissingFileError, TemplateError
+from ...core.plugin_api.lookup import LookupContext
+from ...core.templating.values import type_name
+
+Options = dict[str, Any]
+
+
+def search_path(context: LookupContext) -> Sequence[str]:
+    templar = context.templar
+    return templar.variables.get("ansible_search_path") or [templar.loader.basedir]
+
+
+def find(context: LookupContext, folder: str, name: Any) -> str:
+    return context.templar.loader.find(search_path(context), folder, text_term(name))
+
+
+def find_if_there(context: LookupContext, folder: str, name: Any) -> str | None:
+    try:
+        return find(context, folder, name)
+    except MissingFileError:
+        return None
+
+
+def text_term(term: Any) -> str:
+    if not isinstance(term, str):
+        raise TemplateError(f"Invalid term: expected a string, got a value of type '{type_name(term)}'.")
+    return term
+
+
+def flag(options: Options, name: str, default: bool) -> bool:
+    try:
+        return default if options.get(name) is None else to_bool(options[name])
+    except ValueError:
+        return False  # Ansible reads a plugin's options leniently
+
+
+def whole_number(options: Options, name: str, default: Any) -> Any:
+    if (value := options.get(name)) is None:
+        return default
+    try:
+        if float(value).is_integer():
+            return int(value) if str(value).lstrip("-").isdigit() else int(float(value))
+    except (TypeError, ValueError):
+        pass
+    raise TemplateError(f"The option '{name}' must be an integer, not {value!r}.")
+
+
+def refuse_unknown(given: Options, known: Sequence[str]) -> None:
+    if unknown := [str(key) for key in given if key not in known]:
+        raise TemplateError(f"Unrecognized option(s): {', '.join(unknown)}. The valid ones are: {', '.join(known)}.")

@@ -1,0 +1,70 @@
+"""The `sequence` lookup: `start=1 end=9 stride=2 format=web%02d`, or the same as `1-9/2:web%02d`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ...core.arguments import parse_key_values
+from ...core.errors import LimitError, TemplateError
+from ...core.plugin_api.lookup import LookupContext
+from ...core.templating.final import SIZE_LIMIT
+from .common import Options, refuse_unknown
+
+_NUMBER = r"0?x?[0-9a-f]+"
+_SHORT_FORM = re.compile(
+    rf"(?:(?P<start>{_NUMBER})-)?(?P<end>{_NUMBER})(?:/(?P<stride>{_NUMBER}))?(?::(?P<format>.+))?", re.IGNORECASE
+)
+_OPTIONS = ("start", "end", "count", "stride", "format")
+
+
+def sequence(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
+    if options and not terms:
+        return _generate(options)
+    return [item for term in terms for item in _generate(options | _parse(term))]
+
+
+def _parse(term: Any) -> Options:
+    if not isinstance(term, str):
+        raise TemplateError(f"unknown error parsing with_sequence arguments: {term!r} is not a string")
+    if match := _SHORT_FORM.fullmatch(term):
+        return {name: value for name, value in match.groupdict().items() if value is not None}
+    given = parse_key_values(term)
+    refuse_unknown(given, _OPTIONS)
+    return given
+
+
+def _number(options: Options, name: str, default: int | None) -> Any:
+    if (value := options.get(name)) is None:
+        return default
+    try:
+        return int(value, 0 if value[:2].lower() in ("0x", "0o") else 10) if isinstance(value, str) else int(value)
+    except (TypeError, ValueError):
+        raise TemplateError(f"can't parse {name}={value} as integer") from None
+
+
+def _generate(options: Options) -> list[str]:
+    start, stride = _number(options, "start", 1), _number(options, "stride", 1)
+    end, count = _number(options, "end", None), _number(options, "count", None)
+    pattern = str(options.get("format", "%d"))
+    if end is None and count is None:
+        raise TemplateError("must specify count or end in with_sequence")
+    if end is not None and count is not None:
+        raise TemplateError("can't specify both count and end in with_sequence")
+    if pattern.count("%") != 1:
+        raise TemplateError(f"bad formatting string: {pattern}")
+    if count == 0 or stride == 0:
+        return []
+    if count is not None:
+        end = start + count * stride - 1
+    if stride > 0 and end < start:
+        raise TemplateError("to count backwards make stride negative")
+    if stride < 0 and end > start:
+        raise TemplateError("to count forward don't make stride negative")
+    numbers = range(start, end + (1 if stride > 0 else -1), stride)
+    if len(numbers) > SIZE_LIMIT:
+        raise LimitError(f"The sequence has more items than the limit of {SIZE_LIMIT:,}.")
+    try:
+        return [pattern % number for number in numbers]
+    except (TypeError, ValueError):
+        raise TemplateError(f"problem formatting {start!r} with {pattern!r}") from None

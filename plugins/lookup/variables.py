@@ -1,0 +1,50 @@
+"""Lookups of variables, the environment and the inventory."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from ...core.errors import TemplateError
+from ...core.plugin_api.lookup import LookupContext
+from ...core.templating.final import plain
+from ...core.templating.markers import Undefined
+from ...core.templating.values import takes_markers
+from .common import Options, text_term
+
+
+@takes_markers
+def env(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
+    default = options.get("default", "")
+    names = [text_term(term).split()[0] for term in plain(terms)]
+    return [os.environ.get(name, default) for name in names]
+
+
+def variables(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
+    values = []
+    for name in map(text_term, terms):
+        value = context.templar.lazy(name) if name in context.templar.variables else None
+        if name not in context.templar.variables:
+            value = Undefined(f"No variable named {name!r} was found.", name=name)
+        values.append(
+            options["default"] if isinstance(value, Undefined) and options.get("default") is not None else value
+        )
+    return values
+
+
+def varnames(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
+    names = list(context.templar.variables)
+    found: list[str] = []
+    for term in map(text_term, terms):
+        try:
+            found += map(str, filter(re.compile(term).search, names))
+        except re.error as error:
+            raise TemplateError(f"Unable to use {term!r} as a search parameter: {error}") from error
+    return found
+
+
+def inventory_hostnames(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
+    from ...core.inventory import match_in_groups
+
+    return match_in_groups(terms, context.templar.variables["groups"])  # type: ignore[arg-type]
