@@ -1,0 +1,39 @@
+"""raw."""
+
+from __future__ import annotations
+
+from ....core.errors import CallboardError
+from ....core.plugin_api.action import Action, Result, TaskContext
+from ....core.plugin_api.connection import Completed
+
+
+class Raw(Action):
+    def run(self, context: TaskContext) -> Result:
+        args = context.args
+        if unknown := sorted(set(args) - {"_raw_params", "executable"}):
+            raise CallboardError(f"raw takes a command and `executable`, but not: {', '.join(unknown)}")
+        if not args.get("_raw_params"):
+            raise CallboardError("raw needs a command.")
+        if context.check_mode:
+            return {"skipped": True}
+        executable = str(args["executable"]) if args.get("executable") else None
+        result = result_of(
+            context.target.raw(str(args["_raw_params"]), executable=executable, on_output=context.output)
+        )
+        if context.environment:
+            result.setdefault("warnings", []).append("raw module does not support the environment keyword")
+        return result
+
+
+def result_of(completed: Completed) -> Result:
+    result: Result = {"changed": True, "rc": completed.rc}
+    for name, data in (("stdout", completed.stdout), ("stderr", completed.stderr)):
+        try:
+            result[name] = data.decode()
+        except UnicodeDecodeError:
+            result[name] = data.decode(errors="backslashreplace")
+            warning = f"The command's {name} is not valid UTF-8. Each byte that is not appears as a \\xNN escape."
+            result.setdefault("warnings", []).append(warning)
+    if completed.rc != 0:
+        result.update(failed=True, msg="non-zero return code")
+    return result

@@ -1,0 +1,98 @@
+"""Calling the agent's own modules, and handing over to the real one where they fall short."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from ...core.agent.bundles import source_bundle
+from ...core.errors import CallboardError
+from ...core.plugin_api.action import Module, Result, TaskContext
+from ...core.plugin_api.connection import Bundle
+from ...core.plugin_loader import module_loader
+from .options import INSTALL_HINT, NotNativeError, Options
+
+_PACKAGE = "callboard_modules"
+
+Step = tuple[str, Mapping[str, Any], bytes]  # a function, its arguments and its payload
+
+
+@cache
+def _bundles() -> tuple[Bundle, ...]:
+    return (source_bundle(_PACKAGE, os.path.join(os.path.dirname(__file__), "remote")),)
+
+
+def _request(context: TaskContext, **fields: Any) -> dict[str, Any]:
+    return {
+        "check": context.check_mode,
+        "diff": context.diff,
+        "environment": context.environment,
+        "shell": context.play_context.executable or "/bin/sh",
+        **fields,
+    }
+
+
+def call(context: TaskContext, function: str, args: Mapping[str, Any], **transfers: Any) -> Result:
+    """Run `module:function` of the `remote` folder, in one round trip. `transfers` are as for `Target.call`."""
+    request = _request(context, function=function, args=args)
+    return _as_result(context.target.call(f"{_PACKAGE}.entry:run", request, bundles=_bundles(), **transfers))
+
+
+def call_steps(context: TaskContext, steps: Sequence[Step]) -> list[Result]:
+    """Run several functions in one round trip, up to the first that fails."""
+    request = _request(context, steps=[(function, args, len(payload)) for function, args, payload in steps])
+    payload = b"".join(payload for _, _, payload in steps)
+    results = context.target.call(f"{_PACKAGE}.entry:run_steps", request, bundles=_bundles(), payload=payload)
+    return [_as_result(result) for result in (results if isinstance(results, list) else [None])]
+
+
+def _as_result(reply: object) -> Result:
+    if not isinstance(reply, dict):
+        raise CallboardError("The host's reply is not a module's result.")
+    return reply
+
+
+def is_native(name: str) -> bool:
+    """False if the user has a module of this name, which the actions must then call, as Ansible's do."""
+    return isinstance(module_loader.get(f"ansible.legacy.{name}"), NativeModule)
+
+
+def real_module(name: str) -> Module | None:
+    from ..ansible import modules
+
+    return modules.real_module(name)
+
+
+class NativeModule(Module):
+    def __init__(self, function: str, options: Options) -> None:
+        self.function = function
+        self.options = options
+
+    def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
+        try:
+            parsed = self.options.parse(args)
+            result = call(context, self.function, parsed, on_output=context.output)
+            if "lacking" in result:
+                raise NotNativeError(str(result.get("msg")), hint=INSTALL_HINT)
+        except NotNativeError as error:
+            return self._real(error).run(context, args)
+        # Playbooks read a loop item's arguments back from here.
+        result["invocation"] = {"module_args": {**args, **parsed}}
+        return result
+
+    def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
+        from ..ansible.jobs import start_job
+
+        try:
+            parsed = self.options.parse(args)
+        except NotNativeError as error:
+            return self._real(error).start_job(context, args)
+        request = _request(context, function=self.function, args=parsed)
+        return start_job(context, f"{_PACKAGE}.entry:run", request, _bundles())
+
+    def _real(self, reason: NotNativeError) -> Module:
+        if real := real_module(self.options.module):
+            return real
+        raise reason

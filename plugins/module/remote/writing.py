@@ -1,0 +1,198 @@
+"""Replacing a file's content so that a reader, or a failure, finds either the old file or the new one."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import shlex
+import stat
+import time
+from typing import Iterable, Iterator
+
+from . import selinux
+from .attributes import Attributes, Diff
+from .task import Failure, Task
+
+_CHUNK = 1 << 20
+_NOT_KEPT_HERE = (errno.EPERM, errno.EACCES, errno.EOPNOTSUPP, errno.ENODATA, errno.EINVAL)
+
+
+def read_chunks(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        yield from iter(lambda: file.read(_CHUNK), b"")
+
+
+def digest(chunks: Iterable[bytes], algorithm: str = "sha1") -> str:
+    import hashlib
+
+    state = hashlib.new(algorithm)
+    for chunk in chunks:
+        state.update(chunk)
+    return state.hexdigest()
+
+
+def back_up(path: str) -> str:
+    """Copy a file beside itself, with its owner and times, under the name that Ansible would give."""
+    backup = f"{path}.{os.getpid()}.{time.strftime('%Y-%m-%d@%H:%M:%S')}~"
+    number = os.getpid()
+    while os.path.lexists(backup):  # one agent may back a file up twice within a second
+        number += 1
+        backup = f"{path}.{number}.{time.strftime('%Y-%m-%d@%H:%M:%S')}~"
+    status = os.stat(path)
+    try:
+        with _staged(os.path.dirname(path), read_chunks(path)) as staged:
+            _inherit(staged, path)
+            os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
+            os.rename(staged, backup)
+    except OSError as error:
+        raise Failure(f"Could not make backup of {path!r} to {backup!r}: {error}") from error
+    return backup
+
+
+@contextlib.contextmanager
+def private_copy(task: Task, chunks: Iterable[bytes], name: str) -> Iterator[str]:
+    """The content in a file far from its destination, where no `*.d` folder's reader can pick it up."""
+    folder = task.scratch_folder()
+    path = os.path.join(folder, name)
+    try:
+        with open(path, "wb") as file:
+            file.writelines(chunks)
+        yield path
+    finally:
+        import shutil
+
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def validate(task: Task, path: str) -> tuple[int, str, str]:
+    """Run the task's `validate` command on a file. Returns its status, stdout and stderr."""
+    from .command import execute
+
+    template = task.args["validate"]
+    if "%s" not in template:
+        raise Failure(f"validate must contain %s: {template}")
+    try:
+        words = shlex.split(template % path)
+    except (TypeError, ValueError) as error:
+        raise Failure(f"validate needs one %s, %% for any other % and balanced quotes: {template}") from error
+    finished = execute(task, [task.expand(word) for word in words], live=False)
+    return finished.rc, task.decode(finished.stdout, "validate's stdout"), task.decode(finished.stderr, "its stderr")
+
+
+def replace(
+    task: Task,
+    path: str,
+    chunks: Iterable[bytes],
+    attributes: Attributes,
+    *,
+    diff: Diff | None = None,
+    like: str | None = None,
+) -> bool:
+    """Put new content at `path`, and say whether `attributes` changed anything.
+
+    An existing file's owner, mode, ACLs and label are kept, unless `like` names a file whose mode and times to take.
+    The attributes are set before the file appears, so that a secret is never readable for a moment.
+    """
+    folder = os.path.dirname(path)
+    if allows_unsafe_writes(task) and not os.access(folder or ".", os.W_OK):
+        return _overwrite(path, chunks)
+    try:
+        with _staged(folder, chunks) as staged:
+            exists = os.path.exists(path)
+            if like or (exists and not os.path.islink(path)):
+                _inherit(staged, like or path, owner=not like)
+            if not exists or (not like and os.path.islink(path)):
+                with contextlib.suppress(PermissionError):
+                    os.chmod(staged, 0o666 & ~task.umask())
+            if like:
+                status = os.stat(like)
+                os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
+            selinux.label_for(staged, path)
+            changed = False
+            with contextlib.suppress(Failure):  # the caller meets it again, with the file's real name
+                changed = attributes.apply(staged, diff)
+            task.call.check_cancelled()
+            try:
+                os.rename(staged, path)
+            except OSError as error:
+                if error.errno != errno.EBUSY or not allows_unsafe_writes(task):  # EBUSY: a bind mount
+                    raise
+                return _overwrite(path, read_chunks(staged))
+            return changed
+    except OSError as error:
+        raise Failure(f"Could not write {path}: {error.strerror or error}") from error
+
+
+def allows_unsafe_writes(task: Task) -> bool:
+    chosen = task.args["unsafe_writes"]
+    if chosen is None:
+        return task.environment.get("ANSIBLE_UNSAFE_WRITES", "").lower() in ("1", "y", "yes", "t", "true", "on")
+    return bool(chosen)
+
+
+def _overwrite(path: str, chunks: Iterable[bytes]) -> bool:
+    with open(path, "wb") as file:
+        file.writelines(chunks)
+    return False
+
+
+@contextlib.contextmanager
+def _staged(folder: str, chunks: Iterable[bytes]) -> Iterator[str]:
+    """The content in a hidden file of `folder`, which is removed unless the caller renames it."""
+    path = os.path.join(folder, ".callboard-" + os.urandom(8).hex())
+    try:
+        nameless = _open_nameless(folder)
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600) if nameless is None else nameless
+        with open(descriptor, "wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            if nameless is not None:
+                # Naming a descriptor makes Python call linkat(), the only call that follows this link.
+                os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
+        yield path
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(path)
+
+
+def _open_nameless(folder: str) -> int | None:
+    """On Linux a file has no name until it is whole, so that even a killed agent leaves nothing behind."""
+    if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
+        with contextlib.suppress(OSError):
+            return os.open(folder or ".", os.O_TMPFILE | os.O_WRONLY, 0o600)
+    return None
+
+
+def _inherit(staged: str, model: str, *, owner: bool = True) -> None:
+    status = os.stat(model)
+    if owner:
+        try:
+            os.chown(staged, status.st_uid, status.st_gid)
+        except PermissionError:  # only root gives files away, but a member may still keep the group
+            with contextlib.suppress(PermissionError):
+                os.chown(staged, -1, status.st_gid)
+    if hasattr(os, "listxattr"):
+        _copy_extended_attributes(staged, model)
+    with contextlib.suppress(PermissionError):  # FAT and some network mounts have no modes
+        os.chmod(staged, stat.S_IMODE(status.st_mode))
+
+
+def _copy_extended_attributes(staged: str, model: str) -> None:
+    with _where_supported():
+        os.removexattr(staged, "system.posix_acl_access")  # the folder's default, which the old file may not have
+    names: list[str] = []
+    with _where_supported():
+        names = os.listxattr(model)
+    for name in names:
+        with _where_supported():
+            os.setxattr(staged, name, os.getxattr(model, name))
+
+
+@contextlib.contextmanager
+def _where_supported() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NOT_KEPT_HERE:
+            raise
