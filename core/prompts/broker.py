@@ -1,0 +1,255 @@
+"""The parent's one queue of questions. A thread of its own runs the desk, so no caller ever waits for it."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import queue
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from msgspec import structs
+
+from .. import display, masking
+from ..commands import Answer, Decline, UsePrevious
+from ..current import current
+from ..errors import CallboardError, UnansweredError
+from ..events import Event, QuestionAsked, QuestionClosed
+from ..questions import Question, QuestionKind, Verdict
+from . import wording
+from .desk import Desk, Effect, HostWaits, SendReply
+from .keyring import Keyring
+from .messages import Ask, Grant, NobodyToAskError, Refusal, Settle, Ticket
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+_PARENT = -1  # stands for a worker's number in the tickets of the parent's own threads
+_PIPE_SECONDS = 2.0
+_CLOSE_SECONDS = 5.0
+
+
+class PromptBroker:
+    def __init__(
+        self,
+        settings: Settings,
+        emit: Callable[[Event], None],
+        *,
+        can_ask: bool,
+        on_waiting: Callable[[str, bool], None],
+        previous: PromptBroker | None = None,
+    ) -> None:
+        self._settings = settings
+        self._emit = emit
+        self._on_waiting = on_waiting
+        keyring = previous._desk.keyring if previous else Keyring(_opens, match_ids=settings.vault_id_match)
+        self._desk: Desk = Desk(keyring, can_ask=can_ask, no_prompt=settings.no_prompt)
+        if previous:
+            self._desk.passwords = previous._desk.passwords.proven_only()
+            self._desk.host_keys = previous._desk.host_keys
+        self._inbox: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
+        self._door = threading.Lock()
+        self._thread: threading.Thread | None = None
+        self._closed = False
+        self._tickets = itertools.count(1)
+        self._replies: dict[Ticket, Callable[[Any], None]] = {}
+        self._deadlines: dict[int, float] = {}
+
+    def read_password_files(self) -> None:
+        """Blocks: a password file may be a script."""
+        for kind, path in (
+            (QuestionKind.SSH_PASSWORD, self._settings.connection_password_file),
+            (QuestionKind.BECOME, self._settings.become_password_file),
+        ):
+            if path and self._desk.passwords.given(kind) is None:
+                from ..vault import read_password_file
+
+                self._give(kind, read_password_file(path).decode(errors="surrogateescape"))
+
+    def prepare(self) -> None:
+        """Ask for -k and -K. Blocks. Without an answer, a host that needs the password asks later."""
+        settings, given = self._settings, self._desk.passwords.given
+        if settings.ask_pass and given(QuestionKind.SSH_PASSWORD) is None:
+            question = Question(QuestionKind.SSH_PASSWORD, user=settings.remote_user or "")
+            self._give(question.kind, self._ask_for_flag(question) or "")
+        if settings.ask_become_pass and given(QuestionKind.BECOME) is None:
+            fallback = given(QuestionKind.SSH_PASSWORD) if settings.ask_pass else None
+            method = settings.become_method.rpartition(".")[2]
+            user = settings.become_user if method == "su" else settings.remote_user
+            words = "Leave it empty to use the one for ssh." if fallback else ""
+            value = self._ask_for_flag(Question(QuestionKind.BECOME, user=user or "", method=method, words=words))
+            if value is not None:
+                self._give(QuestionKind.BECOME, value or fallback or "")
+
+    def receive(self, worker: int, payload: Any, reply: Callable[[Any], None]) -> None:
+        if isinstance(payload, Settle):
+            self._post(partial(self._settle, (worker, payload.ticket), payload.verdict))
+        elif not isinstance(payload, Ask):
+            display.warn(f"Worker {worker} sent a question of an unknown type, {type(payload).__name__}.")
+        elif not self._post(partial(self._submit, worker, payload, reply)):
+            reply(wording.ended(payload.question))
+
+    def handle(self, command: Answer | Decline | UsePrevious) -> None:
+        self._post(partial(self._desk.handle, command))
+
+    def forget_worker(self, worker: int) -> None:
+        if self._thread:
+            self._post(partial(self._desk.forget_worker, worker))
+
+    def ask(self, question: Question) -> str:
+        """Blocks. An empty answer gives the question's default. The front end has a `confirm` typed twice."""
+        return self._wait_for(question, None)
+
+    def ask_vault(self, vault_id: str, envelope: bytes | None) -> bytes:
+        question = Question(QuestionKind.VAULT, current.host, subject=vault_id)
+        try:
+            password = self._wait_for(question, envelope)
+        except NobodyToAskError:
+            if envelope is not None or not (password := _piped_line().strip()):
+                raise
+            masking.add_secret(password)
+        return password.encode(errors="surrogateescape")
+
+    def close(self) -> None:
+        """Withdraw every question. Whoever waits, or asks later, gets an UnansweredError."""
+        with self._door:
+            if not self._closed:
+                self._closed = True
+                self._inbox.put(self._desk.close)
+                self._inbox.put(None)
+        if self._thread and self._thread is not threading.current_thread():
+            self._thread.join(_CLOSE_SECONDS)
+
+    def _give(self, kind: QuestionKind, value: str) -> None:
+        if value:
+            masking.add_secret(value)
+            self._desk.passwords.give(kind, value)
+
+    def _ask_for_flag(self, question: Question) -> str | None:
+        try:
+            return self.ask(question)
+        except NobodyToAskError:
+            if line := _piped_line():
+                return line.rstrip("\r\n")
+            raise
+        except UnansweredError:
+            if self._closed or self._settings.no_prompt:
+                raise
+            return None
+
+    def _wait_for(self, question: Question, envelope: bytes | None) -> str:
+        replies: queue.SimpleQueue[Grant | Refusal | None] = queue.SimpleQueue()
+        ask = Ask(next(self._tickets), question.host, question, envelope)
+        with current.cancellation.on_cancel(lambda: replies.put(None)):
+            self.receive(_PARENT, ask, replies.put)
+            reply = replies.get()
+        if reply is None:
+            self.receive(_PARENT, Settle(ask.ticket, Verdict.UNTRIED), replies.put)
+            current.cancellation.check()
+        if isinstance(reply, Refusal):
+            raise reply.error()
+        assert reply is not None
+        return reply.value
+
+    def _post(self, action: Callable[[], object]) -> bool:
+        with self._door:
+            if self._closed:
+                return False
+            self._inbox.put(action)
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._serve, name="prompts", daemon=True)
+                self._thread.start()
+        return True
+
+    # Everything below runs on the broker's thread.
+
+    def _submit(self, worker: int, ask: Ask, reply: Callable[[Any], None]) -> None:
+        self._replies[worker, ask.ticket] = reply
+        self._desk.submit(worker, ask)
+
+    def _settle(self, ticket: Ticket, verdict: Verdict) -> None:
+        self._replies.pop(ticket, None)
+        self._desk.settle(ticket, verdict)
+
+    def _serve(self) -> None:
+        try:
+            while True:
+                actions = self._next_actions()
+                for action in filter(None, actions):
+                    action()
+                for effect in self._desk.advance():
+                    self._perform(effect)
+                if None in actions:
+                    return
+        except Exception as error:  # with this thread gone, every asker would wait for ever
+            self._give_up(error)
+
+    def _next_actions(self) -> list[Callable[[], object] | None]:
+        """All that has come, so that a burst of hosts changes a dialog once; and the countdowns that are over."""
+        soonest = min(self._deadlines.values(), default=None)
+        patience = None if soonest is None else min(max(0.0, soonest - time.monotonic()), threading.TIMEOUT_MAX)
+        actions = []
+        with suppress(queue.Empty):
+            actions.append(self._inbox.get(timeout=patience))
+            while True:
+                actions.append(self._inbox.get_nowait())
+        for number, deadline in self._deadlines.items():
+            if deadline <= time.monotonic():
+                actions.append(partial(self._desk.handle, Answer(number, ""), expired=True))
+        return actions
+
+    def _perform(self, effect: Effect) -> None:
+        if isinstance(effect, SendReply):
+            if isinstance(effect.reply, Grant) and effect.reply.secret:
+                masking.add_secret(effect.reply.value)
+            self._replies.pop(effect.ticket, _ignore)(effect.reply)
+        elif isinstance(effect, HostWaits):
+            self._on_waiting(effect.host, effect.waiting)
+        else:
+            if isinstance(effect, QuestionAsked) and effect.question.seconds is not None:
+                self._deadlines.setdefault(effect.id, time.monotonic() + effect.question.seconds)
+            elif isinstance(effect, QuestionClosed):
+                self._deadlines.pop(effect.id, None)
+            self._emit(structs.replace(effect, at=time.time()))
+
+    def _give_up(self, error: Exception) -> None:
+        with self._door:
+            self._closed = True
+        with suppress(queue.Empty):
+            while True:
+                if action := self._inbox.get_nowait():
+                    with suppress(Exception):
+                        action()
+        refusal = Refusal(f"Questions can no longer be asked, after an internal error: {masking.mask(repr(error))}")
+        for reply in self._replies.values():
+            reply(refusal)
+
+
+def _ignore(reply: object) -> None:
+    pass
+
+
+def _opens(envelope: bytes, password: str) -> bool:
+    from ..vault import opens
+
+    try:
+        return opens(envelope, password.encode(errors="surrogateescape"))
+    except CallboardError:
+        return False
+
+
+def _piped_line() -> str:
+    """A line that was piped in for -k, -K or -J, as Ansible allows. A pipe that stays silent is not waited for."""
+    import select
+
+    line = b""
+    with suppress(OSError):
+        while not os.isatty(0) and not line.endswith(b"\n") and select.select([0], [], [], _PIPE_SECONDS)[0]:
+            if not (byte := os.read(0, 1)):
+                break
+            line += byte
+    return line.decode(errors="surrogateescape")

@@ -1,0 +1,139 @@
+"""A worker's side of every question, and the holding of the connection lock."""
+
+from __future__ import annotations
+
+import itertools
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from msgspec import structs
+
+from .. import masking
+from ..cancellation import Cancellation
+from ..current import current
+from ..questions import Attempt, Credentials, Question, QuestionKind, Verdict
+from .messages import Ask, Grant, LockStep, Refusal, Settle
+
+if TYPE_CHECKING:
+    from ..executor.connection_lock import ConnectionLock
+
+_HAVE_VARIABLES = (QuestionKind.BECOME, QuestionKind.SSH_PASSWORD, QuestionKind.PASSPHRASE)
+
+
+class PromptClient:
+    def __init__(
+        self, request: Callable[[Any, Cancellation], Any], tell: Callable[[Any], None], lock: ConnectionLock
+    ) -> None:
+        self._request = request
+        self._tell = tell
+        self._lock = lock
+        self._tickets = itertools.count(1)
+        self._rejected_presets: set[tuple[Question, str]] = set()
+
+    def credentials(self, host: str, cancellation: Cancellation) -> Credentials:
+        return _Credentials(self, host, cancellation)
+
+    def ask(self, question: Question, cancellation: Cancellation) -> str:
+        ask = Ask(next(self._tickets), question.host or current.host, question)
+        return self._get(ask, self, cancellation).value
+
+    def ask_vault(self, vault_id: str, envelope: bytes) -> bytes:
+        question = Question(QuestionKind.VAULT, current.host, subject=vault_id)
+        ask = Ask(next(self._tickets), current.host, question, envelope)
+        return self._get(ask, self, current.cancellation).value.encode(errors="surrogateescape")
+
+    def _get(self, ask: Ask, owner: object, cancellation: Cancellation) -> Grant:
+        """If the grant is a trial, `owner` has taken the lock for it."""
+        try:
+            reply = self._request(ask, cancellation)
+            while isinstance(reply, LockStep):
+                taking = reply is LockStep.TAKE
+                reply = self._get_locked(ask, owner, cancellation) if taking else self._request(ask, cancellation)
+            if isinstance(reply, Grant) and reply.trial and ask.trials:
+                self._lock.acquire(owner, ask.host, cancellation)
+        except BaseException:
+            self._tell(Settle(ask.ticket, Verdict.UNTRIED))
+            raise
+        if isinstance(reply, Refusal):
+            raise reply.error()
+        assert isinstance(reply, Grant)
+        if reply.secret:
+            masking.add_secret(reply.value)
+        return reply
+
+    def _get_locked(self, ask: Ask, owner: object, cancellation: Cancellation) -> Any:
+        self._lock.acquire(owner, ask.host, cancellation)
+        reply = None
+        try:
+            reply = self._request(structs.replace(ask, took_lock=True), cancellation)
+        finally:
+            if not (isinstance(reply, Grant) and reply.trial):
+                self._lock.release(owner, ask.host)
+        return reply
+
+
+class _Attempt:
+    def __init__(self, value: str, on_verdict: Callable[[Verdict], None]) -> None:
+        self.value = value
+        self._on_verdict = on_verdict
+        self._unsettled = threading.Lock()
+
+    def settle(self, verdict: Verdict) -> None:
+        if self._unsettled.acquire(blocking=False):
+            self._on_verdict(verdict)
+
+
+class _Credentials:
+    def __init__(self, client: PromptClient, host: str, cancellation: Cancellation) -> None:
+        self._client = client
+        self._host = host
+        self._cancellation = cancellation
+        self._last: dict[Question, Attempt] = {}
+        self._trials: set[int] = set()
+
+    def obtain(self, question: Question, preset: str | None = None) -> Attempt:
+        if not question.host:
+            question = structs.replace(question, host=self._host)
+        if earlier := self._last.get(question):
+            earlier.settle(Verdict.REJECTED)  # unless it was settled: to be asked the same again is a rejection
+        if not preset or question.kind not in _HAVE_VARIABLES:
+            attempt = self._from_broker(question, after_preset=False)
+        elif (_without_words(question), preset) in self._client._rejected_presets:
+            attempt = self._from_broker(question, after_preset=True)
+        else:
+            attempt = self._from_variable(question, preset)
+        self._last[question] = attempt
+        return attempt
+
+    def _from_variable(self, question: Question, preset: str) -> Attempt:
+        """As in Ansible, a password variable goes straight to its host: it is not typed, so holds no typo."""
+        masking.add_secret(preset)
+
+        def on_verdict(verdict: Verdict) -> None:
+            if verdict is Verdict.REJECTED:
+                self._client._rejected_presets.add((_without_words(question), preset))
+
+        return _Attempt(preset, on_verdict)
+
+    def _from_broker(self, question: Question, *, after_preset: bool) -> Attempt:
+        client = self._client
+        ask = Ask(next(client._tickets), self._host, question, after_preset=after_preset, trials=tuple(self._trials))
+        grant = client._get(ask, self, self._cancellation)
+        if grant.trial:
+            self._trials.add(ask.ticket)
+
+        def on_verdict(verdict: Verdict) -> None:
+            try:
+                client._tell(Settle(ask.ticket, verdict))
+            finally:
+                if grant.trial:
+                    self._trials.discard(ask.ticket)
+                    client._lock.release(self, self._host)
+
+        return _Attempt(grant.value, on_verdict)
+
+
+def _without_words(question: Question) -> Question:
+    """ssh words its password prompt differently for each method of login."""
+    return structs.replace(question, words="", method="")

@@ -1,0 +1,60 @@
+"""What a client and the broker say to each other. A ticket names one request within its worker."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+from msgspec import Struct
+
+from ..errors import UnansweredError
+from ..questions import Question, Verdict
+
+
+class NobodyToAskError(UnansweredError):
+    """There is no terminal. Unlike a refusal or `--no-prompt`, this lets `vars_prompt` and `pause` go on."""
+
+
+class Ask(Struct, frozen=True):
+    ticket: int
+    host: str  # the one that waits; under `delegate_to`, not the one in the question
+    question: Question
+    envelope: bytes | None = None  # what a vault password must open
+    after_preset: bool = False  # this host's password variable was rejected
+    trials: tuple[int, ...] = ()  # the connection's unsettled trials, for which it holds the lock
+    took_lock: bool = False  # it comes again, after `LockStep.TAKE`
+
+
+class Settle(Struct, frozen=True):
+    """How a granted answer fared. For a request that still waits, it means that the asker has gone."""
+
+    ticket: int
+    verdict: Verdict
+
+
+class Grant(Struct, frozen=True):
+    value: str
+    secret: bool = True
+    trial: bool = False  # the lock stays held until it is settled
+
+    def __repr__(self) -> str:
+        return f"Grant(trial={self.trial})"
+
+
+class Refusal(Struct, frozen=True):
+    message: str
+    hint: str = ""
+    nobody: bool = False
+
+    def error(self) -> UnansweredError:
+        return (NobodyToAskError if self.nobody else UnansweredError)(self.message, hint=self.hint)
+
+
+class LockStep(Enum):
+    """An unproven secret is handed only to the holder of the lock. After either step, the client asks again."""
+
+    TAKE = "take"
+    DROP = "drop"
+
+
+Reply = Grant | Refusal | LockStep
+Ticket = tuple[int, int]  # the worker, and its ticket

@@ -1,0 +1,108 @@
+"""What a dialog says, and what a task's error says when there was no answer."""
+
+from __future__ import annotations
+
+from ..questions import Question, QuestionKind
+from .messages import Refusal
+from .passwords import Pool
+
+_FAILURES_BEFORE_CAUTION = 2  # the usual lock-out policy allows three
+_LOCK_OUT = "Another wrong attempt could lock the account."
+_SUPPLIED_BY = {
+    QuestionKind.BECOME: "Supply it with --become-password-file or the variable ansible_become_password.",
+    QuestionKind.SSH_PASSWORD: "Supply it with --connection-password-file or the variable ansible_password.",
+    QuestionKind.PASSPHRASE: "Load the key into ssh-agent, or name one without a passphrase with --private-key.",
+    QuestionKind.HOST_PROMPT: "Run on a terminal, or log in with a key (--private-key).",
+    QuestionKind.HOST_KEY: "Add the key to known_hosts, or set the variable ansible_host_key_checking to false.",
+    QuestionKind.VAULT: "Supply it with --vault-password-file or --vault-id.",
+    QuestionKind.VARIABLE: "Supply it with --extra-vars.",
+    QuestionKind.PAUSE: "Give the pause `seconds` or `minutes`, or skip the task.",
+    QuestionKind.STEP: "Leave out --step.",
+}
+
+
+def title(question: Question) -> str:
+    host, subject = question.host, question.subject
+    login = f"for {question.user or 'your login'} on"
+    match question.kind:
+        case QuestionKind.BECOME:
+            return f"{question.method or 'become'} password {login} {host or 'every host'}"
+        case QuestionKind.SSH_PASSWORD:
+            return f"ssh password {login} {_asker(question) or 'every host'}"
+        case QuestionKind.PASSPHRASE:
+            return f"passphrase for {subject}"
+        case QuestionKind.HOST_PROMPT:
+            return f"question from {_asker(question)}"
+        case QuestionKind.HOST_KEY:
+            return f"fingerprint of {_asker(question)}"
+        case QuestionKind.VAULT:
+            return "vault password" if subject in ("", "default") else f"vault password for {subject}"
+        case QuestionKind.VARIABLE:
+            return f"value for {subject}"
+        case QuestionKind.PAUSE:
+            return "pause"
+        case QuestionKind.STEP:
+            return "step"
+
+
+def caution(question: Question, pool: Pool) -> str:
+    if pool.repeated:
+        return "That answer was tried here before, so it was not sent again."
+    if question.kind is QuestionKind.PASSPHRASE:
+        return ""
+    if secret := pool.held_back:
+        return (
+            f"The previous password worked on {secret.accepted_by} but not on {secret.rejected_by}, "
+            f"so it is held back. {_LOCK_OUT}"
+        )
+    return _LOCK_OUT if pool.side is not None or pool.failures >= _FAILURES_BEFORE_CAUTION else ""
+
+
+def declined(question: Question) -> Refusal:
+    return Refusal(f"{_lack(question)}: the question was declined.")
+
+
+def ended(question: Question) -> Refusal:
+    return Refusal(f"{_lack(question)}: the run is stopping.")
+
+
+def unaskable(question: Question, pool: Pool | None, *, forbidden: bool, rejected: bool) -> Refusal:
+    why = "--no-prompt forbids asking" if forbidden else "there is no terminal to ask on"
+    last = pool.secrets[-1] if pool and pool.secrets else None
+    if last and last.rejected_by and last.rejected_by != question.host:
+        cause = f"{_wrong(question)}: it was rejected on {last.rejected_by}, so it was not tried here, and {why}."
+    elif rejected:
+        cause = f"{_wrong(question)}: it was rejected, and {why}."
+    else:
+        cause = f"{_lack(question)}: {why}."
+    return Refusal(cause, _SUPPLIED_BY[question.kind], nobody=not forbidden)
+
+
+def _asker(question: Question) -> str:
+    """The address that asks may be a jump host's, so it is never passed off as the inventory host."""
+    if question.subject in ("", question.host) or not question.host:
+        return question.host or question.subject
+    return f"{question.subject}, to reach {question.host}"
+
+
+def _wrong(question: Question) -> str:
+    return f"Incorrect {_secret_name(question)}"
+
+
+def _lack(question: Question) -> str:
+    match question.kind:
+        case QuestionKind.HOST_KEY:
+            return f"Host key verification failed for {question.subject or question.host} ({question.fingerprint})"
+        case QuestionKind.HOST_PROMPT:
+            return f"No answer to {question.words.strip()!r} from {question.subject or question.host}"
+        case QuestionKind.VARIABLE:
+            return f"No value for the vars_prompt variable '{question.subject}'"
+        case QuestionKind.PAUSE | QuestionKind.STEP:
+            return f"No answer to the {question.kind}"
+    return f"Missing {_secret_name(question)}"
+
+
+def _secret_name(question: Question) -> str:
+    if question.kind is QuestionKind.BECOME:
+        return f"{question.method or 'become'} password"
+    return "ssh password" if question.kind is QuestionKind.SSH_PASSWORD else title(question)
