@@ -169,13 +169,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     stdout_callback: str = "default"
     callbacks_enabled: tuple[str, ...] = ()
     result_format: str = "json"
-    result_indentation: int = 4
     pretty_results: bool | None = None
     diff_context: int = 3
     max_diff_size: int = 104448
     force_color: bool = False
     nocolor: bool = False
     log_path: str | None = None
+
+    warnings: tuple[str, ...] = ()  # about the settings themselves, such as one that is not honoured
 
     # The sources, for `option`
     config_file: str | None = None

@@ -1,0 +1,112 @@
+"""Reads a journal back, whether it is whole, cut off by a kill or still being written."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache, reduce
+from typing import BinaryIO
+
+import msgspec
+
+from ..errors import CallboardError
+from ..events import Event, Level, Log, RunFinished
+from .format import VERSION, Header, event_types
+
+_LONGEST_HEADER = 2**20
+_TAIL_STEP = 2**14
+_LONGEST_LAST_LINE = 2**26
+_DAMAGE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+class JournalError(CallboardError):
+    pass
+
+
+class _AnyEvent(msgspec.Struct):
+    event: str
+
+
+def read_events(path: str, only: Sequence[type[Event]] = ()) -> Iterator[Event]:
+    """A cut-off last line and unknown kinds of event are left out. A damaged line becomes a warning."""
+    return (event for event, _, _ in read_placed_events(path, only))
+
+
+def read_placed_events(path: str, only: Sequence[type[Event]] = ()) -> Iterator[tuple[Event, int, int]]:
+    """Each event, with the offset and length of its line."""
+    wanted = tuple(map(_line_start, only))
+    try:
+        with open(path, "rb") as file:
+            at = _read_header(file, path).at
+            offset = file.tell()
+            for number, line in enumerate(file, 2):
+                if not wanted or line.startswith(wanted):
+                    if event := decode_event(line):
+                        at = event.at
+                        yield event, offset, len(line)
+                    elif line.endswith(b"\n") and not wanted and not _is_from_later_release(line):
+                        yield Log(Level.WARNING, f"Line {number} of {path} is damaged, and is left out.", at=at), 0, 0
+                offset += len(line)
+    except OSError as error:
+        raise JournalError(f"The journal {path} cannot be read: {error.strerror}.") from None
+
+
+def read_ends(path: str) -> tuple[Header, RunFinished | None]:
+    """The first and last lines, at a cost that does not grow with the file."""
+    try:
+        with open(path, "rb") as file:
+            header = _read_header(file, path)
+            last = decode_event(_last_line(file))
+    except OSError as error:
+        raise JournalError(f"The journal {path} cannot be read: {error.strerror}.") from None
+    return header, last if isinstance(last, RunFinished) else None
+
+
+def decode_event(line: bytes) -> Event | None:
+    try:
+        return _decoder().decode(line)
+    except _DAMAGE:
+        return None
+
+
+@cache
+def _decoder() -> msgspec.json.Decoder[Event]:
+    return msgspec.json.Decoder(reduce(operator.or_, event_types()))
+
+
+def _line_start(kind: type[Event]) -> bytes:
+    return f'{{"event":"{kind.__struct_config__.tag}"'.encode()
+
+
+def _is_from_later_release(line: bytes) -> bool:
+    try:
+        tag = msgspec.json.decode(line, type=_AnyEvent).event
+    except _DAMAGE:
+        return False
+    return all(kind.__struct_config__.tag != tag for kind in event_types())
+
+
+def _read_header(file: BinaryIO, path: str) -> Header:
+    try:
+        header = msgspec.json.decode(file.readline(_LONGEST_HEADER), type=Header)
+    except _DAMAGE:
+        raise JournalError(f"{path} is not a callboard journal.") from None
+    if header.journal > VERSION:
+        raise JournalError(
+            f"{path} is a version {header.journal} journal, and this callboard reads up to version {VERSION}.",
+            hint="Upgrade callboard to open it.",
+        )
+    return header
+
+
+def _last_line(file: BinaryIO) -> bytes:
+    size = file.seek(0, os.SEEK_END)
+    span = _TAIL_STEP
+    while span <= _LONGEST_LAST_LINE:
+        file.seek(max(0, size - span))
+        _, found, line = file.read(span).rstrip(b"\n").rpartition(b"\n")
+        if found or span >= size:
+            return line
+        span *= 4
+    return b""

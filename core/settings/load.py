@@ -1,0 +1,89 @@
+"""Makes the `Settings` of a run. A flag beats a variable, which beats `ansible.cfg`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..errors import OptionsError
+from . import DEFAULT_HOME, Settings, default_plugin_paths, search_path
+from .config_file import find_config_file, read_config_file
+from .keys import FIELDS, HOME, PLUGIN_PATHS, Key, ini_keys, variables
+from .unhonoured import YAML_CALLBACKS, describe_unhonoured
+from .values import NotBooleanError, Written
+
+
+def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
+    """`flags` holds only what the command line gave, by the name of its field, and `module_path` for -M."""
+    sources = _Sources()
+    home = sources.value(HOME) or DEFAULT_HOME
+    plugin_paths = default_plugin_paths(home)
+    for kind, key in PLUGIN_PATHS.items():
+        plugin_paths[kind] = sources.value(key) or plugin_paths[kind]
+    fields: dict[str, Any] = {
+        "roles_path": search_path("roles", home),
+        "collections_paths": search_path("collections", home),
+        "plugin_paths": plugin_paths,
+    }
+    fields |= {name: value for name, key in FIELDS.items() if (value := sources.value(key)) is not None}
+    if os.environ.get("NO_COLOR"):
+        fields["nocolor"] = True
+    if fields.get("stdout_callback") in YAML_CALLBACKS:
+        fields["result_format"] = "yaml"
+    _apply_flags(fields, dict(flags or {}))
+    settings = Settings(**fields, config_file=sources.file, ini=sources.ini, environment=dict(os.environ))
+    return replace(settings, warnings=(*sources.warnings, *describe_unhonoured(settings)))
+
+
+def _apply_flags(fields: dict[str, Any], flags: dict[str, Any]) -> None:
+    """Most flags replace the configured value. These add to it, as they do in Ansible."""
+    fields["plugin_paths"]["module"] = (*flags.pop("module_path", ()), *fields["plugin_paths"]["module"])
+    fields["from_flags"] = frozenset(flags)
+    fields["verbosity"] = fields.get("verbosity", 0) + flags.pop("verbosity", 0)
+    for name in ("tags", "skip_tags", "vault_ids"):
+        fields[name] = tuple(dict.fromkeys((*fields.get(name, ()), *flags.pop(name, ()))))
+    fields["tags"] = fields["tags"] or ("all",)
+    fields["vault_password_files"] = (*flags.pop("vault_password_files", ()), *fields.get("vault_password_files", ()))
+    fields |= {name: tuple(value) if isinstance(value, list) else value for name, value in flags.items()}
+
+
+class _Sources:
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self.file = find_config_file(os.environ, self.warnings.append)
+        self.ini = read_config_file(self.file) if self.file else {}
+        self._environment = {name: value for name, value in os.environ.items() if name.startswith("ANSIBLE_")}
+
+    def value(self, key: Key) -> Any:
+        """None if it is not set."""
+        written = self._find(key)
+        if written is None:
+            return None
+        try:
+            return key.read(written)
+        except NotBooleanError as expected:
+            self.warnings.append(f"{_complaint(written, expected)} It counts as false, as in Ansible.")
+            return False
+        except ValueError as expected:
+            raise OptionsError(_complaint(written, expected)) from None
+
+    def _find(self, key: Key) -> Written | None:
+        for name in reversed(variables(key.env)):
+            if name in self._environment:
+                return Written(self._environment[name], name)
+        for section, name in reversed(ini_keys(key.ini) if self.ini else ()):
+            if (section, name) in self.ini:
+                return Written(self.ini[section, name], f"[{section}] {name}", self.file)
+        return None
+
+
+def _complaint(written: Written, expected: ValueError) -> str:
+    complaint = f"{written} has an invalid value: expected {expected}, not {written.text!r}."
+    if written.file and "#" in written.text:
+        return f"{complaint} Only ';' starts a comment after a value."
+    if "\n" in written.text:
+        return f"{complaint} An indented line continues the value above it."
+    return complaint

@@ -1,0 +1,95 @@
+"""One warning for each setting and callback plugin that would change Ansible's run, and does not change ours."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from ..errors import suggest
+from . import Settings
+from .keys import FIELDS, HOME, PLUGIN_PATHS, ini_keys, variables
+
+YAML_CALLBACKS = ("yaml", "community.general.yaml")
+_DEFAULT_CALLBACKS = ("default", "ansible.builtin.default", "ansible.legacy.default", *YAML_CALLBACKS)
+
+# Other sections belong to plugins, which read them by themselves.
+_CORE_SECTIONS = ("defaults", "privilege_escalation", "ssh_connection", "connection", "inventory", "diff", "tags")
+
+# Keys that a plugin reads with `Settings.option`.
+_PLUGIN_KEYS = """
+    connection.retries ssh_connection.retries ssh_connection.ssh_args ssh_connection.ssh_common_args
+    ssh_connection.ssh_extra_args ssh_connection.ssh_executable ssh_connection.timeout ssh_connection.pkcs11_provider
+    ssh_connection.verbosity
+"""
+
+# Keys that cannot matter: they tune machinery that we do not have, serve other commands, or do nothing in Ansible.
+_IRRELEVANT_KEYS = """
+    nocows cow_selection cowpath cowsay_enabled_stencils pipelining connection.pipelining ssh_connection.pipelining
+    ssh_connection.control_path ssh_connection.control_path_dir ssh_connection.scp_if_ssh ssh_connection.usetty
+    ssh_connection.transfer_method ssh_connection.sftp_batch_mode ssh_connection.scp_executable
+    ssh_connection.sftp_executable ssh_connection.password_mechanism ssh_connection.sshpass_prompt
+    privilege_escalation.agnostic_become_prompt local_tmp module_compression internal_poll_interval
+    allow_world_readable_tmpfiles common_remote_group admin_users system_tmpdirs old_plugin_cache_clear
+    use_persistent_connections network_group_modules win_async_startup_timeout cliconf_plugins httpapi_plugins
+    netconf_plugins terminal_plugins bin_ansible_callbacks module_name module_args playbook_dir editor pager
+    docsite_root_url devel_warning system_warnings inventory.export vault_encrypt_identity vault_encrypt_salt
+    jinja2_native error_on_undefined_vars allow_unsafe_lookups null_representation su command_warnings
+"""
+
+# Ansible's own variables only: users keep others of their own under the same prefix.
+_UNHONOURED_VARIABLES = """
+    DEBUG DISPLAY_TRACEBACK KEEP_REMOTE_FILES LOG_FILTER LOG_VERBOSITY MODULE_STRICT_UTF8_RESPONSE
+    PYTHON_MODULE_RLIMIT_NOFILE SCP_EXTRA_ARGS SFTP_EXTRA_ARGS SSH_AGENT SSH_AGENT_EXECUTABLE SSH_AGENT_KEY_LIFETIME
+    VALIDATE_ACTION_GROUP_METADATA PRIVATE_KEY PRIVATE_KEY_PASSPHRASE
+"""
+
+
+def describe_unhonoured(settings: Settings) -> Iterator[str]:
+    yield from _keys(settings)
+    for name in variables(_UNHONOURED_VARIABLES):
+        if settings.environment.get(name):
+            yield f"callboard does not honour {name}."
+    yield from _callbacks(settings)
+
+
+def callbacks_in(folder: str) -> list[str]:
+    """A warning for each callback plugin in a folder from which Ansible would load them."""
+    try:
+        names = sorted(name for name in os.listdir(folder) if name.endswith(".py") and name != "__init__.py")
+    except OSError:
+        return []
+    return [_not_run(name.removesuffix(".py"), folder) for name in names]
+
+
+def _keys(settings: Settings) -> Iterator[str]:
+    if not settings.ini:
+        return
+    spellings = [key.ini for key in (HOME, *FIELDS.values(), *PLUGIN_PATHS.values())]
+    known = set(ini_keys(" ".join((*spellings, _PLUGIN_KEYS, _IRRELEVANT_KEYS))))
+    for section, key in settings.ini:
+        if section in _CORE_SECTIONS and (section, key) not in known:
+            hint = _right_section(key, known) or suggest(key, (name for place, name in known if place == section))
+            yield f"callboard does not honour [{section}] {key} in {settings.config_file}. {hint}".rstrip()
+
+
+def _right_section(key: str, known: set[tuple[str, str]]) -> str:
+    section = min((section for section, name in known if name == key), default=None)
+    return f"It belongs in [{section}]." if section else ""
+
+
+def _callbacks(settings: Settings) -> Iterator[str]:
+    named = dict.fromkeys(settings.callbacks_enabled, "callbacks_enabled") | {
+        settings.stdout_callback: "stdout_callback"
+    }
+    for name, setting in named.items():
+        if name not in _DEFAULT_CALLBACKS:
+            yield _not_run(name, setting)
+    already_named = tuple(_not_run(name, "").partition("(")[0] for name in named)
+    beside_playbooks = (os.path.dirname(os.path.abspath(playbook)) for playbook in settings.playbooks)
+    folders = (*settings.plugin_paths["callback"], *(os.path.join(f, "callback_plugins") for f in beside_playbooks))
+    for folder in dict.fromkeys(folders):
+        yield from (warning for warning in callbacks_in(folder) if not warning.startswith(already_named))
+
+
+def _not_run(name: str, source: str) -> str:
+    return f"callboard does not run the callback plugin '{name}' ({source})."

@@ -1,0 +1,18 @@
+"""`--json`: each event on a line of its own, as the journal has it."""
+
+from __future__ import annotations
+
+from ...core.events import Event
+from ...core.journal.format import encode_line, without_secrets
+from .console import Console
+from .results import escape_controls
+
+
+class JsonLinesOutput:
+    """A listener."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+
+    def __call__(self, event: Event) -> None:
+        self._console.write(escape_controls(encode_line(without_secrets(event)).decode()).encode())

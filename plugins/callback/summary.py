@@ -1,0 +1,67 @@
+"""What stays on the terminal after the screen has closed: the failures and the recap."""
+
+from __future__ import annotations
+
+from ...core.events import Event, HostFinished, ItemFinished, Outcome, RunFinished, Status, TaskInfo, TaskStarted
+from ...core.settings import Settings
+from .default import failure_line, failure_role, task_title
+from .printer import Part, Printer, banner
+from .recap import show_ending, some_hosts
+from .results import ResultFormatter
+
+SHOWN_FAILURES = 50
+SHOWN_ITEMS = 5
+SHOWN_CHARACTERS = 4000
+
+
+class Summary:
+    """A listener. Failures that were ignored or rescued are left out."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.end: RunFinished | None = None
+        self._settings = settings
+        self._formatter = ResultFormatter(settings)
+        self._tasks: dict[int, TaskInfo] = {}
+        self._failed_items: dict[str, list[Part]] = {}
+        self._failures: dict[int, list[Part]] = {}
+        self._failed_hosts: list[str] = []
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, HostFinished):
+            items = self._failed_items.pop(event.host, [])
+            if _is_failure(event) and not (event.ignored or event.rescued):
+                self._failed_hosts.append(event.host)
+                if len(self._failed_hosts) <= SHOWN_FAILURES:
+                    self._failures.setdefault(event.task_id, []).extend(items or self._describe(event))
+        elif isinstance(event, ItemFinished):
+            if _is_failure(event) and len(items := self._failed_items.setdefault(event.host, [])) < 2 * SHOWN_ITEMS:
+                items += self._describe(event)
+        elif isinstance(event, TaskStarted):
+            self._tasks[event.task.id] = event.task
+        elif isinstance(event, RunFinished):
+            self.end = event
+
+    def show(self, printer: Printer) -> None:
+        for task_id, parts in self._failures.items():
+            printer.show(banner(task_title(self._tasks[task_id]), printer.width))
+            for text, role in dict.fromkeys(parts):
+                printer.show(text, role)
+        if others := self._failed_hosts[SHOWN_FAILURES:]:
+            printer.show(f"\nTasks also failed on {some_hosts(others)}. `callboard replay` has them all.", "error")
+        if self.end:
+            show_ending(printer, self._settings, self.end)
+
+    def _describe(self, event: Outcome) -> list[Part]:
+        line = (_clip(failure_line(event, self._tasks[event.task_id], self._formatter)), failure_role(event))
+        return [(f"[ERROR]: {_clip(event.error)}\n", "error"), line] if event.error else [line]
+
+
+def _is_failure(event: Outcome) -> bool:
+    return event.status in (Status.FAILED, Status.UNREACHABLE)
+
+
+def _clip(text: str) -> str:
+    if len(text) <= SHOWN_CHARACTERS:
+        return text
+    half = SHOWN_CHARACTERS // 2
+    return f"{text[:half]} [{len(text) - 2 * half:,} characters left out] {text[-half:]}"

@@ -1,0 +1,47 @@
+"""`callback_result_format = yaml`."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from typing import Any
+
+import yaml
+
+_NO_WRAPPING = 2**30
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+class _PrettyDumper(_Dumper):
+    pass
+
+
+def _as_text(dumper: yaml.SafeDumper, value: object) -> yaml.Node:
+    return dumper.represent_str(str(value))
+
+
+def _as_block(dumper: yaml.SafeDumper, value: object) -> yaml.Node:
+    """A block can hold neither control characters nor spaces at the ends of lines, so they are dropped."""
+    text = str(value)
+    if "\n" not in text and "\r" not in text:
+        return dumper.represent_str(text)
+    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "", text.strip().expandtabs())
+    return dumper.represent_scalar("tag:yaml.org,2002:str", re.sub(r" +\n", "\n", text), "|")
+
+
+for _dumper, _text in ((_Dumper, _as_text), (_PrettyDumper, _as_block)):
+    _dumper.add_representer(str, _text)
+    _dumper.add_multi_representer(object, _text)
+
+
+def to_yaml(result: dict[str, Any], *, pretty: bool, shorten: bool = False) -> str:
+    if shorten:
+        repeated = (f"{stream}_lines" for stream in ("stdout", "stderr") if stream in result)
+        result = result | {key: "<omitted>" for key in repeated if key in result}
+    dumper = _PrettyDumper if pretty else _Dumper
+    text = yaml.dump(result, Dumper=dumper, allow_unicode=True, indent=4, width=_NO_WRAPPING)
+    return "\n" + textwrap.indent(text, "    ").rstrip("\n")

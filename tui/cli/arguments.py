@@ -1,0 +1,283 @@
+"""The flags. Those that describe a run are stored under the names of the fields of `Settings`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from ...core.errors import suggest
+from ...core.settings.values import absolute_path
+from ...core.text import clean
+
+Arguments = dict[str, Any]  # only the flags that were given
+
+_USAGE = """callboard PLAYBOOK... [flags]
+       callboard demo | runs | replay [RUN]"""
+
+_ABOUT = """Runs your Ansible playbooks unchanged, on a live board, and asks for a secret
+when a host needs it. It takes ansible-playbook's flags, ansible.cfg and
+ANSIBLE_* variables.
+
+commands:
+  demo          run a bundled playbook on local hosts, to see the screen
+  runs          list the journals of past runs
+  replay [RUN]  open a past run, by default this folder's last"""
+
+_EXAMPLES = """examples:
+  callboard -i hosts site.yml                 run, on the live board
+  callboard -i hosts site.yml -l web -CD      show what would change on `web`
+  callboard -i hosts site.yml --hold          fix a failed task, and retry it
+  callboard -i hosts site.yml --ask-early     answer everything, then walk away
+  callboard -i hosts site.yml --json | jq .   events for a script
+  eval "$(callboard --completion bash)"       turn on completion
+
+exit codes:
+  0 success, 1 error, 2 a host failed or bad usage, 4 a host was unreachable or
+  a file is malformed, 5 bad settings, 99 interrupted, 250 a bug in callboard"""
+
+
+def parse_arguments(argv: list[str]) -> tuple[str, Arguments]:
+    """The subcommand, which is "play" for a playbook, and its arguments."""
+    if "_ARGCOMPLETE" in os.environ:
+        _complete()
+    if argv and argv[0] in _SUBCOMMANDS:
+        return argv[0], vars(_SUBCOMMANDS[argv[0]]().parse_args(argv[1:]))
+    return "play", vars(play_parser().parse_args(argv))
+
+
+def play_parser() -> argparse.ArgumentParser:
+    parser = _Parser("callboard", _ABOUT, usage=_USAGE, epilog=_EXAMPLES)
+    parser.add_argument("playbooks", nargs="+", metavar="PLAYBOOK", help=argparse.SUPPRESS)
+    _add_selection(parser.add_argument_group("what to run"))
+    _add_manner(parser.add_argument_group("how to run it"))
+    _add_listings(parser.add_argument_group("look without running"))
+    _add_connection(parser.add_argument_group("connection and become"))
+    _add_secrets(parser.add_argument_group("secrets (without these flags, callboard asks when a host needs one)"))
+    _add_run_output(parser.add_argument_group("output"))
+    about = parser.add_argument_group("about")
+    _add_help(about)
+    about.add_argument("--version", action=_Version, nargs=0, help="show the version, and the ansible-core found")
+    about.add_argument(
+        "--completion",
+        action=_Completion,
+        choices=("bash", "zsh", "fish"),
+        metavar="SHELL",
+        help="print the completion script for bash, zsh or fish",
+    )
+    return parser
+
+
+def _add_selection(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("-i", "--inventory", "--inventory-file", action="append", type=_inventory, metavar="SOURCE",
+        help="a file, a folder, or hosts with commas; repeatable")  # fmt: skip
+    add("-l", "--limit", metavar="PATTERN", help="only the hosts that match")
+    add("-e", "--extra-vars", action="append", metavar="VARS", help="key=value, YAML, JSON or @file; repeatable")
+    add("-t", "--tags", action="extend", type=_tags, help="only the tasks with these tags")
+    add("--skip-tags", action="extend", type=_tags, metavar="TAGS", help="not the tasks with these tags")
+    add("--start-at-task", metavar="NAME", help="begin at the task of this name")
+    add("-M", "--module-path", action="extend", type=_folders, metavar="PATH", help="look here first for modules")
+
+
+def _add_manner(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("-C", "--check", action="store_true", help="change nothing, and say what would change")
+    add("-D", "--diff", action="store_true", help="show the changes to files")
+    add("-f", "--forks", type=_count, metavar="N", help="hosts in flight at once (default 5)")
+    add("--workers", type=_count, metavar="N", help="worker processes (default: at most one for each core)")
+    add("--hold", action="store_true", help="a failed host waits for you to retry, skip or fail it")
+    add("--confirm", action="store_true", help="show each change, and wait for apply or skip")
+    add("--step", action="store_true", help="ask before each task")
+    add("--force-handlers", action="store_true", help="run notified handlers even on a failed host")
+    add("--flush-cache", action="store_true", help="clear the fact cache first")
+
+
+def _add_listings(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--list-hosts", action="store_true", help="list each play's hosts")
+    add("--list-tasks", action="store_true", help="list the tasks that would run")
+    add("--list-tags", action="store_true", help="list the tags")
+    add("--syntax-check", action="store_true", help="only load the playbooks")
+
+
+def _add_connection(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("-u", "--user", dest="remote_user", metavar="USER", help="log in as this user")
+    add("--private-key", "--key-file", dest="private_key_file", type=absolute_path, metavar="FILE",
+        help="log in with this key")  # fmt: skip
+    add("-c", "--connection", metavar="TYPE", help="ssh (default), local, docker or podman")
+    add("-T", "--timeout", type=int, metavar="SECONDS", help="how long connecting may take (default 10)")
+    add("--ssh-common-args", metavar="ARGS", help="more arguments for ssh, such as a jump host")
+    add("--ssh-extra-args", metavar="ARGS", help="the same")
+    add("--sftp-extra-args", metavar="ARGS", help="no effect: files travel over ssh itself")
+    add("--scp-extra-args", metavar="ARGS", help="no effect either")
+    add("-b", "--become", action="store_true", help="run tasks as another user")
+    add("--become-user", metavar="USER", help="that user (default root)")
+    add("--become-method", metavar="METHOD", help="sudo (default), su or doas")
+
+
+def _add_secrets(group: argparse._ArgumentGroup) -> None:
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--ask-early", action="store_true", help="ask for everything before the first change")
+    add("--no-prompt", action="store_true", help="make every question an error")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("-k", "--ask-pass", action="store_true", help="ask for the login password first")
+    add("--connection-password-file", "--conn-pass-file", type=_secret_file, metavar="FILE",
+        help="read it from a file or script")  # fmt: skip
+    add = group.add_mutually_exclusive_group().add_argument
+    add("-K", "--ask-become-pass", action="store_true", help="ask for the become password first")
+    add("--become-password-file", "--become-pass-file", type=_secret_file, metavar="FILE",
+        help="read it from a file or script")  # fmt: skip
+    add = group.add_mutually_exclusive_group().add_argument
+    add("-J", "--ask-vault-password", "--ask-vault-pass", dest="ask_vault_pass", action="store_true",
+        help="ask for the vault password first")  # fmt: skip
+    add("--vault-password-file", "--vault-pass-file", dest="vault_password_files", action="append",
+        type=_secret_file, metavar="FILE", help="read it from a file or script; repeatable")  # fmt: skip
+    group.add_argument(
+        "--vault-id", dest="vault_ids", action="append", metavar="ID@SOURCE",
+        help="a vault id, and a file, a script or `prompt`; repeatable",
+    )  # fmt: skip
+
+
+def _add_output(group: argparse._ArgumentGroup) -> None:
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--plain", action="store_true", help="print Ansible's text (the default without a terminal)")
+    add("--json", action="store_true", help="print each event as a line of JSON")
+    group.add_argument("-v", "--verbose", dest="verbosity", action="count", help="say more; up to -vvvv")
+
+
+def _add_run_output(group: argparse._ArgumentGroup) -> None:
+    _add_output(group)
+    group.add_argument("--exit-when-done", action="store_true", help="leave the screen when the run ends")
+    group.add_argument("--no-journal", action="store_true", help="keep no journal of this run")
+
+
+def _add_help(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("-h", "--help", action="help", help="show this help")
+
+
+def _demo_parser() -> argparse.ArgumentParser:
+    about = "Deploys a small shop to twelve local hosts in a temporary folder.\nIt needs no root and no network."
+    parser = _Parser("callboard demo", about)
+    group = parser.add_argument_group("flags")
+    group.add_argument("--hold", action="store_true", help="a failed host waits for you to retry, skip or fail it")
+    _add_run_output(group)
+    _add_help(group)
+    return parser
+
+
+def _runs_parser() -> argparse.ArgumentParser:
+    parser = _Parser("callboard runs", "Lists the journals of past runs, newest first.")
+    group = parser.add_argument_group("flags")
+    group.add_argument("--json", action="store_true", help="print each run as a line of JSON")
+    _add_help(group)
+    return parser
+
+
+def _replay_parser() -> argparse.ArgumentParser:
+    parser = _Parser("callboard replay", "Opens a past run on the screen, or prints it again.")
+    group = parser.add_argument_group("arguments")
+    run = group.add_argument(
+        "run", nargs="?", metavar="RUN", help="an id, its start or end, or a file (default: this folder's last)"
+    )
+    run.completer = _run_ids  # type: ignore[attr-defined]
+    _add_output(group)
+    _add_help(group)
+    return parser
+
+
+_SUBCOMMANDS = {"demo": _demo_parser, "runs": _runs_parser, "replay": _replay_parser}
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, **options: Any) -> None:
+        options |= {"formatter_class": _Formatter, "argument_default": argparse.SUPPRESS, "add_help": False}
+        super().__init__(prog, description=description, **options)
+
+    def error(self, message: str) -> NoReturn:
+        if unknown := message.partition("unrecognized arguments: --")[2]:
+            flag = "--" + unknown.split(" ")[0].partition("=")[0]
+            message += f". {suggest(flag, self._option_string_actions)}"
+        advice = f"`{self.prog} --help` lists the flags."
+        self.exit(2, f"{self.format_usage()}{self.prog}: error: {clean(message).rstrip()}\n{advice}\n")
+
+
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, max_help_position=28, width=80)  # without a width, argparse imports shutil to find one
+
+    def _format_action_invocation(self, action: argparse.Action) -> str:
+        """The short flag and one long one, with the value named once."""
+        if not action.option_strings:
+            return super()._format_action_invocation(action)
+        flags = ", ".join(action.option_strings[: 1 if action.option_strings[0].startswith("--") else 2])
+        return flags if action.nargs == 0 else f"{flags} {action.metavar or action.dest.upper()}"
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *ignored: Any, **also_ignored: Any) -> NoReturn:
+        from .version import describe_version
+
+        _print_and_exit(parser, describe_version())
+
+
+class _Completion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, _: Any, shell: Any, option_string: Any = None) -> NoReturn:
+        from argcomplete.shell_integration import shellcode
+
+        _print_and_exit(parser, shellcode(["callboard"], shell=shell))
+
+
+def _print_and_exit(parser: argparse.ArgumentParser, text: str) -> NoReturn:
+    with suppress(OSError):
+        os.write(1, f"{text}\n".encode(errors="replace"))
+    parser.exit()
+
+
+def _complete() -> None:
+    """Answer the shell, and exit."""
+    from argcomplete import autocomplete
+    from argcomplete.completers import FilesCompleter
+
+    root = play_parser()
+    line = os.environ.get("COMP_LINE", "")
+    words = line.split(" ")[1:-1]
+    if words and words[0] in _SUBCOMMANDS:
+        root = _SUBCOMMANDS[words[0]]()
+        os.environ["_ARGCOMPLETE"] = str(int(os.environ["_ARGCOMPLETE"]) + 1)  # where the arguments begin
+    else:
+        playbooks = next(action for action in root._actions if action.dest == "playbooks")
+        playbooks.help = "a playbook"  # argcomplete leaves out what the help hides
+        files = FilesCompleter(("yml", "yaml"))  # type: ignore[no-untyped-call]
+        playbooks.completer = lambda **typed: [*([] if words else _SUBCOMMANDS), *files(**typed)]  # type: ignore[attr-defined]
+    autocomplete(root, always_complete_options=False)
+
+
+def _run_ids(**typed: Any) -> list[str]:
+    from ...core.journal import list_runs
+
+    return [run.id for run in list_runs()]
+
+
+def _count(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number >= 1, not '{text}'")
+    return int(text)
+
+
+def _tags(text: str) -> list[str]:
+    return [tag.strip() for tag in text.split(",")]
+
+
+def _folders(text: str) -> list[str]:
+    return [absolute_path(folder) for folder in text.split(os.pathsep) if folder]
+
+
+def _inventory(text: str) -> str:
+    return text if not text or ("," in text and not os.path.exists(text)) else absolute_path(text)
+
+
+def _secret_file(text: str) -> str:
+    return text if text == "-" else absolute_path(text)

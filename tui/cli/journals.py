@@ -1,0 +1,128 @@
+"""`callboard runs` and `callboard replay`."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ...core.errors import ExitCode
+from ...core.events import Event, Level, Log, RunFinished
+from ...core.journal import RunRecord, find_run, list_runs, read_events
+from ...core.journal.reader import read_ends
+from ...core.settings import Settings
+from ...core.settings.load import load_settings
+from ...plugins.callback.console import Console
+from ...plugins.callback.default import DefaultOutput
+from ...plugins.callback.json_lines import JsonLinesOutput
+from ...plugins.callback.printer import Part
+from ...plugins.callback.results import to_json
+from .arguments import Arguments
+from .presentation import Presentation
+from .supervisor import Supervisor
+
+_HEADINGS = ("RUN", "STARTED", "TOOK", "RESULT", "HOSTS", "PLAYBOOK", "FOLDER")
+_RESULT_ROLES = {"ok": "ok", "changed": "changed", "running": "skip", "interrupted": "warn", "cut off": "warn"}
+
+
+def runs(arguments: Arguments) -> int:
+    console = Console(Settings(nocolor=bool(os.environ.get("NO_COLOR"))))
+    found = list(list_runs())
+    if arguments.get("json"):
+        for run in found:
+            console.show(to_json(_as_data(run)))
+    elif found:
+        for row in _table(found):
+            console.show_parts(row)
+    else:
+        console.show("No run has a journal yet.")
+    console.flush()
+    return ExitCode.OK
+
+
+def replay(arguments: Arguments) -> int:
+    path = find_run(arguments.pop("run", None), os.getcwd())
+    read_ends(path)  # a file that is no journal is refused before the screen opens
+    form = Presentation.take_from(arguments).form
+    if form == "screen":
+        from ..app import request_exit, show_replay
+
+        Supervisor(request_exit, lambda: None).start()
+        show_replay(path)
+    else:
+        _print_again(path, load_settings(arguments), form)
+    return ExitCode.OK
+
+
+def _print_again(path: str, settings: Settings, form: str) -> None:
+    console = Console(settings)
+    output: Callable[[Event], None] = JsonLinesOutput(console) if form == "json" else DefaultOutput(settings, console)
+    event = None
+    try:
+        for event in read_events(path):
+            output(event)
+            if console.stdout_error:
+                return
+        if not isinstance(event, RunFinished):
+            warning = "The journal ends before its run does: the run was killed, or is still going."
+            DefaultOutput(settings, console)(Log(Level.WARNING, warning))
+    finally:
+        console.flush()
+
+
+def _result(run: RunRecord) -> str:
+    if run.end is None:
+        return "running" if run.running else "cut off"
+    hosts = (run.end.recap or {}).values()
+    if run.end.interrupted:
+        return "interrupted"
+    if run.end.exit_code == ExitCode.OK:
+        return "changed" if any(host.changed for host in hosts) else "ok"
+    if any(host.failed for host in hosts):
+        return "failed"
+    return "unreachable" if any(host.unreachable for host in hosts) else "error"
+
+
+def _as_data(run: RunRecord) -> dict[str, Any]:
+    return {
+        "id": run.id,
+        "path": run.path,
+        "playbooks": run.playbooks,
+        "folder": run.folder,
+        "started": run.started,
+        "result": _result(run),
+        "seconds": round(run.end.at - run.started, 3) if run.end else None,
+        "exit_code": run.end.exit_code if run.end else None,
+        "hosts": len(run.end.recap or {}) if run.end else None,
+    }
+
+
+def _table(found: list[RunRecord]) -> Iterator[list[Part]]:
+    rows = [_HEADINGS, *map(_cells, found)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        parts = [(f"{cell:{width}}  ", "") for cell, width in zip(row[:-1], widths, strict=False)]
+        if row is not _HEADINGS:
+            column = _HEADINGS.index("RESULT")
+            parts[column] = (parts[column][0], _RESULT_ROLES.get(row[column], "error"))
+        yield [*parts, (row[-1], "")]
+
+
+def _cells(run: RunRecord) -> tuple[str, ...]:
+    home = os.path.expanduser("~")
+    folder = f"~{run.folder[len(home) :]}" if f"{run.folder}/".startswith(f"{home}/") else run.folder
+    return (
+        run.id,
+        time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started)),
+        _duration(run.end.at - run.started) if run.end else "-",
+        _result(run),
+        str(len(run.end.recap)) if run.end and run.end.recap else "-",
+        " ".join(run.playbooks),
+        folder,
+    )
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes else f"{seconds:.1f}s"

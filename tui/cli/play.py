@@ -1,0 +1,66 @@
+"""`callboard PLAYBOOK...`."""
+
+from __future__ import annotations
+
+import os
+
+from msgspec.structs import replace
+
+from ...core import display
+from ...core.errors import CallboardError, ExitCode
+from ...core.events import Level, Log
+from ...core.plugin_loader import registry
+from ...core.settings import Settings
+from ...core.settings.load import load_settings
+from ...plugins import finders
+from ...plugins.callback.console import Console
+from ...plugins.callback.default import DefaultOutput
+from .arguments import Arguments
+from .presentation import Presentation
+from .session import run_session
+
+_UNUSED_FLAGS = ("sftp_extra_args", "scp_extra_args")
+
+
+def play(arguments: Arguments) -> int:
+    presentation = Presentation.take_from(arguments)
+    settings = _settings(arguments)
+    finders.install()
+    if settings.list_hosts or settings.list_tasks or settings.list_tags or settings.syntax_check:
+        return _list(settings)
+    return run_session(settings, presentation).exit_code
+
+
+def _settings(arguments: Arguments) -> Settings:
+    unused = [name for name in _UNUSED_FLAGS if arguments.pop(name, None)]
+    settings = load_settings(arguments)
+    if settings.forks < 1:
+        error = CallboardError(f"The setting 'forks' must be >= 1, not {settings.forks}.")
+        error.exit_code = 2  # Ansible counts it as bad usage
+        raise error
+    warnings = (f"callboard does not honour --{name.replace('_', '-')}: it copies files over ssh." for name in unused)
+    return replace(settings, warnings=(*settings.warnings, *warnings))
+
+
+def _list(settings: Settings) -> int:
+    from ...core.playbook.listing import describe
+
+    console = Console(settings)
+    display.sink = DefaultOutput(settings, console)
+    display.verbosity = settings.verbosity
+    registry.settings = settings
+    can_ask = os.isatty(0) and not settings.no_prompt
+
+    def ask_vault(vault_id: str, envelope: bytes | None) -> bytes:
+        from ..terminal import ask_vault_on_terminal
+
+        with console.held():
+            return ask_vault_on_terminal(vault_id, envelope)
+
+    try:
+        for warning in settings.warnings:
+            display.sink(Log(Level.WARNING, warning))
+        console.show(describe(settings, ask_vault if can_ask else None).removesuffix("\n"))
+    finally:
+        console.flush()
+    return ExitCode.OK

@@ -1,0 +1,198 @@
+"""One use of the command: a run and its reruns, with their front end, journals and log file."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ...core import display
+from ...core.commands import Stop
+from ...core.errors import ExitCode
+from ...core.events import Event, Level, Log, RunFinished, RunStarted
+from ...core.executor.nursery import Nursery
+from ...core.journal import JournalWriter, ResultStore
+from ...core.run import Run
+from ...core.settings import Settings
+from ...plugins.callback.console import Console
+from ...plugins.callback.default import DefaultOutput
+from ...plugins.callback.recap import show_ending
+from .presentation import Presentation, is_foreground
+from .supervisor import STOP_SECONDS, Supervisor
+
+if TYPE_CHECKING:
+    from ...plugins.callback.summary import Summary
+
+_POLL_SECONDS = 1.0  # a signal that lands on another thread is only handled once the main one wakes
+
+
+def run_session(settings: Settings, presentation: Presentation) -> RunFinished:
+    """Returns how the last run ended."""
+    nursery = Nursery.start()  # before any thread starts, and before Textual is imported
+    try:
+        return _Session(settings, presentation, nursery).run()
+    finally:
+        nursery.close()
+
+
+class _Session:
+    def __init__(self, settings: Settings, presentation: Presentation, nursery: Nursery) -> None:
+        self._settings = settings
+        self._presentation = presentation
+        self._console = Console(settings)
+        self._on_terminal = os.isatty(0) and is_foreground()
+        self._run = Run(settings, nursery, can_ask=self._on_terminal and not settings.no_prompt)
+        self._supervisor = Supervisor(self._stop, self._last_words)
+        self._end: RunFinished | None = None
+        self._crashed = False
+        self._summary: Summary | None = None
+        self._closers: list[Callable[[], None]] = []
+        self._leave_screen: Callable[[], None] | None = None
+        self._after_screen: list[tuple[str, str]] = []
+
+    def run(self) -> RunFinished:
+        try:
+            if self._presentation.form == "screen":
+                self._run_on_screen()
+            else:
+                self._run_as_text()
+        finally:
+            self._close()
+        if self._crashed or self._end is None:
+            return RunFinished(ExitCode.CRASH if self._crashed else ExitCode.INTERRUPTED)
+        return self._end
+
+    def _run_as_text(self) -> None:
+        run, console = self._run, self._console
+        if self._presentation.form == "json":
+            from ...plugins.callback.json_lines import JsonLinesOutput
+
+            output: Callable[[Event], None] = JsonLinesOutput(console)
+        else:
+            output = DefaultOutput(self._settings, console)
+        console.on_stdout_lost = self._supervisor.stop
+        self._record(run)
+        self._subscribe(run, output, "The output")
+        if self._on_terminal:
+            self._ask_on_terminal(run)
+        self._supervisor.start()
+        run.start()
+        self._wait()
+        console.flush()
+        if (error := console.stdout_error) and self._end and self._end.interrupted:
+            self._warn(f"Standard output cannot be written ({error.strerror}), so the run was stopped.")
+            show_ending(console, self._settings, self._end, stderr=True)
+
+    def _ask_on_terminal(self, run: Run) -> None:
+        from ..terminal import TerminalAsker
+
+        asker = TerminalAsker(run)
+        asker.guard = self._console.held
+        self._subscribe(run, asker, "The prompt")
+        self._closers.insert(0, asker.close)
+
+        def offer_once() -> bool:
+            self._supervisor.offer_stop = lambda: False
+            threading.Thread(target=asker.offer_stop, name="offer stop", daemon=True).start()
+            return True
+
+        self._supervisor.offer_stop = offer_once
+
+    def _run_on_screen(self) -> None:
+        self._run.unlock()
+        from ..app import request_exit, show_run
+
+        self._leave_screen = request_exit
+        self._supervisor.start()
+        try:
+            presentation = self._presentation
+            show_run(
+                self._run, record=self._record, exit_when_done=presentation.exit_when_done, notice=presentation.notice
+            )
+        except Exception as error:
+            if os.isatty(1):  # otherwise the terminal was lost, which is no fault of the screen's
+                self._on_crash(error, "The screen")
+        if self._summary and self._end is None:
+            self._supervisor.stop()  # a run never goes on unseen
+            self._wait()
+        self._leave_screen = None
+        self._console.measure()
+        if self._summary:
+            self._summary.show(self._console)
+        for text, role in self._after_screen:
+            self._console.show(text, role, stderr=True)
+
+    def _record(self, run: Run) -> ResultStore:
+        """Attach all that a run leaves behind. The screen calls this for each rerun too."""
+        self._run, self._end = run, None
+        journal = None
+        if self._presentation.journal:
+            journal = JournalWriter(run.settings.playbooks, os.getcwd(), self._warn)
+            self._subscribe(run, journal, "The journal")
+            self._closers.append(journal.close)
+        if run.settings.log_path:
+            from ...plugins.callback.log_file import LogFile
+
+            log = LogFile(run.settings.log_path, self._warn)
+            self._subscribe(run, DefaultOutput(run.settings, log), "The log file")
+            self._closers.append(log.close)
+        if self._presentation.form == "screen":
+            from ...plugins.callback.summary import Summary
+
+            self._summary = Summary(run.settings)
+            self._subscribe(run, self._summary, "The summary")
+        run.subscribe(self._watch)
+        return ResultStore(journal)
+
+    def _subscribe(self, run: Run, listener: Callable[[Event], None], name: str) -> None:
+        def guarded(event: Event) -> None:
+            try:
+                listener(event)
+            except Exception as error:
+                self._on_crash(error, name)
+
+        run.subscribe(guarded)
+
+    def _watch(self, event: Event) -> None:
+        if type(event) is RunFinished:
+            self._end = event
+        elif self._supervisor.stopping and type(event) is RunStarted:
+            threading.Thread(target=self._stop, daemon=True).start()  # the signal came before the run
+
+    def _wait(self) -> None:
+        while self._run.wait(_POLL_SECONDS) is None:
+            pass
+
+    def _stop(self) -> None:
+        self._run.send(Stop(now=True))
+        if leave := self._leave_screen:
+            leave()
+
+    def _on_crash(self, error: Exception, what: str) -> None:
+        from .crash import describe_crash
+
+        if not self._crashed:
+            self._crashed = True
+            self._say(f"[ERROR]: {describe_crash(error, what)}", "error")
+            self._supervisor.stop()
+
+    def _warn(self, text: str) -> None:
+        self._say(f"[WARNING]: {text}", "warn")
+        if self._leave_screen and self._end is None:  # for the log view; on a thread, since we may be in a listener
+            threading.Thread(target=display.sink, args=[Log(Level.WARNING, text)], daemon=True).start()
+
+    def _say(self, text: str, role: str) -> None:
+        if self._leave_screen:
+            self._after_screen.append((text, role))
+        else:
+            self._console.show(text, role, stderr=True)
+
+    def _last_words(self) -> None:
+        self._console.show(f"[ERROR]: The run did not stop within {STOP_SECONDS} seconds.", "error", stderr=True)
+        self._close()
+
+    def _close(self) -> None:
+        for close in self._closers:
+            close()
+        self._console.flush()

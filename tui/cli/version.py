@@ -1,0 +1,31 @@
+"""`--version`."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sys
+from importlib import metadata
+
+from ...core.settings.load import load_settings
+
+
+def describe_version() -> str:
+    settings = load_settings()
+    facts = {
+        "ansible-core": _ansible_core(),
+        "config file": settings.config_file,
+        "module search path": os.pathsep.join(settings.plugin_paths["module"]),
+        "collection search path": os.pathsep.join(settings.collections_paths),
+        "python version": f"{platform.python_version()} ({sys.executable})",
+        "jinja version": metadata.version("jinja2"),
+    }
+    return "\n".join([f"callboard {metadata.version('callboard')}", *(f"  {k} = {v}" for k, v in facts.items())])
+
+
+def _ansible_core() -> str:
+    try:
+        found = metadata.distribution("ansible-core")
+    except metadata.PackageNotFoundError:
+        return "not found, so only callboard's own modules work; the extra callboard[ansible] brings it"
+    return f"{found.version} ({found.locate_file('ansible')})"

@@ -1,0 +1,71 @@
+# PYTHON_ARGCOMPLETE_OK
+"""The `callboard` command. Each subcommand imports only what it needs, since start-up time matters."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    gc.disable()  # importing makes many objects and no garbage; `_dispatch` turns it on again
+    _open_missing_streams()
+    from ..core.errors import CallboardError, ExitCode
+
+    try:
+        return int(_dispatch(list(sys.argv[1:] if argv is None else argv)))
+    except CallboardError as error:
+        _complain(error.report())
+        return int(error.exit_code)
+    except KeyboardInterrupt:
+        _complain("User interrupted execution")
+        return int(ExitCode.INTERRUPTED)
+    except Exception as error:
+        from .cli.crash import describe_crash
+
+        _complain(describe_crash(error))
+        return int(ExitCode.CRASH)
+
+
+def _dispatch(argv: list[str]) -> int:
+    from .cli.arguments import parse_arguments
+
+    command, arguments = parse_arguments(argv)
+    _require_working_folder()
+    if command == "play":
+        from .cli.play import play as run_command
+    elif command == "demo":
+        from .demo import demo as run_command
+    elif command == "runs":
+        from .cli.journals import runs as run_command
+    else:
+        from .cli.journals import replay as run_command
+    gc.freeze()
+    gc.enable()
+    return run_command(arguments)
+
+
+def _open_missing_streams() -> None:
+    """If a standard stream was closed, the next file that we open would take its place."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
+def _require_working_folder() -> None:
+    from ..core.errors import CallboardError
+
+    try:
+        os.getcwd()
+    except OSError as error:
+        raise CallboardError(f"The current folder cannot be used: {error.strerror}.") from None
+
+
+def _complain(message: str) -> None:
+    from ..core.text import clean
+
+    with suppress(OSError):
+        os.write(2, f"[ERROR]: {clean(message)}\n".encode())
