@@ -194,7 +194,7 @@ class Inventory:
         return graph.join(host, graph.groups[group]) or any(adopted)
 
 
-def match_in_groups(pattern: str, groups: Mapping[str, Sequence[str]]) -> list[str]:
+def match_in_groups(pattern: str | Sequence[str], groups: Mapping[str, Sequence[str]]) -> list[str]:
     """Match against the `groups` variable, which is all that a worker has of the inventory."""
     hosts = dict.fromkeys(host for members in groups.values() for host in members)
 

@@ -69,7 +69,7 @@ class Graph:
 
     def begin_source(self, source: str | None) -> None:
         """Hosts that are added from now on came from there."""
-        folder = os.path.dirname(source) if source and os.path.isfile(source) else None
+        folder = source and (os.path.dirname(source) if os.path.exists(source) else "None")  # as in Ansible
         self._source_vars = {"inventory_file": source, "inventory_dir": folder}
 
     def add_group(self, name: object) -> str:
@@ -113,10 +113,9 @@ class Graph:
             self.set_host_variables(self.add_host(name, group, port), variables)
 
     def set_host_variables(self, host: str, variables: Mapping[str, Any]) -> None:
-        for name in variables:
-            _check_variable_name(name)
-        if variables:
-            self.hosts[host].vars = combine(self.hosts[host].vars, variables, self._merge)
+        """As in Ansible, a group of the same name gets them instead."""
+        for name, value in variables.items():
+            self.set_variable(host, name, value)
 
     def add_child(self, group: str, child: str) -> bool:
         """Put a group, or else a host, of that name in a group. True if it was not there."""
@@ -186,7 +185,7 @@ class Graph:
             if name in self.hosts:
                 display.warn(f"Found both group and host with same name: {name}")
         for host in list(self._unsettled.values()):
-            if any(name not in ("all", "ungrouped") for name in host.groups):
+            if any(group is not ungrouped for group in self.groups_of(host)):
                 ungrouped.hosts.pop(host.name, None)
                 host.groups.pop("ungrouped", None)
             elif not host.implicit:

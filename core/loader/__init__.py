@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from .. import masking
 from ..errors import CallboardError, MissingFileError
 from ..source import Origin, origin_of
 from ..vault import Vault, is_encrypted
@@ -27,6 +28,7 @@ class DataLoader:
         self.vault = vault
         self.basedir = os.getcwd()
         self._cache: dict[tuple[str, bool], Any] = {}
+        self._latest: dict[str, tuple[str, Any]] = {}
 
     def load(self, path: str, *, trusted: bool = True, cache: bool = True) -> Any:
         """The data of a YAML or JSON file, which may be vaulted. It is shared, so never change it."""
@@ -35,9 +37,16 @@ class DataLoader:
             return self._cache[full_path, trusted]
         text, secret = self._read_document(path)
         data = self._parse(text, full_path, trusted, secret)
-        if secret:
-            hide_leaves(data)
         return self._cache.setdefault((full_path, trusted), data) if cache else data
+
+    def load_current(self, path: str) -> tuple[Any, bool]:
+        """The data as the file is now, and whether it is vaulted. Only a changed file is parsed again."""
+        full_path = self.absolute(path)
+        text, secret = self._read_document(path)
+        latest = self._latest.get(full_path)
+        if latest is None or latest[0] != text:
+            latest = self._latest[full_path] = text, self._parse(text, full_path, True, secret)
+        return latest[1], secret
 
     def parse(self, text: str, source: str = "<string>", *, trusted: bool = True) -> Any:
         return self._parse(text, source, trusted, secret=False)
@@ -64,9 +73,10 @@ class DataLoader:
         for place in places:
             if os.path.exists(place):
                 return place
-        searched = "".join(f"\n\t{place}" for place in dict.fromkeys(places))
+        searched = "".join(f"\n\t{place}" for place in places)
         message = f"Could not find or access '{name}'\nSearched in:{searched} on the Ansible Controller."
-        raise MissingFileError(message, origin_of(name))
+        hint = "If you are using a module and expect the file to exist on the remote, see the remote_src option"
+        raise MissingFileError(message, origin_of(name), hint if folder == "files" else "")
 
     def vars_files(self, folder: str, name: str, *, allow_dir: bool = True) -> list[str]:
         """`name`, or `name` with a YAML extension, or every file under `name/`."""
@@ -92,20 +102,21 @@ class DataLoader:
 
     def _parse(self, text: str, source: str, trusted: bool, secret: bool) -> Any:
         try:
-            return read_json(text, source, trust=trusted)
+            data = read_json(text, source, trust=trusted)
         except ValueError:
             from .yaml_reader import YamlReader
 
-        policy = self.settings.duplicate_dict_key
-        return YamlReader(text, source, trusted=trusted, secret=secret, duplicate_keys=policy).read()
+            policy = self.settings.duplicate_dict_key
+            data = YamlReader(text, source, trusted=trusted, secret=secret, duplicate_keys=policy).read()
+        if secret:
+            _hide_leaves(data)
+        return data
 
 
-def hide_leaves(data: Any) -> None:
+def _hide_leaves(data: Any) -> None:
     """Have every string of decrypted data masked."""
-    from .. import masking
-
     if isinstance(data, str):
         masking.add_vaulted(str(data))
     elif isinstance(data, dict | list):
         for item in data.values() if isinstance(data, dict) else data:
-            hide_leaves(item)
+            _hide_leaves(item)

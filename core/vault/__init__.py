@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from .. import display
+from .. import display, masking
 from ..current import current
 from ..errors import CallboardError, UnansweredError, VaultError
 from ..source import Origin
@@ -94,8 +94,6 @@ class Vault:
         return plain
 
     def reveal(self, value: VaultValue) -> str:
-        from .. import masking
-
         text = self.decrypt(value.envelope, value.origin).decode(errors="surrogateescape")
         masking.add_vaulted(text)
         return text

@@ -60,8 +60,11 @@ def opens(envelope: bytes, password: bytes) -> bool:
     return Envelope.parse(envelope).open(password) is not None
 
 
-def encrypt(data: bytes, password: bytes, vault_id: str | None = None) -> bytes:
-    salt = os.urandom(32)
+def encrypt(data: bytes, password: bytes, vault_id: str | None = None, *, salt: bytes | None = None) -> bytes:
+    if salt is None:
+        salt = os.urandom(32)
+    elif not salt:
+        raise VaultError("Empty or invalid salt passed to encrypt().")
     cipher_key, signing_key, counter = _derive_keys(password, salt)
     padding = _BLOCK - len(data) % _BLOCK
     ciphertext = _apply_cipher(cipher_key, counter, data + bytes([padding]) * padding)

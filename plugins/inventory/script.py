@@ -12,7 +12,7 @@ from ...core.inventory.plugin import InventoryContext, InventoryPlugin
 from ...core.loader import decode_text
 from ...core.loader.json_reader import read_json
 
-_SECTIONS = {"hosts": list, "vars": dict, "children": list}
+_SECTIONS: dict[str, tuple[type, ...]] = {"hosts": (list,), "vars": (dict,), "children": (list, dict)}
 
 
 class ScriptInventory(InventoryPlugin):
@@ -41,9 +41,9 @@ def _read_group(graph: Graph, name: str, definition: Any) -> list[str]:
     elif not definition.keys() & _SECTIONS:
         display.deprecated(f"Treating malformed group '{name}' as a host of that name, with variables.")
         definition = {"hosts": [name], "vars": definition}
-    for key, kind in _SECTIONS.items():
-        if not isinstance(definition.get(key, kind()), kind):
-            raise ParseError(f"The inventory script's '{key}' of group '{name}' must be a {kind.__name__}.")
+    for key, kinds in _SECTIONS.items():
+        if key in definition and not isinstance(definition[key], kinds):
+            raise ParseError(f"The inventory script's '{key}' of group '{name}' must be a {kinds[0].__name__}.")
     hosts = [graph.add_host(host, group) for host in definition.get("hosts", ())]
     for variable, value in definition.get("vars", {}).items():
         graph.set_variable(group, variable, value)
