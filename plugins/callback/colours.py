@@ -26,7 +26,10 @@ _HUES = {"black": 30, "red": 31, "green": 32, "yellow": 33, "blue": 34, "purple"
 _NAMED = {
     **{name: f"0;{code}" for name, code in _HUES.items()},
     **{f"bright {name}": f"1;{code}" for name, code in _HUES.items()},
-    **{"bright gray": "0;37", "white": "1;37", "dark gray": "1;30", "normal": "0"},
+    "bright gray": "0;37",
+    "white": "1;37",
+    "dark gray": "1;30",
+    "normal": "0",
 }
 
 

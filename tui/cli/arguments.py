@@ -86,8 +86,8 @@ def _add_manner(group: argparse._ArgumentGroup) -> None:
     add("-C", "--check", action="store_true", help="change nothing, and say what would change")
     add("-D", "--diff", action="store_true", help="show the changes to files")
     add("-f", "--forks", type=_count, metavar="N", help="hosts in flight at once (default 5)")
-    add("--workers", type=_count, metavar="N", help="worker processes (default: at most one for each core)")
-    add("--hold", action="store_true", help="a failed host waits for you to retry, skip or fail it")
+    add("--workers", type=_count, metavar="N", help="worker processes (default: at most one per core)")
+    add("--hold", action="store_true", help="a failed host waits: retry, skip or fail it")
     add("--confirm", action="store_true", help="show each change, and wait for apply or skip")
     add("--step", action="store_true", help="ask before each task")
     add("--force-handlers", action="store_true", help="run notified handlers even on a failed host")
@@ -119,7 +119,7 @@ def _add_connection(group: argparse._ArgumentGroup) -> None:
 
 
 def _add_secrets(group: argparse._ArgumentGroup) -> None:
-    add = group.add_mutually_exclusive_group().add_argument
+    add = group.add_argument
     add("--ask-early", action="store_true", help="ask for everything before the first change")
     add("--no-prompt", action="store_true", help="make every question an error")
     add = group.add_mutually_exclusive_group().add_argument
@@ -142,10 +142,10 @@ def _add_secrets(group: argparse._ArgumentGroup) -> None:
 
 
 def _add_output(group: argparse._ArgumentGroup) -> None:
-    add = group.add_mutually_exclusive_group().add_argument
+    add = group.add_argument
     add("--plain", action="store_true", help="print Ansible's text (the default without a terminal)")
     add("--json", action="store_true", help="print each event as a line of JSON")
-    group.add_argument("-v", "--verbose", dest="verbosity", action="count", help="say more; up to -vvvv")
+    add("-v", "--verbose", dest="verbosity", action="count", help="say more; up to -vvvv")
 
 
 def _add_run_output(group: argparse._ArgumentGroup) -> None:
@@ -162,7 +162,7 @@ def _demo_parser() -> argparse.ArgumentParser:
     about = "Deploys a small shop to twelve local hosts in a temporary folder.\nIt needs no root and no network."
     parser = _Parser("callboard demo", about)
     group = parser.add_argument_group("flags")
-    group.add_argument("--hold", action="store_true", help="a failed host waits for you to retry, skip or fail it")
+    group.add_argument("--hold", action="store_true", help="a failed host waits: retry, skip or fail it")
     _add_run_output(group)
     _add_help(group)
     return parser

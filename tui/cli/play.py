@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from msgspec.structs import replace
 
 from ...core import display
@@ -16,7 +14,7 @@ from ...plugins import finders
 from ...plugins.callback.console import Console
 from ...plugins.callback.default import DefaultOutput
 from .arguments import Arguments
-from .presentation import Presentation
+from .presentation import Presentation, can_use_terminal
 from .session import run_session
 
 _UNUSED_FLAGS = ("sftp_extra_args", "scp_extra_args")
@@ -49,7 +47,7 @@ def _list(settings: Settings) -> int:
     display.sink = DefaultOutput(settings, console)
     display.verbosity = settings.verbosity
     registry.settings = settings
-    can_ask = os.isatty(0) and not settings.no_prompt
+    can_ask = can_use_terminal() and not settings.no_prompt
 
     def ask_vault(vault_id: str, envelope: bytes | None) -> bytes:
         from ..terminal import ask_vault_on_terminal

@@ -16,21 +16,23 @@ class Presentation(Struct, frozen=True):
     notice: str = ""  # a line for the vault dialog
 
     @classmethod
-    def take_from(cls, arguments: Arguments) -> Presentation:
+    def take_from(cls, arguments: Arguments, notice: str = "") -> Presentation:
         """Remove the flags that concern the front end alone."""
         names = ("json", "plain", "no_journal", "exit_when_done")
         json, plain, no_journal, exit_when_done = (arguments.pop(name, False) for name in names)
         form = "json" if json else "plain" if plain or not has_screen() else "screen"
-        return cls(form, not no_journal, exit_when_done)
+        return cls(form, not no_journal, exit_when_done, notice)
 
 
 def has_screen() -> bool:
     """The screen reads keys from stdin, and Textual draws on stderr."""
-    return all(map(os.isatty, (0, 1))) and os.environ.get("TERM") != "dumb" and is_foreground()
+    return can_use_terminal() and os.isatty(1) and os.isatty(2) and os.environ.get("TERM") != "dumb"
 
 
-def is_foreground() -> bool:
+def can_use_terminal() -> bool:
     """A background job is suspended if it touches its terminal, and would hang on a question that nobody sees."""
+    if not os.isatty(0):
+        return False
     try:
         return os.tcgetpgrp(0) == os.getpgrp()
     except OSError:  # not our controlling terminal, so there is no job control

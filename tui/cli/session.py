@@ -18,7 +18,7 @@ from ...core.settings import Settings
 from ...plugins.callback.console import Console
 from ...plugins.callback.default import DefaultOutput
 from ...plugins.callback.recap import show_ending
-from .presentation import Presentation, is_foreground
+from .presentation import Presentation, can_use_terminal
 from .supervisor import STOP_SECONDS, Supervisor
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class _Session:
         self._settings = settings
         self._presentation = presentation
         self._console = Console(settings)
-        self._on_terminal = os.isatty(0) and is_foreground()
+        self._on_terminal = can_use_terminal()
         self._run = Run(settings, nursery, can_ask=self._on_terminal and not settings.no_prompt)
         self._supervisor = Supervisor(self._stop, self._last_words)
         self._end: RunFinished | None = None

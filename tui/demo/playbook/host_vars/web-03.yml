@@ -1,0 +1,1 @@
+mirror: old.packages.example.org  # retired, so the download is rescued

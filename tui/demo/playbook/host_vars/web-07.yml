@@ -1,0 +1,1 @@
+compression: gzipp  # the typo that fails this host

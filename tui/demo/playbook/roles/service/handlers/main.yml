@@ -1,0 +1,2 @@
+- name: Restart shop
+  command: "{{ shopctl }} restart"
