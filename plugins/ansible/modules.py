@@ -2,10 +2,221 @@
 
 from __future__ import annotations
 
-from ...core.collections import BUILTIN
-from ...core.plugin_api.action import Module
-from .finders import core_file
+import copy
+import hashlib
+import json
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import IO, Any, cast
+
+from msgspec import Struct
+
+from ...core import masking
+from ...core.collections import BUILTIN, core_folder, core_version, find_collection, split_name
+from ...core.errors import CallboardError
+from ...core.plugin_api.action import Module, Result, TaskContext
+from ...core.plugin_api.connection import Bundle
+from . import folders
+from .finders import INSTALL_EXTRA, OUT_OF_SCOPE, core_file
+from .imports import SourceFile, read_file
+from .interpreter import with_discovered_interpreter
+from .jobs import REMOTE_PACKAGE, remote_bundle, start_job
+
+_FOLLOWED_VERSION = "2.19.0"  # what a script module is told when ansible-core is not installed
+_SECRETS_LIMIT = 16 << 20
+_PYTHON_MODULE = re.compile(
+    rb"(?:from|import) +(?:ansible\.|ansible_collections\.\w+\.\w+\.plugins\.|\.\.+ *)module_utils"
+)
+_OLD_IMPORT_MARK = b"#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"
+_CONTROL_BYTE = re.compile(rb"[\x00-\x06\x0b\x0e-\x1a\x1c-\x1f\x7f]")
+# Modules that only look. Their commands' output is no progress, and may hold more than they return.
+_QUIET = re.compile(r"setup|getent|.*_facts|.*_info")
 
 
-def real_module(name: str) -> Module | None:
-    return None
+@cache
+def real_module(name: str) -> AnsibleModule | None:
+    """ansible-core's own module of this short name, or None without ansible-core."""
+    path = core_file("module", name)
+    return AnsibleModule(f"{BUILTIN}.{name}", path) if path else None
+
+
+class _Invocation(Struct, frozen=True):
+    function: str
+    args: dict[str, Any]
+    bundles: tuple[Bundle, ...]
+    warm: str | None = None
+
+
+class AnsibleModule(Module):
+    def __init__(self, name: str, path: str) -> None:
+        self.name = name
+        self.path = path
+        self._collection, self._short = split_name(name)
+        self._told: Mapping[str, Any] = {}
+        self.honours_check_mode = self._style == "python"
+
+    def told(self, internal: Mapping[str, Any]) -> AnsibleModule:
+        """The same module, with internal arguments that an action plugin has chosen."""
+        twin = copy.copy(self)
+        twin._told = internal
+        return twin
+
+    def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
+        invocation = self._invocation(context, args)
+        result = context.target.call(
+            invocation.function,
+            invocation.args,
+            bundles=(remote_bundle(), *invocation.bundles),
+            download=cast(IO[bytes], _SecretsSink()),
+            on_output=context.output,
+            isolated=True,
+            warm=invocation.warm,
+        )
+        if not isinstance(result, dict):
+            raise CallboardError(f"The host gave no result for the module {self.name}.")
+        return with_discovered_interpreter(context, result)
+
+    def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
+        invocation = self._invocation(context, args)
+        return with_discovered_interpreter(
+            context, start_job(context, invocation.function, invocation.args, invocation.bundles)
+        )
+
+    def _invocation(self, context: TaskContext, args: Mapping[str, Any]) -> _Invocation:
+        if self._style == "windows":
+            raise CallboardError(f"{self.name} is a module for Windows. {OUT_OF_SCOPE}", context.origin)
+        if self._short == "user" and isinstance(user := args.get("name", args.get("user")), str):
+            context.target.retire_user(user)
+        shared = {
+            "args": args,
+            "internal": self._internal_arguments(context),
+            "environment": context.environment,
+            "interpreter": self._interpreter(context),
+        }
+        if self._style == "python":
+            return self._python_invocation(context, shared)
+        details = {"style": self._style, "program": self._program.key, "file_name": os.path.basename(self.path)}
+        return _Invocation(f"{REMOTE_PACKAGE}.run:program_module", shared | details, (self._program,))
+
+    def _python_invocation(self, context: TaskContext, shared: dict[str, Any]) -> _Invocation:
+        from .archive import archive_for
+
+        if core_folder() is None:
+            raise CallboardError(f"The module {self.name} needs ansible-core.", context.origin, INSTALL_EXTRA)
+        archive = archive_for(self._source)
+        if "ansible.module_utils.connection" in archive.names and self._drives_network_devices:
+            raise CallboardError(f"{self.name} is a module for network devices. {OUT_OF_SCOPE}", context.origin)
+        bundles = archive.sources + archive.bytecode
+        details = {
+            "module": self._source.name,
+            "library": archive.library,
+            "archives": [bundle.key for bundle in bundles],
+            "preload": archive.preload,
+            "may_respawn": "ansible.module_utils.common.respawn" in archive.names,
+            "live": not context.no_log and not _QUIET.fullmatch(self._short),
+        }
+        warm = f"{REMOTE_PACKAGE}.library:warm"
+        return _Invocation(f"{REMOTE_PACKAGE}.run:python_module", shared | details, bundles, warm)
+
+    def _internal_arguments(self, context: TaskContext) -> dict[str, Any]:
+        settings, templar = context.settings, context.target_templar
+        as_written = context.action.rpartition(".")[2] == self._short.rpartition(".")[2]
+        return {
+            "check_mode": context.check_mode,
+            "no_log": context.no_log or bool(templar.variable("ansible_no_target_syslog", settings.no_target_syslog)),
+            "debug": False,
+            "diff": context.diff,
+            "verbosity": settings.verbosity,
+            "version": core_version() or _FOLLOWED_VERSION,
+            "module_name": context.action if as_written else self.name.replace(BUILTIN, "ansible.legacy"),
+            "syslog_facility": templar.variable("ansible_syslog_facility", settings.syslog_facility),
+            "selinux_special_fs": settings.selinux_special_fs,
+            "socket": None,
+            "shell_executable": templar.variable("ansible_shell_executable", settings.executable),
+            "keep_remote_files": False,
+            "tmpdir": None,
+            "remote_tmp": templar.variable("ansible_remote_tmp", settings.remote_tmp),
+            "ignore_unknown_opts": False,
+            "inject_invocation": True,
+            "target_log_info": templar.variable("ansible_target_log_info", settings.target_log_info),
+            "tracebacks_for": ["error"] if settings.verbosity >= 3 else [],
+            **self._told,
+        }
+
+    def _interpreter(self, context: TaskContext) -> list[str]:
+        """The `#!` line, after any `ansible_NAME_interpreter`. An empty first word is the host's Python."""
+        if self._style == "binary":
+            return []
+        if not self._shebang and self._style != "python":
+            raise CallboardError(f"module ({context.action}) is missing interpreter line", context.origin)
+        program, *options = self._shebang or ["python"]
+        name = os.path.basename(program)
+        if name == "python":
+            return ["", *options]
+        chosen = context.target_templar.variable(f"ansible_{name}_interpreter", None)
+        return [*shlex.split(str(chosen or program)), *options]
+
+    @cached_property
+    def _text(self) -> bytes:
+        return read_file(self.path)
+
+    @cached_property
+    def _shebang(self) -> list[str]:
+        first_line = self._text.partition(b"\n")[0].decode(errors="replace")
+        return first_line[2:].split() if first_line.startswith("#!") else []
+
+    @cached_property
+    def _style(self) -> str:
+        text = self._text
+        if folders.is_for_windows(self.path):
+            return "windows"
+        if _CONTROL_BYTE.search(text, 0, 1024):
+            return "binary"
+        if _OLD_IMPORT_MARK in text or _PYTHON_MODULE.search(text):
+            return "python"
+        if b"<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>" in text:
+            return "json_inline"
+        return "json_file" if b"WANT_JSON" in text else "key_value"
+
+    @cached_property
+    def _source(self) -> SourceFile:
+        if self._collection == BUILTIN:
+            name = f"ansible.modules.{self._short}"
+        elif self._collection == "ansible.legacy":
+            name = f"ansible.legacy.{self._short.replace('.', '_')}"
+        else:
+            name = f"ansible_collections.{self._collection}.plugins.modules.{self._short}"
+        if _OLD_IMPORT_MARK in self._text:
+            return SourceFile(name, self._text.replace(_OLD_IMPORT_MARK, b"from ansible.module_utils.basic import *"))
+        return SourceFile(name, self._text, self.path)
+
+    @cached_property
+    def _program(self) -> Bundle:
+        return Bundle(hashlib.sha256(self._text).hexdigest()[:20], data=self._text)
+
+    @cached_property
+    def _drives_network_devices(self) -> bool:
+        root = find_collection(self._collection)
+        return root is not None and folders.drives_network_devices(root)
+
+
+class _SecretsSink:
+    """Receives a module's no_log values, as lines of JSON."""
+
+    def __init__(self) -> None:
+        self._pending = b""
+
+    def write(self, data: bytes) -> int:
+        *lines, self._pending = (self._pending + data).split(b"\n")
+        try:
+            secrets = [str(secret) for line in lines for secret in json.loads(line)]
+        except (ValueError, TypeError, RecursionError):
+            raise CallboardError("The host sent a malformed list of no_log values.") from None
+        if len(self._pending) > _SECRETS_LIMIT:
+            raise CallboardError(f"The module's no_log values are over the limit of {_SECRETS_LIMIT >> 20} MiB.")
+        for secret in secrets:
+            masking.add_secret(secret)
+        return len(data)

@@ -1,0 +1,156 @@
+"""Action plugins written for Ansible. One runs in the sidecar, and reaches its host through the services here."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ...core.collections import BUILTIN, split_name
+from ...core.errors import CallboardError
+from ...core.plugin_api.action import Action, AddHost, JoinGroup, Result, SetStats, TaskContext
+from ...core.plugin_loader import PluginRef, module_loader
+from .imports import read_file
+from .jobs import REMOTE_PACKAGE, remote_bundle
+from .modules import AnsibleModule, real_module
+from .sidecar.session import Session
+
+_RUNS_ONCE = re.compile(rb"^\s+BYPASS_HOST_LOOP\s*=\s*True", re.MULTILINE)
+
+
+def action_class(ref: PluginRef) -> type[Action]:
+    class AnsibleAction(Action):
+        # Read from the text, since the parent asks too, and runs no third party's code.
+        once_per_batch = bool(_RUNS_ONCE.search(read_file(ref.path)))
+        supports_async = True  # Ansible's base class checks this, and check mode
+
+        def run(self, context: TaskContext) -> Result:
+            return _run(ref, context)
+
+    return AnsibleAction
+
+
+def _run(ref: PluginRef, context: TaskContext) -> Result:
+    if context.previewing and ref.name.startswith("ansible.legacy."):
+        return {"skipped": True, "changed": False, "msg": "This action plugin may not honour check mode."}
+    host = _Host(context)
+    variables = dict(context.templar.variables)
+    if context.delegate:
+        variables["ansible_delegated_vars"] = {context.delegate: dict(context.target_templar.variables)}
+    with Session(ref, context.loader, context.templar) as session:
+        session.services |= {
+            "run_module": host.run_module,
+            "execute": host.execute,
+            "put": host.put,
+            "fetch": host.fetch,
+            "reset": context.reset_connection,
+        }
+        result = session.call("actions:run", _task_fields(ref, context), _connection_fields(context), variables)
+    if not isinstance(result, dict):
+        raise CallboardError(f"The action plugin '{ref.name}' returned {type(result).__name__}, not a dictionary.")
+    _take_effects(result, context)
+    return {key: value for key, value in result.items() if not str(key).startswith("_ansible_")}
+
+
+def _task_fields(ref: PluginRef, context: TaskContext) -> dict[str, Any]:
+    return {
+        "name": context.name,
+        "action": context.action,
+        "resolved_action": ref.name.removeprefix("ansible.legacy."),
+        "args": context.args,
+        "check_mode": context.check_mode,
+        "diff": context.diff,
+        "no_log": context.no_log,
+        "async_val": context.async_seconds,
+        "environment": [context.environment],
+        "delegate_to": context.delegate,
+        "collections": context.collections,
+        "search_path": context.search_path,
+        "role_path": context.role_path,
+        "path": f"{context.origin.path}:{context.origin.line}" if context.origin else "",
+    }
+
+
+def _connection_fields(context: TaskContext) -> dict[str, Any]:
+    play, variable, settings = context.play_context, context.target_templar.variable, context.settings
+
+    def ssh_option(name: str, from_flag: str | None = None) -> Any:
+        configured = settings.option([("ssh_connection", name)], [f"ANSIBLE_{name.upper()}"])
+        return variable(f"ansible_{name}", from_flag or configured or "")
+
+    return {
+        "connection": play.connection.removeprefix(f"{BUILTIN}."),
+        "remote_addr": play.address,
+        "port": play.port,
+        "remote_user": play.remote_user,
+        "become": play.become,
+        "become_method": play.become_method.rpartition(".")[2],
+        "become_user": play.become_user,
+        "executable": play.executable,
+        "timeout": settings.timeout,
+        "verbosity": settings.verbosity,
+        "private_key_file": variable("ansible_ssh_private_key_file", None)
+        or variable("ansible_private_key_file", settings.private_key_file),
+        "remote_tmp": variable("ansible_remote_tmp", settings.remote_tmp),
+        "ssh_args": ssh_option("ssh_args"),
+        "ssh_common_args": ssh_option("ssh_common_args", settings.ssh_common_args),
+        "ssh_extra_args": ssh_option("ssh_extra_args", settings.ssh_extra_args),
+        "docker_extra_args": variable("ansible_docker_extra_args", ""),
+    }
+
+
+def _take_effects(result: Result, context: TaskContext) -> None:
+    """Ansible's actions change the run through keys of their results. Modules' results lose those keys."""
+    context.always_show |= bool(result.get("_ansible_verbose_always"))
+    if isinstance(host := result.get("add_host"), dict) and "host_name" in host:
+        context.effects.append(AddHost(host["host_name"], tuple(host.get("groups", ())), host.get("host_vars", {})))
+    if isinstance(group := result.get("add_group"), str):
+        context.effects.append(JoinGroup(group, tuple(result.get("parent_groups", ()))))
+    if isinstance(stats := result.get("ansible_stats"), dict) and isinstance(stats.get("data"), dict):
+        context.effects.append(SetStats(stats["data"], bool(stats.get("per_host")), bool(stats.get("aggregate", True))))
+
+
+class _Host:
+    def __init__(self, context: TaskContext) -> None:
+        self._context = context
+
+    def run_module(
+        self, name: str, args: dict[str, Any], internal: dict[str, Any], as_job: bool, local: bool
+    ) -> Result:
+        context = self._context.on_controller() if local else self._context
+        ref = module_loader.find(name, context.collections)
+        if ref is None:
+            raise CallboardError(f"The module {name} was not found in configured module paths.")
+        # The plugin may pass arguments that are private to ansible-core's own module, so it gets no native one.
+        real = real_module(split_name(ref.name)[1]) if ref.name.startswith(f"{BUILTIN}.") else None
+        module = real or module_loader.get(name, context.collections)
+        if isinstance(module, AnsibleModule):
+            module = module.told(internal)
+        result: Result = module.start_job(context, args) if as_job else module.run(context, args)
+        return {key: value for key, value in result.items() if key not in ("add_host", "add_group")}
+
+    def execute(self, command: str, stdin: bytes) -> tuple[int, bytes, bytes]:
+        done = self._call("execute", {"command": command}, payload=stdin)
+        return done["rc"], base64.b64decode(done["stdout"]), base64.b64decode(done["stderr"])
+
+    def put(self, local: str, remote: str) -> None:
+        try:
+            open(local, "rb").close()
+        except OSError as error:
+            raise CallboardError(f"Cannot read {local}: {error.strerror}.") from error
+        self._call("put", {"path": remote}, upload=lambda: open(local, "rb"))  # noqa: SIM115
+
+    def fetch(self, remote: str, local: str) -> None:
+        try:
+            with open(local, "wb") as file:
+                self._call("fetch", {"path": remote}, download=file)
+        except OSError as error:
+            raise CallboardError(f"Cannot write {local}: {error.strerror}.") from error
+
+    def _call(self, function: str, args: Mapping[str, Any], **transfers: Any) -> Any:
+        target = self._context.target
+        reply = target.call(f"{REMOTE_PACKAGE}.transfer:{function}", args, bundles=(remote_bundle(),), **transfers)
+        if "error" in reply:
+            raise CallboardError(str(reply["error"]))
+        return reply

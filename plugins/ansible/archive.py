@@ -1,0 +1,106 @@
+"""Packs a Python module for its hosts: one archive that all modules share, and one of what this module adds."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.machinery
+import importlib.util
+import marshal
+import os
+import threading
+import warnings
+import zlib
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+from ...core.collections import core_folder
+from ...core.plugin_api.connection import Bundle
+from . import folders
+from .imports import CORE_UTILS, Closure, SourceFile, read_file
+
+# What every module needs, with the files that `basic` and a respawn import by a computed name.
+_SHARED_NAMES = (
+    "basic",
+    "_internal._ansiballz._loader",
+    "_internal._json._profiles._module_legacy_c2m",
+    "_internal._json._profiles._module_legacy_m2c",
+)
+# These keep no state and look for no optional library, so one copy can serve every task of a run.
+_PRELOADED = (*_SHARED_NAMES, "common.respawn", "facts", "facts.default_collectors", "facts.ansible_collector")
+# Importing these has effects, or reads the environment.
+_NEVER_PRELOADED = ("__future__", "antigravity", "this", "readline", "rlcompleter", "tkinter", "turtle", "site")
+_UNCHECKED_PYC_HEADER = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
+
+_building = threading.Lock()
+
+
+class Archive(Struct, frozen=True):
+    sources: tuple[Bundle, ...]
+    bytecode: tuple[Bundle, ...]  # spares a host with our version of Python the compiling
+    library: str  # the folder that it is unpacked into; modules that replace a core file get their own
+    preload: tuple[str, ...]
+    names: frozenset[str]
+
+
+def archive_for(module: SourceFile) -> Archive:
+    user_folders = tuple(folders.legacy_folders("module_utils"))
+    with _building:  # all hosts ask at the same moment
+        return _build(module, user_folders)
+
+
+@cache
+def _build(module: SourceFile, user_folders: tuple[str, ...]) -> Archive:
+    shared, shared_sources, shared_bytecode = _shared(user_folders)
+    closure = shared.copy()
+    closure.add(module)
+    resources = closure.add_resources()
+    sources, bytecode = _pack([file for name, file in closure.files.items() if name not in shared.files], resources)
+    library, preload = sources.key, sorted(n for n in closure.standard_library if not n.startswith(_NEVER_PRELOADED))
+    if not closure.hides_core_file:
+        library = "shared"
+        preload += [name for short in _PRELOADED if (name := f"{CORE_UTILS}.{short}") in closure.files]
+    return Archive(
+        (shared_sources, sources), (shared_bytecode, bytecode), library, tuple(preload), frozenset(closure.files)
+    )
+
+
+@cache
+def _shared(user_folders: tuple[str, ...]) -> tuple[Closure, Bundle, Bundle]:
+    closure = Closure(user_folders)
+    for short in _SHARED_NAMES:
+        closure.add_name(f"{CORE_UTILS}.{short}")
+    launcher = read_file(os.path.join(os.path.dirname(__file__), "remote", "launch.py"))
+    return closure, *_pack([*closure.files.values(), SourceFile("callboard_launch", launcher)], {})
+
+
+def _pack(files: list[SourceFile], resources: dict[str, bytes]) -> tuple[Bundle, Bundle]:
+    sources = resources | {file.archive_path: file.text for file in files}
+    bytecode = {importlib.util.cache_from_source(file.archive_path, optimization=""): _compile(file) for file in files}
+    return _bundle(sources), _bundle({path: code for path, code in bytecode.items() if code})
+
+
+def _bundle(files: dict[str, bytes]) -> Bundle:
+    data = zlib.compress(marshal.dumps(files, 2), 1)
+    return Bundle(hashlib.sha256(data).hexdigest()[:20], data=data)
+
+
+class _TidyLoader(importlib.machinery.SourceFileLoader):
+    """Uses the bytecode that the installer left, and adds none to the user's folders."""
+
+    def set_data(self, path: str, data: Any, *, _mode: int = 0o666) -> None:
+        if path.startswith(f"{core_folder()}{os.sep}"):
+            super().set_data(path, data, _mode=_mode)
+
+
+def _compile(file: SourceFile) -> bytes:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if file.path:
+                code = _TidyLoader(file.name, file.path).get_code(file.name)
+            else:
+                code = compile(file.text, file.archive_path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError):
+        return b""  # the host's Python has the last word on syntax
+    return _UNCHECKED_PYC_HEADER + marshal.dumps(code)

@@ -1,0 +1,91 @@
+"""Filters and tests written for Ansible. They are plain functions, and are called in the process that templates."""
+
+from __future__ import annotations
+
+import datetime
+import functools
+import importlib
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from types import ModuleType
+from typing import Any
+
+from ...core.collections import core_folder, search_path
+from ...core.errors import CallboardError, UndefinedError
+from ...core.plugin_loader import PluginRef
+from ...core.source import Origin, SourceStr
+from . import runtime
+from .imports import read_file
+from .jinja_names import ENTRY_POINTS
+
+_IMPORTS_ANSIBLE = re.compile(rb"^\s*(?:from|import)\s+ansible", re.MULTILINE)
+_UNCHANGED = frozenset({str, int, float, bool, bytes, type(None), datetime.date, datetime.datetime})
+
+
+def load_function(ref: PluginRef) -> Callable[..., Any]:
+    function = plugin_table(ref.path, ref.kind).get(ref.attribute)
+    if not callable(function):
+        raise CallboardError(f"The {ref.kind} plugin '{ref.name}' is not a function.", Origin(ref.path))
+
+    @functools.wraps(function)  # keeps the mark by which it asks for Jinja's context or environment
+    def call(*args: Any, **options: Any) -> Any:
+        try:
+            return _plain(function(*args, **options))
+        except SystemExit as error:
+            raise CallboardError(runtime.describe(error)) from error
+        except Exception as error:
+            if runtime.is_undefined_error(error) and not isinstance(error, CallboardError):
+                raise UndefinedError(str(error)) from error
+            raise
+
+    return call
+
+
+@functools.cache
+def plugin_table(path: str, kind: str) -> Mapping[str, Any]:
+    class_name, method_name = ENTRY_POINTS[kind]
+    try:
+        return dict(getattr(getattr(_import_file(path, kind), class_name)(), method_name)())
+    except CallboardError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise CallboardError(f"The {kind} plugin file {path} failed to load: {runtime.describe(error)}") from error
+
+
+def _import_file(path: str, kind: str) -> ModuleType:
+    name = _package_name(path)
+    if name or _IMPORTS_ANSIBLE.search(read_file(path)):
+        runtime.require_core(f"The {kind} plugin file {path}")
+        runtime.start(list(search_path()))
+    if name:
+        return importlib.import_module(name)
+    module = ModuleType(f"callboard_{kind}_plugin_{abs(hash(path))}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module
+    exec(compile(read_file(path), path, "exec", dont_inherit=True), module.__dict__)
+    return module
+
+
+def _package_name(path: str) -> str | None:
+    if match := re.search(r"/(ansible_collections/\w+/\w+/plugins/(?:filter|test)/.+)\.py$", path):
+        return match[1].replace("/", ".")
+    if (core := core_folder()) and path.startswith(core + os.sep):
+        return "ansible." + os.path.relpath(path, core).removesuffix(".py").replace(os.sep, ".")
+    return None
+
+
+def _plain(value: Any) -> Any:
+    """Without the subclasses in which Ansible carries its tags. Other objects are left for the next filter."""
+    if type(value) in _UNCHANGED or isinstance(value, SourceStr):
+        return value
+    if isinstance(value, dict):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | Iterator):
+        return [_plain(item) for item in value]
+    if type(value).__module__.startswith("ansible."):
+        for kind in (str, int, float, bytes, tuple, set):
+            if isinstance(value, kind):
+                return "".join(value) if isinstance(value, str) else kind(value)
+    return value

@@ -1,0 +1,136 @@
+"""Runs a Python module as the main program of this process.
+
+It is called in a fork of the agent. It is also a script, for a module that needs an interpreter of its own,
+so it imports none of its neighbours.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import runpy
+import sys
+import traceback
+from typing import Any, Callable, NoReturn
+
+
+def launch(request: dict[str, Any]) -> None:
+    """`request` has the module's name, its arguments, the library's folder and the pipes for what is sent live."""
+    reporter = _Reporter(request["pipes"])
+    try:
+        _prepare(request, reporter)
+        names = {"_module_fqn": request["module"], "_modlib_path": request["root"]}
+        if request.get("respawned"):
+            names["_respawned"] = True
+        runpy.run_module(request["module"], names, "__main__", alter_sys=True)
+        raise RuntimeError("New-style module did not handle its own exit.")
+    except Exception as error:
+        message = "Task failed: Module failed: " + ": ".join(_causes(error))
+        print("\n" + json.dumps({"failed": True, "msg": message, "exception": traceback.format_exc()}))
+        sys.exit(1)
+    finally:
+        reporter.report_secrets()
+
+
+def _causes(error: BaseException) -> list[str]:
+    parts: list[str] = []
+    cause: BaseException | None = error
+    while cause is not None and len(parts) < 10:
+        text = str(cause).strip() or type(cause).__name__
+        if not (parts and parts[-1].endswith(text)):
+            parts[-1:] = [*(part.rstrip(". ") for part in parts[-1:]), text]
+        cause = cause.__cause__
+    return parts
+
+
+def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
+    from ansible.module_utils import basic
+    from ansible.module_utils.common.parameters import PASS_VARS
+
+    # A module fails on an internal argument that its version of ansible-core does not know.
+    internal = {"_ansible_" + name: value for name, value in request["internal"].items() if name in PASS_VARS}
+    basic._ANSIBLE_ARGS = json.dumps({"ANSIBLE_MODULE_ARGS": {**request["args"], **internal}}).encode()
+    basic._ANSIBLE_PROFILE = "legacy"
+    reporter.watch(basic.AnsibleModule, request["live"])
+    if request["may_respawn"] and not request.get("respawned"):
+        from ansible.module_utils.common import respawn
+
+        respawn.respawn_module = lambda interpreter_path: _respawn(interpreter_path, request)
+
+
+def _respawn(interpreter: str, request: dict[str, Any]) -> NoReturn:
+    """Start again under another Python through this file, which keeps the output live."""
+    import subprocess
+
+    command = [interpreter, os.path.join(request["root"], "callboard_launch.py")]
+    data = json.dumps({**request, "respawned": True}).encode()
+    sys.exit(subprocess.run(command, input=data, pass_fds=list(request["pipes"].values())).returncode)
+
+
+class _Reporter:
+    """Sends the module's no_log values, and a copy of what its commands print, to the supervisor."""
+
+    def __init__(self, pipes: dict[str, int]) -> None:
+        self._pipes = pipes
+        self._modules: list[Any] = []
+        self._reported: set[str] = set()
+        for descriptor in pipes.values():
+            os.set_inheritable(descriptor, False)
+
+    def watch(self, module_class: Any, live: bool) -> None:
+        initialise, run_command = module_class.__init__, module_class.run_command
+
+        def remembering_init(module: Any, *args: Any, **options: Any) -> None:
+            self._modules.append(module)
+            initialise(module, *args, **options)
+
+        def teeing_run_command(module: Any, *args: Any, **options: Any) -> Any:
+            self.report_secrets()
+            options["before_communicate_callback"] = self._tee_after(options.get("before_communicate_callback"))
+            return run_command(module, *args, **options)
+
+        # Some modules read the signatures, to learn what their version of ansible-core offers.
+        vars(remembering_init)["__wrapped__"], vars(teeing_run_command)["__wrapped__"] = initialise, run_command
+        module_class.__init__ = remembering_init
+        if live:
+            module_class.run_command = teeing_run_command
+
+    def report_secrets(self) -> None:
+        values = {v for module in self._modules for v in getattr(module, "no_log_values", ()) if isinstance(v, str)}
+        if new := values - self._reported:
+            self._reported |= new
+            self._write("secrets", json.dumps(sorted(new)).encode() + b"\n")
+
+    def _tee_after(self, callback: Callable[[Any], None] | None) -> Callable[[Any], None]:
+        def tee(process: Any) -> None:
+            if callback:
+                callback(process)
+            process.stdout = _Tee(process.stdout, lambda data: self._write("live_stdout", data))
+            process.stderr = _Tee(process.stderr, lambda data: self._write("live_stderr", data))
+
+        return tee
+
+    def _write(self, pipe: str, data: bytes) -> None:
+        try:
+            while data:
+                data = data[os.write(self._pipes[pipe], data) :]
+        except OSError:
+            pass  # a module that made itself a daemon has nobody left to tell
+
+
+class _Tee:
+    def __init__(self, pipe: Any, copy: Callable[[bytes], None]) -> None:
+        self._pipe = pipe
+        self._copy = copy
+
+    def read(self, size: int = -1) -> Any:
+        if data := self._pipe.read(size):
+            self._copy(data)
+        return data
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._pipe, name)
+
+
+if __name__ == "__main__":
+    launch(json.loads(sys.stdin.buffer.read()))

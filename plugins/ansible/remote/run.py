@@ -1,0 +1,118 @@
+"""The agent's functions that run a module: one for Python modules, and one for programs in any language."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from . import library
+from .launch import launch
+from .supervise import supervise
+
+if TYPE_CHECKING:
+    from ....core.agent.remote.call import Call
+
+_JSON_ARGS_MARK = b"<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
+# Python reads these as it starts, so a fork would not obey them.
+_START_UP_VARIABLES = ("PYTHON", "LD_", "DYLD_", "OPENSSL_")
+_HARMLESS_VARIABLES = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
+
+
+def python_module(call: Call) -> dict[str, Any]:
+    args = call.args
+    root = library.unpack(call)
+    environment = {**call.environment(), **args["environment"]}
+    request = {key: args[key] for key in ("module", "args", "internal", "live", "may_respawn")}
+    request["root"] = root
+
+    def in_this_python(pipes: dict[str, int]) -> None:
+        library.use(root)
+        sys.dont_write_bytecode = bool(environment.get("PYTHONDONTWRITEBYTECODE"))
+        launch({**request, "pipes": pipes})
+
+    def in_new_python(pipes: dict[str, int]) -> None:
+        for descriptor in pipes.values():
+            os.set_inheritable(descriptor, True)
+        _feed_stdin(json.dumps({**request, "pipes": pipes}).encode())
+        _execute([*_interpreter(args), os.path.join(root, "callboard_launch.py")])
+
+    own_python = args["interpreter"][0] and not _is_this_python(args["interpreter"][0])
+    return supervise(
+        call, environment, in_new_python if own_python or _affects_start_up(environment) else in_this_python
+    )
+
+
+def _is_this_python(path: str) -> bool:
+    # The folder matters too: a virtual environment's Python is a link to the system's.
+    same_folder = os.path.dirname(path) == os.path.dirname(sys.executable)
+    return same_folder and os.path.realpath(path) == os.path.realpath(sys.executable)
+
+
+def _affects_start_up(environment: dict[str, str]) -> bool:
+    names = (name for name in environment if name.startswith(_START_UP_VARIABLES) and name not in _HARMLESS_VARIABLES)
+    return any(environment[name] != os.environ.get(name) for name in names)
+
+
+def _feed_stdin(data: bytes) -> None:
+    """Arguments may hold secrets, so they pass through a pipe and never touch the disk."""
+    reading, writing = os.pipe()
+    if os.fork() == 0:
+        try:
+            os.close(reading)
+            with open(writing, "wb") as pipe:
+                pipe.write(data)
+        finally:
+            os._exit(0)
+    os.dup2(reading, 0)
+
+
+def _interpreter(args: dict[str, Any]) -> list[str]:
+    """An empty first word stands for the host's Python."""
+    return [word or sys.executable for word in args["interpreter"]]
+
+
+def _execute(command: list[str]) -> NoReturn:
+    import signal
+
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError) and len(command) > 1
+        message = (
+            f"The module interpreter {command[0]!r} was not found." if missing else f"Cannot run {command[0]}: {error}"
+        )
+        print(json.dumps({"failed": True, "msg": message, "rc": 127 if missing else 126}))
+        sys.exit(127)
+
+
+def program_module(call: Call) -> dict[str, Any]:
+    """A binary or a script. It gets its arguments in a file, or in place of a mark in its own text."""
+    args = call.args
+    folder = os.path.join(call.temp_dir(), f"program-{os.getpid()}")
+    os.makedirs(folder, 0o700)
+    try:
+        internal = {"_ansible_" + name: value for name, value in dict(args["internal"], tmpdir=folder).items()}
+        command = [*_interpreter(args), *_write_program(call, folder, {**args["args"], **internal})]
+        return supervise(call, {**call.environment(), **args["environment"]}, lambda pipes: _execute(command))
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _write_program(call: Call, folder: str, arguments: dict[str, Any]) -> list[str]:
+    style, program = call.args["style"], call.bundle(call.args["program"])
+    if style == "key_value":
+        text = "".join(f"{key}={shlex.quote(str(value))} " for key, value in arguments.items())
+    else:
+        text = json.dumps(arguments)
+    data = text.encode(errors="surrogateescape")
+    name = "AnsiballZ_" + call.args["file_name"]
+    files = {name: program.replace(_JSON_ARGS_MARK, data)} if style == "json_inline" else {name: program, "args": data}
+    for name, content in files.items():
+        with open(os.open(os.path.join(folder, name), os.O_WRONLY | os.O_CREAT, 0o700), "wb") as file:
+            file.write(content)
+    return [os.path.join(folder, name) for name in files]

@@ -1,0 +1,166 @@
+"""Runs an action plugin on Ansible's own base class, with stand-ins for its task and its connection."""
+
+from __future__ import annotations
+
+import copy
+import os
+from types import SimpleNamespace
+from typing import Any
+
+from ansible.errors import AnsibleActionFail, AnsibleActionSkip
+from ansible.plugins import loader as plugin_loaders
+from ansible.plugins.action import ActionBase
+from ansible.template import Templar
+
+from ....core.errors import CallboardError
+from .. import runtime
+from . import fork
+from .messages import Opening
+from .values import from_ansible, to_ansible
+
+
+def run(
+    opening: Opening, task_fields: dict[str, Any], connection_fields: dict[str, Any], variables: dict[str, Any]
+) -> Any:
+    ActionBase._execute_module = _execute_module
+    loader, variables = fork.data_loader(opening), to_ansible(variables)
+    fields = from_ansible(connection_fields)
+    task = Task(**to_ansible(task_fields), **{key: fields[key] for key in _TASK_KEYWORDS})
+    play_context = PlayContext(check_mode=task.check_mode, diff=task.diff, no_log=task.no_log, **fields)
+    action = fork.load_plugin(
+        opening,
+        task=task,
+        connection=Connection(play_context),
+        play_context=play_context,
+        loader=loader,
+        templar=Templar(loader=loader, variables=variables),
+        shared_loader_obj=plugin_loaders,
+    )
+    try:
+        result = action.run(task_vars=variables)
+    except (AnsibleActionFail, AnsibleActionSkip) as error:
+        outcome = "skipped" if isinstance(error, AnsibleActionSkip) else "failed"
+        result = {"msg": runtime.describe(error), **getattr(error, "result_contribution", {}), outcome: True}
+    finally:
+        action.cleanup()
+    if isinstance(result, dict) and not isinstance(result.get("exception", ""), str):
+        result = {**result, "exception": "(traceback unavailable)"}
+    return from_ansible(result)
+
+
+def _execute_module(
+    action: Any,
+    module_name: str | None = None,
+    module_args: dict[str, Any] | None = None,
+    tmp: object = None,
+    task_vars: object = None,
+    persist_files: bool = False,
+    delete_remote_tmp: object = None,
+    wrap_async: bool = False,
+    ignore_unknown_opts: bool = False,
+) -> Any:
+    """Takes the place of `ActionBase._execute_module`, so it keeps that signature."""
+    task, connection = action._task, action._connection
+    local = not isinstance(connection, Connection)
+    if local and connection.transport != "local":
+        raise CallboardError(f"An action plugin may not open a '{connection.transport}' connection of its own.")
+    name = from_ansible(module_name or task.action)
+    internal = {
+        "module_name": name,
+        "check_mode": bool(task.check_mode),
+        "diff": bool(task.diff),
+        "ignore_unknown_opts": ignore_unknown_opts,
+        "tmpdir": from_ansible(connection._shell.tmpdir),
+    }
+    args = from_ansible(task.args if module_args is None else module_args)
+    args = {key: value for key, value in args.items() if not str(key).startswith("_ansible_")}
+    result = fork.ask("run_module", name, args, internal, bool(wrap_async), local)
+    for stream in ("stdout", "stderr"):
+        if stream in result:
+            result.setdefault(f"{stream}_lines", str(result[stream] or "").splitlines())
+    return result
+
+
+_TASK_KEYWORDS = ("become", "become_method", "become_user", "connection", "port", "remote_user")
+
+
+class _Fields(SimpleNamespace):
+    def copy(self, *_: object, **__: object) -> Any:
+        twin = copy.copy(self)
+        vars(twin).update({key: value.copy() for key, value in vars(self).items() if isinstance(value, dict | list)})
+        return twin
+
+
+class PlayContext(_Fields):
+    shell = password = become_pass = network_os = None
+    pipelining = True
+
+
+class Task(_Fields):
+    loop = loop_with = register = run_once = delegate_facts = ignore_errors = until = timeout = _parent = None
+    poll = retries = 0
+    tags = notify = when = module_defaults = ()
+
+    @property
+    def _role(self) -> Any:
+        if not self.role_path:
+            return None
+        name = os.path.basename(self.role_path)
+        return SimpleNamespace(_role_path=self.role_path, _role_name=name, name=name, get_name=lambda *_, **__: name)
+
+    def get_name(self, *_: object, **__: object) -> Any:
+        return self.name or self.action
+
+    def get_path(self) -> Any:
+        return self.path
+
+    def get_search_path(self) -> list[str]:
+        return list(self.search_path)
+
+
+class Connection:
+    """Everything runs as the task's become user, so Ansible's code must not add a become of its own."""
+
+    become = socket_path = default_user = None
+    has_native_async = always_pipeline_modules = supports_persistence = force_persistence = has_tty = False
+    has_pipelining = allow_executable = connected = True
+    allow_extras = False
+    module_implementation_preferences = ("",)
+
+    def __init__(self, play_context: PlayContext) -> None:
+        self._play_context = play_context
+        self.transport = self._load_name = self.ansible_name = play_context.connection
+        self.docker_cmd = "docker"
+        self._options = {**vars(play_context), "host": play_context.remote_addr, "podman_executable": "podman"}
+        if play_context.become:
+            self._options["remote_user"] = play_context.become_user
+        self._shell = plugin_loaders.shell_loader.get("sh")
+        self._shell.set_options(direct={"remote_tmp": play_context.remote_tmp})
+
+    def get_option(self, name: str, hostvars: object = None) -> Any:
+        return self._options[name]
+
+    def has_option(self, name: str) -> bool:
+        return name in self._options
+
+    def set_option(self, name: str, value: Any) -> None:
+        self._options[name] = value
+
+    def is_pipelining_enabled(self, wrap_async: bool = False) -> bool:
+        return True
+
+    def exec_command(self, cmd: str, in_data: bytes | str | None = None, sudoable: bool = True) -> Any:
+        stdin = in_data.encode() if isinstance(in_data, str) else bytes(in_data or b"")
+        return fork.ask("execute", from_ansible(cmd), stdin)
+
+    def put_file(self, in_path: str, out_path: str) -> None:
+        fork.ask("put", os.path.abspath(from_ansible(in_path)), from_ansible(out_path))
+
+    def fetch_file(self, in_path: str, out_path: str) -> None:
+        fork.ask("fetch", from_ansible(in_path), os.path.abspath(from_ansible(out_path)))
+
+    def reset(self) -> None:
+        fork.ask("reset")
+
+    def close(self) -> None:
+        """The link belongs to the worker, and outlives the task."""

@@ -1,0 +1,101 @@
+"""Runs inventory and vars plugins."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from ansible.inventory.data import InventoryData
+from ansible.inventory.group import Group
+from ansible.inventory.host import Host
+from ansible.plugins import inventory as inventory_plugins
+from ansible.template import trust_as_template
+
+from . import fork
+from .messages import GroupRecord, Opening, Snapshot
+from .values import from_ansible, to_ansible
+
+
+def accepts(opening: Opening, source: str) -> bool:
+    return bool(fork.load_plugin(opening).verify_file(source))
+
+
+def parse(
+    opening: Opening, source: str, before: Snapshot, parsed: list[str], extra_vars: Any, cached: bool
+) -> Snapshot:
+    """The inventory's shape after this source, with only the variables that it set."""
+    data = _build(before)
+    data.processed_sources, data.current_source = parsed, source
+    earlier = {(type(each), each.name): dict(each.vars) for each in (*data.hosts.values(), *data.groups.values())}
+    inventory_plugins.load_extra_vars = lambda loader: to_ansible(extra_vars)
+    plugin = fork.load_plugin(opening)
+    plugin.parse(data, fork.data_loader(opening), source, cache=cached)
+    with suppress(AttributeError):  # it has no cache
+        plugin.update_cache_if_changed()
+
+    def new_variables(entity: Any) -> Any:
+        old = earlier.get((type(entity), entity.name), {})
+        new = {name: value for name, value in entity.vars.items() if name not in old or old[name] is not value}
+        return from_ansible(_trust(new) if plugin.trusted_by_default else new, keep_trust=True)
+
+    hosts = {from_ansible(name): new_variables(host) for name, host in data.hosts.items()}
+    groups = {from_ansible(name): _record(group, new_variables(group)) for name, group in data.groups.items()}
+    return Snapshot(hosts, groups)
+
+
+def _record(group: Any, variables: dict[str, Any]) -> GroupRecord:
+    hosts, children = (from_ansible([each.name for each in members]) for members in (group.hosts, group.child_groups))
+    return GroupRecord(variables, hosts, children, group.priority)
+
+
+def _build(snapshot: Snapshot) -> Any:
+    data = InventoryData()
+    for name, record in snapshot.groups.items():
+        group = data.groups[data.add_group(name)]
+        group.vars, group.priority = to_ansible(record.variables), record.priority
+    for name, own in snapshot.hosts.items():
+        data.hosts[data.add_host(name)].vars = to_ansible(own)
+    for name, record in snapshot.groups.items():
+        for child in record.children:
+            data.groups[name].add_child_group(data.groups[child])
+    for name, record in snapshot.groups.items():
+        for host in record.hosts:
+            data.groups[name].add_host(data.hosts[host])
+    return data
+
+
+def _trust(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _trust(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_trust(item) for item in value]
+    return trust_as_template(value) if isinstance(value, str) else value
+
+
+@cache
+def _vars_plugin(opening: Opening) -> tuple[Any, Any]:
+    return fork.load_plugin(opening), fork.data_loader(opening)
+
+
+def describe_vars_plugin(opening: Opening) -> tuple[bool, str | None]:
+    """Whether it must be enabled by name, and the stage at which it wants to run."""
+    plugin, _ = _vars_plugin(opening)
+    stage = None
+    with suppress(AttributeError, KeyError):
+        stage = from_ansible(plugin.get_option("stage"))
+    return bool(getattr(plugin, "REQUIRES_ENABLED", False)), stage
+
+
+def variables(opening: Opening, folder: str, name: str, own: dict[str, Any], groups: list[str] | None) -> Any:
+    """`groups` is None if the name is a group's."""
+    plugin, loader = _vars_plugin(opening)
+    entity = Group(name) if groups is None else Host(name)
+    entity.vars = to_ansible(own)
+    for group in groups or ():
+        Group(group).add_host(entity)
+    if hasattr(plugin, "get_vars"):
+        found = plugin.get_vars(loader, folder, [entity])
+    else:
+        found = plugin.get_group_vars(name) if groups is None else plugin.get_host_vars(name)
+    return from_ansible(found or {}, keep_trust=True)

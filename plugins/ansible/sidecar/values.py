@@ -1,0 +1,79 @@
+"""Translates data, and the trust that it carries, between callboard's types and Ansible's."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ansible.parsing.vault import EncryptedString, VaultHelper
+from ansible.template import is_trusted_as_template, trust_as_template
+
+from ....core.errors import CallboardError
+from ....core.source import SourceStr, trusted
+from ....core.vault import VaultValue
+from .fork import ask
+from .messages import Handle
+
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+
+
+def to_ansible(value: Any) -> Any:
+    if type(value) in _SCALARS:
+        return value
+    if isinstance(value, SourceStr):
+        return trust_as_template(str(value))
+    if isinstance(value, dict):
+        return {str(key) if isinstance(key, str) else key: to_ansible(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_ansible(item) for item in value]
+    if isinstance(value, VaultValue):
+        return EncryptedString(ciphertext=value.envelope.decode())
+    return SharedMapping(value.number) if isinstance(value, Handle) else value
+
+
+def from_ansible(value: Any, *, keep_trust: bool = False) -> Any:
+    """Plain data. Only inventory and vars plugins define variables, so only theirs may stay templates or encrypted."""
+    if type(value) in _SCALARS:
+        return value
+    if isinstance(value, EncryptedString):
+        if keep_trust:
+            return VaultValue(VaultHelper.get_ciphertext(value, with_tags=False).encode())
+        value = str(value)
+    if isinstance(value, str):
+        text = "".join(value)
+        return trusted(text) if keep_trust and is_trusted_as_template(value) else text
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if isinstance(value, int | float):
+        return int(value) if isinstance(value, int) else float(value)
+    if isinstance(value, datetime.date | datetime.time):
+        kind: Any = next(k for k in (datetime.datetime, datetime.date, datetime.time) if isinstance(value, k))
+        return kind.fromisoformat(value.isoformat())
+    if isinstance(value, Mapping):
+        return {from_ansible(key): from_ansible(item, keep_trust=keep_trust) for key, item in value.items()}
+    if isinstance(value, Iterable):
+        return [from_ansible(item, keep_trust=keep_trust) for item in value]
+    raise CallboardError(f"Type '{type(value).__name__}' is unsupported for variable storage.")
+
+
+class SharedMapping(Mapping[str, Any]):
+    """`hostvars`, or one host of it. Its values are already rendered."""
+
+    def __init__(self, number: int) -> None:
+        self._number = number
+
+    def __getitem__(self, key: str) -> Any:
+        found = ask("item", self._number, from_ansible(key))
+        if not found:
+            raise KeyError(key)
+        return to_ansible(found[0])
+
+    def __contains__(self, key: object) -> bool:
+        return bool(ask("has", self._number, from_ansible(key)))
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str, ask("keys", self._number))
+
+    def __len__(self) -> int:
+        return len(ask("keys", self._number))
