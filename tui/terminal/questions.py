@@ -41,9 +41,8 @@ def ask_host_keys(tty: Tty, pending: Callable[[], Sequence[QuestionAsked]]) -> l
         if news := [key for key in keys if key.id not in listed_at]:
             moment = time.monotonic() if listed_at else -math.inf
             for key in news:
-                tty.say(
-                    f"New {key.question.method or 'host'} key, {key.title}: {key.question.fingerprint or key.question.words}"
-                )
+                question = key.question
+                tty.say(f"New {question.method or 'host'} key, {key.title}: {question.fingerprint or question.words}")
                 listed_at[key.id] = moment
         if keys and (news or keys[0].id != first):
             first, name = keys[0].id, keys[0].question.host
