@@ -15,7 +15,7 @@ MAX_HOSTS = 100_000
 _BRACKETED_WITH_PORT = re.compile(r"\[(.+)\]:([0-9]{1,10})")
 _WITH_PORT = re.compile(r"((?:[^:\[\]]|\[[^\]]*\])*):([0-9]{1,10})")
 _RANGE = re.compile(r"\[(?:[a-z]:[a-z]|[0-9]+:[0-9]+)(?::[0-9]+)?\]", re.IGNORECASE)
-_HEX_RANGE = re.compile(r"\[[0-9a-f]+:[0-9a-f]+(?::[0-9]+)?\]", re.IGNORECASE)
+_HEX_RANGE = re.compile(r"(?<![^:.])\[[0-9a-f]+:[0-9a-f]+(?::[0-9]+)?\](?![^:.])", re.IGNORECASE)
 _LABEL = re.compile(r"\w[\w-]*(?<![_-])")
 _BRACKETS = re.compile(r"\[([^\[\]]*)\]")
 

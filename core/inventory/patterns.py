@@ -13,7 +13,7 @@ from ..errors import CallboardError
 from .addresses import parse_address
 
 _TERM = re.compile(r"(?:[^\s:\[\]]|\[[^\]]*\])+")
-_SUBSCRIPT = re.compile(r"(.+)\[(?:(-?[0-9]{1,18})|([0-9]{0,18})([:-])([0-9]{0,18}))\]")
+_SUBSCRIPT = re.compile(r"(.+)\[(?:(-?[0-9]{1,18})|([0-9]{1,18})([:-])([0-9]{0,18}))\]")
 _WILDCARD = re.compile(r"^~|[?*\[]")
 
 
@@ -55,11 +55,12 @@ class Matcher(Struct, frozen=True):
         name, index, start, separator, end = subscript.groups()
         if separator == "-":
             display.warn("Use [x:y] inclusive subscripts instead of [x-y] which has been removed")
-        hosts = self._named(name)
-        if not hosts or (not index and (not end or int(end))):
-            return hosts[int(start or 0) : int(end) + 1 if end else None]
+        if not (hosts := self._named(name)):
+            return []
+        if start and (not end or int(end)):  # Ansible reads [2:0] as [2]
+            return hosts[int(start) : int(end) + 1 if end else None]
         try:
-            return [hosts[int(index or start or 0)]]
+            return [hosts[int(index or start)]]
         except IndexError:
             raise CallboardError(f"No hosts matched the subscripted pattern '{term}'") from None
 

@@ -6,8 +6,9 @@ import re
 
 import yaml
 
-from ..errors import ParseError
+from ..errors import CallboardError, ParseError
 from ..source import Origin
+from .limits import too_deep
 
 _LEAD = r"\s*(?:-\s+)*(?:[^\s'\"{\[#][^#]*?:\s+)?"  # the dashes and the key before a value
 _MISTAKES = (
@@ -32,9 +33,12 @@ _MISTAKES = (
 _LONGEST_LINE_STUDIED = 500
 
 
-def explain(error: Exception, text: str, path: str) -> ParseError:
+def explain(error: Exception, text: str, path: str) -> CallboardError:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return _explain_syntax(error, text, Origin(path, error.problem_mark.line + 1, error.problem_mark.column + 1))
+        origin = Origin(path, error.problem_mark.line + 1, error.problem_mark.column + 1)
+        if "maximum nesting depth" in str(error.problem):  # the scanner reads ahead, and may meet its own limit first
+            return too_deep(origin)
+        return _explain_syntax(error, text, origin)
     if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
         position = found.start()
         origin = Origin(path, text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position))

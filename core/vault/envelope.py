@@ -24,7 +24,7 @@ class Envelope(NamedTuple):
 
     @classmethod
     def parse(cls, data: bytes, origin: Origin | None = None) -> Envelope:
-        header, _, body = data.lstrip().partition(b"\n")
+        header, _, body = data.lstrip().replace(b"\r", b"\n").partition(b"\n")
         fields = [field.strip() for field in header.split(b";")]
         if fields[0] != HEADER:
             raise VaultError("Input is not vault encrypted data.", origin)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from typing import Any
 
@@ -23,7 +24,7 @@ class TomlInventory(InventoryPlugin):
 
     def parse(self, source: str, context: InventoryContext) -> None:
         try:
-            document = tomllib.loads(context.loader.read_text(source))
+            document = tomllib.loads(re.sub(r"\r\n?", "\n", context.loader.read_text(source)))
         except ValueError as error:
             raise ParseError(f"TOML file ({source}) is invalid: {error}") from None
         except RecursionError:

@@ -85,9 +85,8 @@ class Validation:
         if not elements:
             return value
         if wanted != "list":
-            self.errors.append(
-                f"Invalid type {wanted} for option '{name}'{inside}, elements value check is supported only with 'list' type"
-            )
+            rule = "elements value check is supported only with 'list' type"
+            self.errors.append(f"Invalid type {wanted} for option '{name}'{inside}, {rule}")
             return value
         converted = []
         for element in value:

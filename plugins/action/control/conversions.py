@@ -99,7 +99,7 @@ def _to_size(unit: str, letter: str, value: Any) -> int:
         first = written[0].lower()
         spelt = _SIZE_PREFIXES.get(first, "") + unit
         if first in _SIZE_PREFIXES and (written[1:] in ("", letter) or written.lower() == spelt):
-            return int(round(float(found[1]) * 1024 ** list(_SIZE_PREFIXES).index(first)))
+            return round(float(found[1]) * (1 << 10 * list(_SIZE_PREFIXES).index(first)))
     raise _refusal(value, f"a {unit.title()} value")
 
 
