@@ -181,7 +181,8 @@ class DefaultOutput:
 
     def _retrying(self, event: events.Retrying) -> None:
         task = self._task(event.task_id)
-        line = f"FAILED - RETRYING: [{host_label(event)}]: {task.name} ({event.retries_left} retries left)."
+        name = task.name.removeprefix(f"{task.role} : ")
+        line = f"FAILED - RETRYING: [{host_label(event)}]: {name} ({event.retries_left} retries left)."
         if self._settings.verbosity >= 3:
             line += f"Result was: {self._formatter.format(event.result, task.action)}"
         self._show(line, "debug")

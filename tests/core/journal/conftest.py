@@ -1,0 +1,10 @@
+import pytest
+
+from callboard.core import masking
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    yield tmp_path / "state"
+    masking.forget()
