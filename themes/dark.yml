@@ -1,0 +1,18 @@
+dark: true
+colours:
+  background: "#12151c"
+  surface: "#1b2029"
+  selection: "#283246"
+  border: "#39414f"
+  text: "#d9dee8"
+  muted: "#8d97a9"
+  faint: "#4d5666"
+  accent: "#82aaff"
+  ok: "#6fcf8f"
+  changed: "#e9c46a"
+  failed: "#ff7a85"
+  unreachable: "#ffa066"
+  running: "#62cfe0"
+  waiting: "#cf9bff"
+  added: "#6fcf8f"
+  removed: "#ff7a85"

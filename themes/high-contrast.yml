@@ -1,0 +1,18 @@
+dark: true
+colours:
+  background: "#000000"
+  surface: "#000000"
+  selection: "#00306b"
+  border: "#ffffff"
+  text: "#ffffff"
+  muted: "#dcdcdc"
+  faint: "#a0a0a0"
+  accent: "#8fd0ff"
+  ok: "#4dff7c"
+  changed: "#ffee33"
+  failed: "#ff9c9c"
+  unreachable: "#ffb347"
+  running: "#33ffff"
+  waiting: "#ff9cff"
+  added: "#4dff7c"
+  removed: "#ff9c9c"

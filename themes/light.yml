@@ -1,0 +1,18 @@
+dark: false
+colours:
+  background: "#fcfcfa"
+  surface: "#eef0f3"
+  selection: "#dbe5f7"
+  border: "#bcc3ce"
+  text: "#22272f"
+  muted: "#5a6472"
+  faint: "#a3abb8"
+  accent: "#2256c4"
+  ok: "#15703a"
+  changed: "#875a00"
+  failed: "#bf2032"
+  unreachable: "#a84400"
+  running: "#00697f"
+  waiting: "#7c35bd"
+  added: "#15703a"
+  removed: "#bf2032"

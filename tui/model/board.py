@@ -1,0 +1,379 @@
+"""Folds a run's events into the board's state. No I/O and no clock: a replay gives what the live run gave."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ...core import events
+from ...core.events import Level, Log, TaskInfo
+from .digest import LONGEST_SUMMARY, Digest, cause, first_line, last_line
+from .engine import Engine
+from .feed import LOG_ENTRIES, Burst, Message
+from .records import FAILURES, TOLERATED, Host, Item, Play, State, Step, Task
+from .tails import Tails
+
+ITEMS_PER_STEP = 500  # as many again are kept of those that failed
+_SLOW_AFTER = 5.0
+_SLOW_FACTOR = 3
+_UNUSUAL_SHARE = 0.25
+
+
+class Board:
+    def __init__(self) -> None:
+        self.started: events.RunStarted | None = None
+        self.finished: events.RunFinished | None = None
+        self.ended = False  # also true for a journal that was cut off
+        self.last_event_at = 0.0
+        self.playbook = ""
+        self.steering = events.SteeringChanged(forks=0)
+        self.plays: list[Play] = []
+        self.tasks: dict[int, Task] = {}
+        self.hosts: dict[str, Host] = {}
+        self.running: dict[str, Step] = {}
+        self.failures: list[Step] = []  # tolerated and held ones too, in the order in which they came
+        self.questions: dict[int, events.QuestionAsked] = {}
+        self.proposals: dict[int, events.ChangeProposed] = {}
+        self.log: deque[Log] = deque(maxlen=LOG_ENTRIES)
+        self.logged = 0
+        self.warnings = 0
+        self.tails = Tails()
+        self.engine = Engine()
+        self.revision = 0
+        self._groups: dict[str, tuple[str, ...]] = {}
+        self._asking: set[str] = set()
+        self._questions_changed = False
+        self._handlers: dict[type, Callable[[Any], None]] = {
+            events.RunStarted: self._run_started,
+            events.PlaybookStarted: self._playbook_started,
+            events.HostsDescribed: self._hosts_described,
+            events.PlayStarted: self._play_started,
+            events.PlayFinished: self._play_finished,
+            events.NoHostsLeft: self._no_hosts_left,
+            events.TaskStarted: self._task_started,
+            events.Included: self._included,
+            events.HostStarted: self._host_started,
+            events.ItemStarted: self._item_started,
+            events.Retrying: self._retrying,
+            events.AsyncPolled: self._async_polled,
+            Burst: self._output,
+            Digest: self._result,
+            events.HostHeld: self._host_held,
+            events.HostReleased: self._host_released,
+            events.QuestionAsked: self._question_asked,
+            events.QuestionClosed: self._question_closed,
+            events.ChangeProposed: self._change_proposed,
+            events.ProposalClosed: self._proposal_closed,
+            events.SteeringChanged: self._steering_changed,
+            events.Log: self._log,
+            events.WorkerStarted: self.engine.apply,
+            events.WorkerEnded: self.engine.apply,
+            events.LockChanged: self.engine.apply,
+            events.PluginLoaded: self.engine.apply,
+            events.RunFinished: self._run_finished,
+        }
+
+    def apply(self, messages: Iterable[Message]) -> None:
+        for message in messages:
+            self.revision += 1
+            if message.at > self.last_event_at:
+                self.last_event_at = message.at
+            if handler := self._handlers.get(type(message)):
+                handler(message)
+        if self._questions_changed:
+            self._mark_askers()
+
+    def end(self) -> None:
+        """Nothing more will come: whatever is still open stays unfinished."""
+        self.ended = True
+        self.revision += 1
+        self.questions.clear()
+        self.proposals.clear()
+        self._mark_askers()
+        for step in list(self.running.values()):
+            self._end_step(step, State.STOPPED, self.last_event_at, step.elapsed(self.last_event_at))
+
+    @property
+    def play(self) -> Play | None:
+        return self.plays[-1] if self.plays else None
+
+    @property
+    def held_hosts(self) -> list[Host]:
+        return [host for name in self.running if (host := self.hosts[name]).held]
+
+    @property
+    def failed_hosts(self) -> list[str]:
+        return [host.name for host in self.hosts.values() if host.verdict in FAILURES]
+
+    def is_slow(self, step: Step, now: float) -> bool:
+        """Whether it has taken several times as long as it took most other hosts."""
+        elapsed = now - step.started
+        if step.state is not State.RUNNING or elapsed < _SLOW_AFTER:
+            return False
+        task = self.tasks[step.task_id]
+        peers = len(task.steps) - task.running - task.counts[State.SKIPPED]
+        unusual = peers > 0 and task.running <= max(1.0, len(task.steps) * _UNUSUAL_SHARE)
+        return unusual and elapsed > _SLOW_FACTOR * task.host_seconds / peers
+
+    def _run_started(self, event: events.RunStarted) -> None:
+        self.started = event
+        self.playbook = event.playbooks[0] if event.playbooks else ""
+        if not self.steering.forks:
+            self.steering = events.SteeringChanged(forks=event.forks)
+
+    def _playbook_started(self, event: events.PlaybookStarted) -> None:
+        self.playbook = event.path
+
+    def _hosts_described(self, event: events.HostsDescribed) -> None:
+        for name, groups in event.groups.items():
+            self._groups[name] = groups
+            if name in self.hosts:
+                self.hosts[name].groups = groups
+
+    def _play_started(self, event: events.PlayStarted) -> None:
+        play = self.play
+        if play is None or play.id != event.play_id:
+            play = Play(event.play_id, event.name, [self._new_task(info) for info in event.tasks])
+            self.plays.append(play)
+        play.hosts, play.strategy, play.position = event.hosts, event.strategy, -1
+        play.batch, play.batches = event.batch, event.batches
+        for name in event.hosts:
+            host = self._host(name)
+            host.ahead = 0 if host.verdict in FAILURES else len(event.tasks)
+        if not event.hosts:
+            self._log(Log(Level.INFO, f"No hosts matched the play '{event.name}'.", at=event.at))
+
+    def _play_finished(self, event: events.PlayFinished) -> None:
+        if self.play and not self.steering.stopping:
+            for name in self.play.hosts:
+                if (host := self.hosts[name]).verdict not in FAILURES:
+                    host.ahead = 0
+
+    def _no_hosts_left(self, event: events.NoHostsLeft) -> None:
+        self._log(Log(Level.INFO, "No more hosts left.", at=event.at))
+
+    def _task_started(self, event: events.TaskStarted) -> None:
+        task = self._placed_task(event.task)
+        task.info, task.silent = event.task, event.silent
+        if self.play and task is not self.play.task:
+            self.play.position = _find(self.play, task)
+
+    def _included(self, event: events.Included) -> None:
+        if play := self.play:
+            parent = self.tasks.get(event.task_id)
+            place = _find(play, parent) + 1 if parent else play.position + 1
+            while parent and place < len(play.tasks) and play.tasks[place].depth > parent.depth:
+                place += 1
+            new = [self._new_task(info) for info in event.tasks if info.id not in self.tasks]
+            play.tasks[place:place] = new
+            if place <= play.position:
+                play.position += len(new)
+
+    def _host_started(self, event: events.HostStarted) -> None:
+        host = self._host(event.host)
+        host.ahead = max(0, event.steps - event.step)
+        if self.play and host.play_id != self.play.id:
+            host.play_id = self.play.id
+            if host.verdict in FAILURES:  # only `clear_host_errors` lets it into another play
+                host.verdict = State.CHANGED if State.CHANGED in host.marks else State.OK
+        self._step(host, event.task_id, event.at)
+
+    def _item_started(self, event: events.ItemStarted) -> None:
+        step = self._step(self._host(event.host), event.task_id, event.at)
+        step.note, step.summary = f"{event.number}/{event.total}", first_line(event.label)
+
+    def _retrying(self, event: events.Retrying) -> None:
+        step = self._step(self._host(event.host), event.task_id, event.at)
+        step.note = f"retry {event.attempt}/{event.attempt + event.retries_left}"
+        step.summary = cause(event.result, "") or step.summary
+
+    def _async_polled(self, event: events.AsyncPolled) -> None:
+        self._step(self._host(event.host), event.task_id, event.at).note = "async"
+
+    def _output(self, burst: Burst) -> None:
+        host = self._host(burst.host)
+        step = host.steps[-1] if host.steps else None
+        if step is None or step.task_id != burst.task_id:
+            return
+        tail = self.tails.extend(step, burst.tail)
+        step.revision += 1
+        if step is host.current:
+            step.summary = last_line(tail.ending(LONGEST_SUMMARY * 8)) or step.summary
+
+    def _result(self, result: Digest) -> None:
+        host = self._host(result.host)
+        step = self._step(host, result.task_id, result.at - result.seconds)
+        step.likeness = hash((step.likeness, result.likeness))
+        step.has_diff |= result.has_diff
+        if result.label is not None:
+            _add_item(step, Item(result.label, result.state, result.summary, result.handle))
+            return
+        step.handle = result.handle
+        step.summary = self._closing_words(step, result)
+        host.last_line = step.summary or host.last_line
+        self._end_step(step, result.state, result.at, result.seconds)
+        task = self.tasks[step.task_id]
+        if result.silent and task.silent and result.state <= State.OK:
+            del host.steps[-1], host.marks[-1]
+
+    def _closing_words(self, step: Step, result: Digest) -> str:
+        if step.items:
+            telling = max(reversed(step.items), key=lambda item: item.state)
+            count = len(step.items) + step.items_left_out
+            if telling.state in FAILURES:
+                return f"{telling.label}: {telling.summary}"
+            return result.summary if result.state > State.CHANGED else f"{count} item{'s' * (count != 1)}"
+        return result.summary or (step.summary if self.tails.get(step) else "")
+
+    def _host_held(self, event: events.HostHeld) -> None:
+        host = self._host(event.host)
+        step = self._step(host, event.task_id, event.at)
+        host.held = event
+        step.note, step.summary = "held", cause(event.result, event.error)
+        if step.state is not State.WAITING:
+            self.failures.append(step)
+        self._set_state(step, State.WAITING)
+
+    def _host_released(self, event: events.HostReleased) -> None:
+        host = self._host(event.host)
+        if host.held and (step := host.current):
+            self.failures.remove(step)
+            self._set_state(step, State.RUNNING)
+            step.note = ""
+            if event.decision == "retry":
+                step.started, step.summary, step.likeness = event.at, "", 0
+                step.items, step.items_left_out = None, 0
+                self.tails.forget(step)
+        host.held = None
+
+    def _question_asked(self, event: events.QuestionAsked) -> None:
+        self.questions[event.id] = event
+        self._questions_changed = True
+
+    def _question_closed(self, event: events.QuestionClosed) -> None:
+        self.questions.pop(event.id, None)
+        self._questions_changed = True
+
+    def _change_proposed(self, event: events.ChangeProposed) -> None:
+        self.proposals[event.id] = event
+        self._questions_changed = True
+
+    def _proposal_closed(self, event: events.ProposalClosed) -> None:
+        self.proposals.pop(event.id, None)
+        self._questions_changed = True
+
+    def _steering_changed(self, event: events.SteeringChanged) -> None:
+        self.steering = event
+
+    def _log(self, event: Log) -> None:
+        self.log.append(event)
+        self.logged += 1
+        self.warnings += event.level not in (Level.INFO, Level.VERBOSE)
+
+    def _run_finished(self, event: events.RunFinished) -> None:
+        self.finished = event
+        self.end()
+        for name, recap in (event.recap or {}).items():
+            host = self._host(name)
+            host.recap = recap
+            if recap.unreachable or recap.failed:
+                worst = State.UNREACHABLE if recap.unreachable else State.FAILED
+                host.verdict = host.verdict if host.verdict in FAILURES else worst
+        if event.error:
+            self._log(Log(Level.ERROR, event.error, at=event.at))
+
+    def _mark_askers(self) -> None:
+        asking = {name for asked in self.questions.values() for name in asked.hosts or (asked.question.host,)}
+        for proposal in self.proposals.values():
+            asking.update(name for preview in proposal.previews for name in preview.hosts)
+        asking.discard("")
+        for name in sorted(asking ^ self._asking):
+            self._host(name).asking = name in asking
+        self._asking, self._questions_changed = asking, False
+
+    def _host(self, name: str) -> Host:
+        host = self.hosts.get(name)
+        if host is None:
+            host = self.hosts[name] = Host(name, self._groups.get(name, ()))
+        return host
+
+    def _new_task(self, info: TaskInfo) -> Task:
+        parent = None if info.included_by is None else self.tasks.get(info.included_by)
+        task = self.tasks[info.id] = Task(info, depth=parent.depth + 1 if parent else 0)
+        return task
+
+    def _placed_task(self, info: TaskInfo) -> Task:
+        """Handlers and rescues are not known ahead: they go after the task that started last."""
+        if task := self.tasks.get(info.id):
+            return task
+        task = self._new_task(info)
+        if self.play:
+            self.play.tasks.insert(self.play.position + 1, task)
+        return task
+
+    def _step(self, host: Host, task_id: int, at: float) -> Step:
+        """The host's open step for this task, which the caller is about to change."""
+        step = host.current
+        if step is None or step.task_id != task_id:
+            if step:
+                self._end_step(step, State.SKIPPED, at, step.elapsed(at))
+            task = self.tasks.get(task_id) or self._placed_task(TaskInfo(task_id, "", ""))
+            step = host.current = self.running[host.name] = Step(host.name, task_id, len(host.steps), at)
+            host.steps.append(step)
+            host.marks.append(State.RUNNING)
+            task.steps.append(step)
+            task.counts[State.RUNNING] += 1
+            task.revision += 1
+            if not task.running:
+                task.busy_since = at
+            task.running += 1
+        step.revision += 1
+        return step
+
+    def _set_state(self, step: Step, state: State) -> None:
+        task = self.tasks[step.task_id]
+        task.counts[step.state] -= 1
+        task.counts[state] += 1
+        task.revision += 1
+        step.state = self.hosts[step.host].marks[step.position] = state
+        step.revision += 1
+
+    def _end_step(self, step: Step, state: State, at: float, seconds: float) -> None:
+        host, task = self.hosts[step.host], self.tasks[step.task_id]
+        if host.held:
+            self.failures.remove(step)
+        self._set_state(step, state)
+        step.seconds, step.note = seconds, ""
+        del self.running[host.name]
+        host.current = host.held = None
+        host.seconds += seconds
+        task.host_seconds += seconds
+        task.running -= 1
+        if not task.running:
+            task.busy_seconds += max(0.0, at - task.busy_since)
+        if state in FAILURES or state in TOLERATED:
+            self.failures.append(step)
+        if state in FAILURES:
+            host.verdict = state
+        else:
+            host.verdict = max(host.verdict, state if state in (State.CHANGED, State.STOPPED) else State.OK)
+
+
+def _find(play: Play, task: Task) -> int:
+    """Where the task is in the play. It is nearly always the next one, so the search starts there."""
+    for start in (max(play.position, 0), 0):
+        try:
+            return play.tasks.index(task, start)
+        except ValueError:
+            continue
+    return play.position
+
+
+def _add_item(step: Step, item: Item) -> None:
+    if step.items is None:
+        step.items = []
+    if len(step.items) < ITEMS_PER_STEP * (2 if item.state in FAILURES else 1):
+        step.items.append(item)
+    else:
+        step.items_left_out += 1

@@ -1,0 +1,113 @@
+"""Boils a result down to what the board keeps of it: one line, and what tells it from other results."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from ...core.events import HostFinished, ItemFinished, Outcome, Status
+from ...core.text import clean
+from .records import State
+
+LONGEST_SUMMARY = 240
+BOOKKEEPING = frozenset(
+    {"changed", "failed", "skipped", "unreachable", "invocation", "diff", "warnings", "deprecations", "exception"}
+    | {"item", "ansible_loop_var", "ansible_index_var", "ansible_loop", "stdout_lines", "stderr_lines"}
+)
+_STATES = {status: State[status.name] for status in Status}
+
+
+class Digest(Struct, frozen=True, gc=False):
+    """Stands in for a HostFinished or an ItemFinished, so that no queue holds whole results."""
+
+    at: float
+    host: str
+    task_id: int
+    state: State
+    summary: str
+    likeness: int
+    has_diff: bool
+    handle: int
+    label: str | None = None  # set for a loop item
+    seconds: float = 0.0
+    silent: bool = False
+
+
+def digest(outcome: Outcome, handle: int) -> Digest:
+    state, result = _STATES[outcome.status], outcome.result
+    label, seconds, silent = None, 0.0, False
+    if isinstance(outcome, HostFinished):
+        seconds, silent = outcome.seconds, outcome.silent
+        if state in (State.FAILED, State.UNREACHABLE) and (outcome.ignored or outcome.rescued):
+            state = State.IGNORED if outcome.ignored else State.RESCUED
+    elif isinstance(outcome, ItemFinished):
+        label = first_line(outcome.label)
+    changes = [(diff.get("before"), diff.get("after"), diff.get("prepared")) for diff in diffs_of(result)]
+    said = shown_fields(result) if outcome.always_show else [result.get(key) for key in ("msg", "stdout", "stderr")]
+    likeness = hash((state, label, repr((said, result.get("rc"), changes))))
+    summary = summarise(outcome)
+    return Digest(
+        outcome.at,
+        outcome.host,
+        outcome.task_id,
+        state,
+        summary,
+        likeness,
+        bool(changes),
+        handle,
+        label,
+        seconds,
+        silent,
+    )
+
+
+def summarise(outcome: Outcome) -> str:
+    result = outcome.result
+    if outcome.no_log:
+        return "hidden by no_log"
+    if outcome.status in (Status.FAILED, Status.UNREACHABLE):
+        return cause(result, outcome.error)
+    if outcome.status is Status.SKIPPED:
+        return ""
+    if outcome.always_show and "msg" not in result:
+        return first_line(", ".join(f"{key}: {value}" for key, value in shown_fields(result).items()))
+    for key in ("stdout", "stderr"):
+        if line := last_line(result.get(key) or ""):
+            return line
+    return first_line(result.get("msg") or result.get("dest") or result.get("path") or "")
+
+
+def cause(result: Mapping[str, Any], error: str) -> str:
+    """For a command, its own last words say more than "non-zero return code"."""
+    message = first_line(result.get("msg") or "") or first_line(error)
+    if not result.get("rc"):
+        return message
+    return f"rc {first_line(result['rc'])} · {last_line(result.get('stderr') or result.get('stdout') or '') or message}"
+
+
+def shown_fields(result: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in result.items() if key not in BOOKKEEPING and not key.startswith("_ansible")}
+
+
+def diffs_of(result: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """The entries of a result's `diff` that say something."""
+    if not (found := result.get("diff")):
+        return []
+    return [diff for diff in (found if isinstance(found, list) else [found]) if isinstance(diff, dict) and _tells(diff)]
+
+
+def _tells(diff: Mapping[str, Any]) -> bool:
+    notes = ("prepared", "src_binary", "dst_binary", "src_larger", "dst_larger")
+    return diff.get("before") != diff.get("after") or any(diff.get(key) for key in notes)
+
+
+def first_line(value: object) -> str:
+    text = clean(str(value)[: LONGEST_SUMMARY * 4]).lstrip()
+    return text.partition("\n")[0].replace("\t", " ")[:LONGEST_SUMMARY].rstrip()
+
+
+def last_line(value: object) -> str:
+    text = clean(str(value)[-LONGEST_SUMMARY * 8 :]).rstrip()
+    return text.rpartition("\n")[2].replace("\t", " ").lstrip()[:LONGEST_SUMMARY]

@@ -1,0 +1,104 @@
+"""Ways of looking at a board: which hosts and in what order, what folds together, which failure is next."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from fnmatch import translate
+
+from .board import Board
+from .records import FAILURES, TOLERATED, Host, State, Step, Task
+
+HOST_ORDERS = ("attention", "name", "time", "progress")
+_URGENCY = {State.WAITING: 0, State.FAILED: 1, State.UNREACHABLE: 2, State.STOPPED: 3}
+_SLOW, _HEALTHY = 4, 5
+_WORTH_SAYING = 1.0  # seconds for which a host must have held up the others
+
+
+def matcher(query: str) -> Callable[[str, Iterable[str]], bool]:
+    """Tests a name and its labels. Each word is a piece of the name, a whole label or a glob; `!` negates it."""
+    terms = []
+    for word in query.lower().split():
+        negated, word = word.startswith("!"), word.removeprefix("!")
+        if word:
+            terms.append((negated, word, re.compile(translate(word)).match))
+
+    def matches(name: str, labels: Iterable[str]) -> bool:
+        name = name.lower()
+        words = [name, *(label.lower() for label in labels)]
+        return all((word in name or any(map(glob, words))) != negated for negated, word, glob in terms)
+
+    return matches
+
+
+def slow_hosts(board: Board, now: float) -> set[str]:
+    return {name for name, step in board.running.items() if board.is_slow(step, now) and not board.hosts[name].asking}
+
+
+def list_hosts(
+    board: Board, now: float, query: str = "", order: str = "attention", trouble: bool = False
+) -> list[Host]:
+    slow = slow_hosts(board, now)
+    hosts = list(board.hosts.values())
+
+    def urgency(host: Host) -> int:
+        return _URGENCY.get(host.state, _SLOW if host.name in slow else _HEALTHY)
+
+    if query:
+        matches = matcher(query)
+        hosts = [host for host in hosts if matches(host.name, _labels(host, host.name in slow))]
+    if trouble:
+        hosts = [host for host in hosts if urgency(host) < _HEALTHY]
+    if order == "name":
+        hosts.sort(key=lambda host: _natural(host.name))
+    elif order == "time":
+        hosts.sort(key=lambda host: -host.seconds - (host.current.elapsed(now) if host.current else 0))
+    elif order == "progress":
+        hosts.sort(key=lambda host: len(host.steps) / max(1, len(host.steps) + host.ahead))
+    else:
+        hosts.sort(key=urgency)
+    return hosts
+
+
+def _labels(host: Host, slow: bool) -> list[str]:
+    flags = {"slow": slow, "held": host.held, **{state.name: state in host.marks for state in TOLERATED}}
+    return [*host.groups, host.state.name, *(flag for flag, applies in flags.items() if applies)]
+
+
+def _natural(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.lower())
+
+
+def totals(board: Board) -> Counter[State]:
+    return Counter(host.state for host in board.hosts.values())
+
+
+def holding_up(board: Board, now: float) -> list[str]:
+    """Under the linear strategy, the few hosts for which the others, done with the task, are waiting."""
+    play = board.play
+    if play is None or play.strategy != "linear" or (task := play.task) is None:
+        return []
+    if not 0 < task.running <= len(task.steps) - task.running:
+        return []
+    if any(now - step.started < _WORTH_SAYING for step in board.running.values()):
+        return []
+    queued = task.running >= board.steering.forks and len(task.steps) < len(play.hosts)
+    return [] if queued else list(board.running)
+
+
+def fold(task: Task) -> list[list[Step]]:
+    """The task's steps, those with the same result together. Trouble comes first, then the larger groups."""
+    groups: dict[tuple[State, int], list[Step]] = {}
+    for step in task.steps:
+        groups.setdefault((step.state, 0 if step.seconds is None else step.likeness), []).append(step)
+    return sorted(groups.values(), key=lambda steps: (-steps[0].state, -len(steps)))
+
+
+def failures_to_visit(board: Board) -> list[Step]:
+    """Those that ended or hold a host. Rescued and ignored ones follow."""
+    return sorted(board.failures, key=lambda step: step.state in TOLERATED)
+
+
+def is_trouble(state: State) -> bool:
+    return state in FAILURES or state in TOLERATED or state in (State.WAITING, State.STOPPED)

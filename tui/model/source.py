@@ -1,0 +1,43 @@
+"""Finds a task's own lines in its file."""
+
+from __future__ import annotations
+
+from ...core import masking
+from ...core.errors import CallboardError
+from ...core.events import TaskInfo
+
+_LARGEST_FILE = 8 * 1024 * 1024
+_MOST_LINES = 400
+
+
+def task_lines(task: TaskInfo) -> list[tuple[int, str]]:
+    """Numbered lines, as the file has them now. Raises CallboardError with the reason if there are none."""
+    from ...core.loader import decode_text
+
+    if not task.path or not task.line:
+        raise CallboardError("This task is not written in any file.")
+    try:
+        with open(task.path, "rb") as file:
+            data = file.read(_LARGEST_FILE)
+    except OSError as error:
+        raise CallboardError(f"Cannot read {task.path}: {error.strerror}.") from None
+    if data.startswith(b"$ANSIBLE_VAULT"):
+        raise CallboardError(f"{task.path} is encrypted.")
+    text = masking.mask(decode_text(data, task.path), vaulted=True)
+    lines = text.replace("\r\n", "\n").split("\n")[task.line - 1 :][:_MOST_LINES]
+    if not lines:
+        raise CallboardError(f"{task.path} no longer has a line {task.line}.")
+    # The first key may be on the line after its dash; then its siblings are no deeper than it is.
+    depth = _indent(lines[0]) + lines[0].lstrip().startswith("-")
+    end = next((n for n, line in enumerate(lines) if n and _is_code(line) and _indent(line) < depth), len(lines))
+    while end > 1 and not _is_code(lines[end - 1]):
+        end -= 1
+    return list(enumerate(lines[:end], task.line))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _is_code(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith("#")

@@ -1,0 +1,62 @@
+"""The end of each task's live output, within a fixed budget."""
+
+from __future__ import annotations
+
+from .records import Step
+
+TAIL_SIZE = 64 * 1024  # characters for one task on one host
+TOTAL_SIZE = 16 * 1024 * 1024  # for all of them; the longest untouched go first
+_COST_OF_A_TAIL = 400  # so that very many tiny ones count too
+
+
+class Tail:
+    """Pieces of stdout and stderr, in the order in which they came."""
+
+    __slots__ = ("dropped", "pieces", "size")
+
+    def __init__(self) -> None:
+        self.pieces: list[tuple[str, str]] = []
+        self.size = 0
+        self.dropped = 0
+
+    def add(self, stream: str, text: str) -> None:
+        pieces = self.pieces
+        self.size += len(text)
+        if pieces and pieces[-1][0] == stream:
+            text = pieces.pop()[1] + text
+        pieces.append((stream, text))
+        while (excess := self.size - TAIL_SIZE) > 0:
+            stream, text = pieces[0]
+            cut = min(excess, len(text))
+            pieces[:1] = [(stream, text[cut:])] if cut < len(text) else []
+            self.size -= cut
+            self.dropped += cut
+
+    def ending(self, length: int) -> str:
+        """The last of what the stream that spoke last has said."""
+        return next((text[-length:] for _, text in reversed(self.pieces) if not text.isspace()), "")
+
+
+class Tails:
+    def __init__(self) -> None:
+        self._tails: dict[Step, Tail] = {}
+        self.size = 0
+
+    def get(self, step: Step) -> Tail | None:
+        return self._tails.get(step)
+
+    def extend(self, step: Step, more: Tail) -> Tail:
+        tail = self.forget(step) or Tail()
+        tail.dropped += more.dropped
+        for stream, text in more.pieces:
+            tail.add(stream, text)
+        self._tails[step] = tail
+        self.size += tail.size + _COST_OF_A_TAIL
+        while self.size > TOTAL_SIZE:
+            self.forget(next(iter(self._tails)))
+        return tail
+
+    def forget(self, step: Step) -> Tail | None:
+        if tail := self._tails.pop(step, None):
+            self.size -= tail.size + _COST_OF_A_TAIL
+        return tail

@@ -1,0 +1,1 @@
+"""The layout, the keys and what they do."""

@@ -1,0 +1,1 @@
+"""Everything that takes the focus to ask the operator something."""

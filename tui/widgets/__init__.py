@@ -1,0 +1,1 @@
+"""The parts of the screen. They read the model and own no work."""

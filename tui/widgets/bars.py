@@ -1,0 +1,86 @@
+"""Widgets that show a few given lines, and repaint only those that changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.widget import Widget
+
+from .ink import Ink
+from .lines import Line, Span, spread
+
+
+class Lines(Widget):
+    """As tall as what `draw` gives for its width."""
+
+    ALLOW_SELECT = False
+
+    def __init__(
+        self,
+        ink: Ink,
+        draw: Callable[[int], Sequence[Line]],
+        *,
+        ground: str = "surface",
+        target: Widget | None = None,  # whose actions the clicks name
+        id: str | None = None,
+    ) -> None:
+        super().__init__(id=id)
+        self._target = target
+        self._ink = ink
+        self._draw = draw
+        self._ground = ground
+        self._lines: Sequence[Line] = ()
+
+    def sync(self) -> None:
+        if not (width := self.size.width):
+            return
+        before, self._lines = self._lines, self._draw(width)
+        if len(before) != len(self._lines):
+            self.refresh(layout=True)
+            return
+        for y, (old, new) in enumerate(zip(before, self._lines, strict=True)):
+            if old != new:
+                self.refresh(Region(0, y, width, 1))
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._draw(width))
+
+    def on_resize(self) -> None:
+        self.sync()
+
+    async def on_click(self, event: events.Click) -> None:
+        if action := event.style.meta.get("action"):
+            await self.app.run_action(action, self._target or self.screen)
+
+    def render_line(self, y: int) -> Strip:
+        return self._ink.strip(self._lines[y] if y < len(self._lines) else (), self.size.width, self._ground)
+
+
+class Frame(Vertical):
+    """A rounded box whose top edge carries a title and tabs."""
+
+    def __init__(self, ink: Ink, heading: Callable[[], tuple[Line, Line]], *body: Widget, id: str) -> None:
+        super().__init__(id=id)
+        self._heading = heading
+        self._body = body
+        self._box = Horizontal(*body, classes="body")
+        self._edge = Lines(ink, self._draw_edge, ground="background")
+
+    def compose(self) -> ComposeResult:
+        yield self._edge
+        yield self._box
+
+    def sync(self) -> None:
+        self._box.set_class(self.screen.focused in self._body, "active")
+        self._edge.sync()
+
+    def _draw_edge(self, width: int) -> list[Line]:
+        role = "accent" if self.screen.focused in self._body else "border"
+        title, tabs = self._heading()
+        right: list[Span] = [(" ", ""), *tabs, (" ", "")] if tabs else []
+        return [spread([("╭ ", role), *title, (" ", "")], [*right, ("╮", role)], width, ("─", role))]

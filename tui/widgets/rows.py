@@ -1,0 +1,165 @@
+"""Scrolling widgets that draw only the rows in view."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from .ink import Ink
+from .lines import Line
+
+T = TypeVar("T")
+
+
+class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
+    """Repaints a row only when what it says has changed."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, ink: Ink, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.query_text = ""  # the filter, or the text that is searched for
+        self._ink = ink
+        self._drawn: dict[int, tuple[Line, str]] = {}
+
+    @property
+    def row_width(self) -> int:
+        return max(0, self.size.width - 1)  # the scrollbar's column is always set aside
+
+    def row(self, index: int) -> tuple[Line, str]:
+        """The line at this place, and the palette colour behind it."""
+        raise NotImplementedError
+
+    def sync(self) -> None:
+        raise NotImplementedError
+
+    def move(self, rows: int) -> None:
+        raise NotImplementedError
+
+    def as_text(self) -> str:
+        raise NotImplementedError
+
+    def search(self, text: str) -> None:
+        self.query_text = text
+
+    def on_resize(self) -> None:
+        self.sync()
+
+    def render_line(self, y: int) -> Strip:
+        index = self.scroll_offset.y + y
+        if index not in self._drawn:
+            self._drawn[index] = self.row(index)
+        line, ground = self._drawn[index]
+        return self._ink.strip(line, self.row_width, ground)
+
+    def _set_length(self, length: int) -> None:
+        if self.virtual_size.height != length:
+            self.virtual_size = Size(0, length)
+
+    def _scroll(self, top: int) -> None:
+        top = max(0, min(top, self.virtual_size.height - self.size.height))
+        if top != self.scroll_offset.y:
+            self.scroll_target_y = self.scroll_y = top
+
+    def _repaint_changes(self) -> None:
+        top = self.scroll_offset.y
+        before, self._drawn = self._drawn, {index: self.row(index) for index in range(top, top + self.size.height)}
+        for index, row in self._drawn.items():
+            if before.get(index) != row:
+                self.refresh_line(index)
+
+
+class RowList(Scroller, Generic[T]):
+    """A list with a cursor, which follows the run until the operator moves it and then stays on its row."""
+
+    class Picked(Message):
+        """A click moved the cursor."""
+
+        def __init__(self, twice: bool) -> None:
+            super().__init__()
+            self.twice = twice
+
+    def __init__(self, ink: Ink, *, id: str | None = None) -> None:
+        super().__init__(ink, id=id)
+        self.rows: Sequence[T] = ()
+        self.cursor = 0
+        self.pinned: T | None = None
+        self._reveal = False
+
+    def load(self) -> Sequence[T]:
+        raise NotImplementedError
+
+    def draw(self, row: T, width: int) -> Line:
+        raise NotImplementedError
+
+    def followed(self) -> int:
+        return 0
+
+    def when_empty(self) -> str:
+        return "Nothing matches the filter." if self.query_text else "Nothing yet."
+
+    @property
+    def selected(self) -> T | None:
+        return self.rows[self.cursor] if self.rows else None
+
+    def pin(self, row: T | None) -> None:
+        self.pinned, self._reveal = row, True
+
+    def move(self, rows: int) -> None:
+        if self.rows:
+            self.pin(self.rows[max(0, min(self.cursor + rows, len(self.rows) - 1))])
+
+    def search(self, text: str) -> None:
+        super().search(text)
+        self._reveal = True
+
+    def as_text(self) -> str:
+        return "\n".join("".join(text for text, _ in self.draw(row, 200)).rstrip() for row in self.rows)
+
+    def sync(self) -> None:
+        top, height = self.scroll_offset.y, self.size.height
+        was_in_view = top <= self.cursor < top + height
+        self.rows = self.load()
+        self.cursor = max(0, min(self._place_of_cursor(), len(self.rows) - 1))
+        if not height:
+            self._reveal = True
+            return
+        self._set_length(len(self.rows))
+        if self._reveal or was_in_view:
+            top = max(min(top, self.cursor), self.cursor - height + 1)
+        self._reveal = False
+        self._scroll(top)
+        self._repaint_changes()
+
+    def row(self, index: int) -> tuple[Line, str]:
+        if index >= len(self.rows):
+            return ([(f" {self.when_empty()}", "muted")] if index == 0 else ()), "background"
+        line = self.draw(self.rows[index], self.row_width - 1)
+        if index != self.cursor:
+            return [(" ", ""), *line], "background"
+        if self.screen.focused is self:
+            return [("▌", "accent"), *line], "selection"
+        return [("▌", "muted"), *line], "surface"
+
+    def on_resize(self) -> None:
+        self._reveal = True
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and (index := self.scroll_offset.y + offset.y) < len(self.rows):
+            self.pin(self.rows[index])
+            self.post_message(self.Picked(twice=event.chain == 2))
+
+    def _place_of_cursor(self) -> int:
+        if self.pinned is not None:
+            try:
+                return self.rows.index(self.pinned)
+            except ValueError:
+                pass
+        return self.followed()
