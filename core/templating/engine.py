@@ -16,7 +16,7 @@ from ..source import Origin, SourceStr
 from ..vault import VaultLockedError
 from .environment import Environment, Names, join_output
 from .includes import IncludeLoader
-from .markers import Failure, hide_secrets
+from .markers import Failure, presentable
 from .plugin_calls import missing_plugin
 from .scope import Scope, too_deep
 from .values import HEADER, MarkerUsedError, looks_like_template, state
@@ -91,12 +91,12 @@ def _explain(error: Exception, source: SourceStr) -> CallboardError:
         if isinstance(error, jinja2.TemplateNotFound):
             return TemplateError(f"Error rendering template: {error.message}", origin)
         hint = missing_plugin(str(error)) if isinstance(error, jinja2.TemplateRuntimeError) else ""
-        return TemplateError(hide_secrets(f"Error rendering template: {error}"), origin, hint)
+        return TemplateError(presentable(f"Error rendering template: {error}"), origin, hint)
     if error.filename:
         origin = Origin(error.filename, error.lineno)
     elif origin and not origin.line:
         origin = Origin(origin.path, error.lineno + source.startswith(HEADER))
-    message = hide_secrets(f"Syntax error in template: {error.message}")
+    message = presentable(f"Syntax error in template: {error.message}")
     return TemplateError(message, origin, missing_plugin(error.message or ""))
 
 
@@ -115,6 +115,7 @@ def _expression_environment(conditional: bool) -> Environment:
 @lru_cache(maxsize=4096)
 def _compile_template(text: str, options: Options | None, extensions: tuple[str, ...]) -> tuple[jinja2.Template, str]:
     chosen = dict(options or ())
+    final_newline = chosen.get("newline_sequence", "\n")  # Ansible takes no notice of the header for this
     if text.startswith(HEADER):
         header, ended, text = text.partition("\n")
         if not ended:
@@ -122,7 +123,7 @@ def _compile_template(text: str, options: Options | None, extensions: tuple[str,
         chosen.update(_parse_header(header.removeprefix(HEADER)))
     _check_options(chosen)
     environment = _environment(tuple(sorted(chosen.items())), extensions, options is None)
-    return environment.from_string(str(text)), environment.newline_sequence
+    return environment.from_string(str(text)), final_newline
 
 
 @lru_cache(maxsize=4096)
@@ -136,10 +137,10 @@ def _compile_expression(expression: str, conditional: bool) -> jinja2.Template:
         tree.set_environment(environment)
         return environment.from_string(nodes.Template([nodes.Output([tree], lineno=1)], lineno=1))
     except jinja2.TemplateSyntaxError as error:
-        cause = error.message or ""
+        cause = f": {error.message}"
         if looks_like_template(expression):
-            cause = f"Template delimiters are not supported in expressions: {cause}"
-        raise TemplateError(hide_secrets(f"Syntax error in expression: {cause}"), None, missing_plugin(cause)) from None
+            cause = f". Template delimiters are not supported in expressions{cause}"
+        raise TemplateError(presentable(f"Syntax error in expression{cause}"), None, missing_plugin(cause)) from None
 
 
 def _parse_header(header: str) -> dict[str, Any]:

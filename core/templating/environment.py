@@ -11,17 +11,17 @@ import jinja2
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.lexer import Lexer
-from jinja2.runtime import Context, Macro
+from jinja2.runtime import BlockReference, Context, LoopContext, Macro
 from jinja2.sandbox import SandboxedEnvironment
-from jinja2.utils import missing
+from jinja2.utils import Namespace, missing
 
 from ..errors import LimitError
 from ..source import SourceDict, SourceList, SourceStr
 from .final import printable
-from .lazy import LazyDict, guarded
+from .lazy import LazyDict, LiteralDict, LiteralList, guarded, without_literals
 from .lookups import lookup, query, render_embedded
 from .markers import Undefined
-from .plugin_calls import filters, tests
+from .plugin_calls import filters, first_marker, tests
 from .scope import ABSENT, DICT_ATTRIBUTES, Scope
 from .values import (
     OMIT,
@@ -31,7 +31,7 @@ from .values import (
     MarkerUsedError,
     looks_like_template,
     state,
-    takes_markers,
+    type_name,
 )
 
 _TEXT = (str, SourceStr)
@@ -39,8 +39,8 @@ _SOURCE_TYPES = (SourceStr, SourceDict, SourceList)
 
 
 def join_output(output: Iterable[Any]) -> Any:
-    """A single value keeps its type. Several become text, to which None adds nothing."""
-    values = list(output)
+    """A single value keeps its type. Several become text. None is no value at all."""
+    values = [value for value in output if value is not None]
     if len(values) == 1:
         return values[0]
     if not values:
@@ -54,7 +54,9 @@ def join_output(output: Iterable[Any]) -> Any:
 def _as_text(value: Any) -> str:
     if value is None or value is OMIT:
         return ""
-    return str(printable(value, state.scope.on_marker) if state.scope and state.scope.on_marker else printable(value))
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "surrogateescape")
+    return str(printable(value, state.scope.rendering.on_marker if state.scope else None))
 
 
 class _Generator(CodeGenerator):
@@ -64,7 +66,7 @@ class _Generator(CodeGenerator):
         return node.data
 
     def _output_child_pre(self, node: nodes.Expr, frame: Frame, finalize: Any) -> None:
-        self.write("escape(" if frame.eval_ctx.autoescape else "(")
+        self.write("(")
 
     def _output_child_post(self, node: nodes.Expr, frame: Frame, finalize: Any) -> None:
         self.write(")")
@@ -76,12 +78,12 @@ class _Generator(CodeGenerator):
             super().visit_Const(node, frame)
 
     def visit_List(self, node: nodes.List, frame: Frame) -> None:
-        self.write("environment.guarded(")
+        self.write("environment.literal_list(")
         super().visit_List(node, frame)
         self.write(")")
 
     def visit_Dict(self, node: nodes.Dict, frame: Frame) -> None:
-        self.write("environment.guarded(")
+        self.write("environment.literal_dict(")
         super().visit_Dict(node, frame)
         self.write(")")
 
@@ -168,29 +170,29 @@ def _undef(hint: str | None = None) -> Undefined:
     return Undefined(hint or "Mandatory variable has not been overridden")
 
 
-@takes_markers
-def _dict(*args: Any, **items: Any) -> Any:
-    return guarded(dict(*args, **items))
-
-
 class Environment(SandboxedEnvironment):
     code_generator_class = _Generator
     context_class = _Context
     template_class = Template
     concat = staticmethod(join_output)  # type: ignore[assignment]
-    guarded = staticmethod(guarded)
 
     def __init__(self, *, literal_backslashes: bool, conditional: bool = False, **options: Any) -> None:
         super().__init__(undefined=Undefined, optimized=False, cache_size=0, **{"trim_blocks": True, **options})
         self.filters = filters  # type: ignore[assignment]
         self.tests = tests  # type: ignore[assignment]
-        self.globals.update(range=range, dict=_dict, now=_now, undef=_undef, lookup=lookup, query=query, q=query)
+        self.globals.update(range=range, now=_now, undef=_undef, lookup=lookup, query=query, q=query)
         self._conditional = conditional
         self._lexer = (_LiteralBackslashLexer if literal_backslashes else Lexer)(self)
 
     @property
     def lexer(self) -> Lexer:
         return self._lexer
+
+    def literal_list(self, items: list[Any]) -> Any:
+        return guarded(LiteralList(items))
+
+    def literal_dict(self, items: dict[Any, Any]) -> Any:
+        return guarded(LiteralDict(items))
 
     def embedded(self, text: str) -> Any:
         return render_embedded(EmbeddedTemplate(text)) if self._conditional else EmbeddedTemplate(text)
@@ -201,7 +203,7 @@ class Environment(SandboxedEnvironment):
         )
 
     def unsafe_undefined(self, obj: Any, attribute: str) -> Undefined:
-        return Undefined(obj=obj, name=attribute)
+        return Undefined(f"access to attribute {attribute!r} of {type_name(obj)!r} object is unsafe.", name=attribute)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if type(obj) in (dict, LazyDict) and attribute not in DICT_ATTRIBUTES:
@@ -216,19 +218,25 @@ class Environment(SandboxedEnvironment):
         try:
             return obj[argument]
         except (TypeError, LookupError):
-            return argument if isinstance(argument, Marker) else super().getitem(obj, argument)
-        except MarkerUsedError as used:
-            return used.marker
+            if isinstance(argument, Marker):
+                raise MarkerUsedError(argument) from None
+            return super().getitem(obj, argument)
 
     def call(__self, __context: Context, __obj: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(__obj, Marker):
             return __obj
-        if not (isinstance(__obj, Macro) or hasattr(__obj, "takes_markers")):
-            for argument in (*args, *kwargs.values()):
-                if isinstance(argument, Marker):
-                    return argument
+        lenient = isinstance(__obj, Macro | LoopContext) or __obj is Namespace or hasattr(__obj, "takes_markers")
+        if not lenient and (marker := first_marker(args, kwargs)) is not None:
+            return marker
+        if kwargs:
+            kwargs = {key: without_literals(value) for key, value in kwargs.items()}
+        outer, state.strict = state.strict, not lenient and not isinstance(__obj, BlockReference)
         try:
-            result = super().call(__context, __obj, *args, **kwargs)
-            return guarded(list(result)) if isinstance(result, MappingView) else result
+            result = super().call(__context, __obj, *map(without_literals, args), **kwargs)
+            if isinstance(result, MappingView):
+                return guarded([without_literals(item) for item in result])
+            return without_literals(result)
         except MarkerUsedError as used:
             return used.marker
+        finally:
+            state.strict = outer

@@ -8,12 +8,17 @@ from typing import Any
 
 from ..errors import LimitError, TemplateError
 from ..source import SourceStr
-from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, state, type_name
+from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, type_name
 
 DEPTH_LIMIT = 200
 SIZE_LIMIT = 20_000_000
 _WORTH_REMEMBERING = 200
 _STORABLE = (bytes, datetime.date, datetime.time)
+_HINTS = {
+    "range": "Add `| list`.",
+    "timedelta": "Use `.total_seconds()`.",
+    "Undefined": "An inline `if` needs an `else`.",
+}
 
 
 def _raise(marker: Marker) -> Any:
@@ -25,9 +30,10 @@ class Finisher:
 
     __slots__ = ("_done", "_on_marker", "_size")
     ready = PLAIN_SCALARS | {SourceStr}
+    dropped = OMIT
 
-    def __init__(self, on_marker: Callable[[Marker], Any] = _raise) -> None:
-        self._on_marker = on_marker
+    def __init__(self, on_marker: Callable[[Marker], Any] | None = None) -> None:
+        self._on_marker = on_marker or _raise
         self._size = 0
         # Large containers that were met before, so that a few lines that refer to each other cannot take hours.
         self._done: dict[int, tuple[Any, Any, int]] = {}
@@ -54,10 +60,9 @@ class Finisher:
             return self._container(list(value), depth)
         if isinstance(value, int | float):
             return int(value) if isinstance(value, int) else float(value)
-        hint = "Add `| list`." if isinstance(value, range) else ""
-        if callable(value):
-            hint = "Call it, or write ['name'] for a key that is also the name of a method."
-        raise TemplateError(f"Type '{type_name(value)}' is unsupported for variable storage.", state.origin, hint)
+        kind = type_name(value)
+        hint = _HINTS.get(kind, "Call it, or write ['name'] for a key named like a method." if callable(value) else "")
+        raise TemplateError(f"Error rendering template: Type '{kind}' is unsupported for variable storage.", None, hint)
 
     def _container(self, value: Any, depth: int) -> Any:
         if known := self._done.get(id(value)):
@@ -72,13 +77,13 @@ class Finisher:
         if isinstance(value, list):
             result = []
             for item in value:
-                if type(item) in ready or (item := finish(item, depth)) is not OMIT:
+                if type(item) in ready or (item := finish(item, depth)) is not self.dropped:
                     result.append(item)
         else:
             result = {}
             for key in value:
                 item = value[key]
-                if type(item) in ready or (item := finish(item, depth)) is not OMIT:
+                if type(item) in ready or (item := finish(item, depth)) is not self.dropped:
                     result[key if type(key) in ready else self._key(key)] = item
         self._count(len(result))
         if self._size - before > _WORTH_REMEMBERING:
@@ -86,7 +91,9 @@ class Finisher:
         return result
 
     def _key(self, key: Any) -> Any:
-        return key if isinstance(key, tuple) else self.finish(key)
+        if isinstance(key, tuple) or key is OMIT:
+            raise TemplateError(f"Error rendering template: Type '{type_name(key)}' is unsupported as a key.")
+        return self.finish(key)
 
     def _count(self, more: int) -> None:
         self._size += more
@@ -94,11 +101,15 @@ class Finisher:
             raise LimitError(f"A templated value has more items than the limit of {SIZE_LIMIT:,}.")
 
 
-class _Exporter(Finisher):
+class Exporter(Finisher):
     """Leaves none of our own types, and keeps all others as they are."""
 
     __slots__ = ()
     ready = PLAIN_SCALARS
+    dropped = object()
+
+    def _key(self, key: Any) -> Any:
+        return self.finish(key)
 
     def _other(self, value: Any, depth: int) -> Any:
         if type(value) is tuple:
@@ -113,6 +124,9 @@ class _Printer(Finisher):
 
     __slots__ = ()
 
+    def _key(self, key: Any) -> Any:
+        return key
+
     def _other(self, value: Any, depth: int) -> Any:
         if isinstance(value, tuple | set | frozenset | Iterator | MappingView):
             return self._container(list(value), depth)
@@ -121,8 +135,8 @@ class _Printer(Finisher):
 
 def plain(value: Any) -> Any:
     """For a plugin: the value with everything in it rendered, in Python's own types. Raises MarkerUsedError."""
-    return value if type(value) in PLAIN_SCALARS else _Exporter().finish(value)
+    return value if type(value) in PLAIN_SCALARS else Exporter().finish(value)
 
 
-def printable(value: Any, on_marker: Callable[[Marker], Any] = _raise) -> Any:
+def printable(value: Any, on_marker: Callable[[Marker], Any] | None) -> Any:
     return _Printer(on_marker).finish(value)

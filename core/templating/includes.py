@@ -25,7 +25,7 @@ class IncludeLoader(jinja2.BaseLoader):
             if os.path.isfile(path):
                 return _compile(environment, read_template(templar, path), str(name), path)
         searched = ", ".join(repr(str(folder)) for folder in dict.fromkeys(folders))
-        raise jinja2.TemplateNotFound(name, f"{str(name)!r} not found in search paths: {searched}")
+        raise jinja2.TemplateNotFound(name, f"{str(name)!r} not found in search path: {searched}")
 
 
 @lru_cache(maxsize=512)

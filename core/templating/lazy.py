@@ -6,50 +6,78 @@ test for that, and so every method that would read the raw storage is overridden
 
 from __future__ import annotations
 
-from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
+from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state
 
 if TYPE_CHECKING:
-    from .scope import Scope
+    from .scope import Rendering
 
 _NOTHING: Any = object()
 
 
 class Pending:
-    """A raw value and the scope to render it in. Copies of a container share it, and so its result."""
+    """A raw value and the rendering that it belongs to. Copies of a container share it, and so its result."""
 
-    __slots__ = ("raw", "scope", "value")
+    __slots__ = ("raw", "rendering", "value")
 
-    def __init__(self, raw: Any, scope: Scope) -> None:
+    def __init__(self, raw: Any, rendering: Rendering) -> None:
         self.raw = raw
-        self.scope = scope
+        self.rendering = rendering
         self.value = _NOTHING
+
+
+def _settle(item: Any) -> Any:
+    if type(item) is not Pending:
+        return item
+    if item.value is _NOTHING:
+        item.value = item.rendering.prepare(item.raw)
+    return item.value
 
 
 def _read(item: Any) -> Any:
     if type(item) is Pending:
-        if item.value is _NOTHING:
-            item.value = item.scope.prepare(item.raw)
-        item = item.value
+        item = _settle(item)
     if isinstance(item, Marker) and state.strict:
         raise MarkerUsedError(item)
     return item
 
 
-def stored_items(mapping: Mapping[Any, Any]) -> Iterable[tuple[Any, Any]]:
-    """A mapping's items without rendering them. They are only fit to be put in a LazyDict."""
-    return dict.items(mapping) if isinstance(mapping, dict) else mapping.items()
+def peek(mapping: dict[Any, Any], key: Any, default: Any) -> Any:
+    """Like `get`, but a marker is returned whoever is running."""
+    return _settle(dict.get(mapping, key, default))
 
 
 def guarded(container: Any) -> Any:
     """A fresh list or dict, as a lazy one if it holds a marker, so that a filter cannot overlook that."""
-    is_list = type(container) is list
+    is_list = isinstance(container, list)
     for kind in set(map(type, container if is_list else container.values())):
         if issubclass(kind, Marker):
             return LazyList(container) if is_list else LazyDict(container)
     return container
+
+
+class LiteralList(list[Any]):
+    """One written in a template. Ansible hands a function or macro a copy of these, and not of any others.
+
+    The lazy types derive from these only so that Python lets them decide a comparison with one.
+    """
+
+    __slots__ = ()
+
+
+class LiteralDict(dict[Any, Any]):
+    __slots__ = ()
+
+
+def without_literals(value: Any) -> Any:
+    kind = type(value)
+    if kind is LiteralList:
+        return guarded([without_literals(item) for item in value])
+    if kind is LiteralDict:
+        return guarded({key: without_literals(item) for key, item in value.items()})
+    return tuple(map(without_literals, value)) if kind is tuple else value
 
 
 class _Items(ItemsView[Any, Any]):
@@ -62,7 +90,7 @@ class _Values(ValuesView[Any]):
         return reversed(list(self))
 
 
-class LazyDict(dict[Any, Any]):
+class LazyDict(LiteralDict):
     __slots__ = ()
 
     def __getitem__(self, key: Any) -> Any:
@@ -96,7 +124,7 @@ class LazyDict(dict[Any, Any]):
         return LazyDict(dict.items(self))
 
     def __or__(self, other: Any) -> Any:
-        return LazyDict([*dict.items(self), *stored_items(other)]) if isinstance(other, dict) else NotImplemented
+        return LazyDict([*dict.items(self), *dict.items(other)]) if isinstance(other, dict) else NotImplemented
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Mapping) and len(self) == len(other) and dict(self) == dict(other)
@@ -111,7 +139,7 @@ class LazyDict(dict[Any, Any]):
         return dict, (dict(self),)
 
 
-class LazyList(list[Any]):
+class LazyList(LiteralList):
     __slots__ = ()
 
     def __getitem__(self, index: Any) -> Any:

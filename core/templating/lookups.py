@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .. import display
-from ..errors import CallboardError, TemplateError
-from ..plugin_api.lookup import LookupContext
+from ..errors import TemplateError
+from ..plugin_api.lookup import Lookup, LookupContext
 from ..plugin_loader import lookup_loader
-from ..source import trusted
+from ..source import origin_of, trusted
 from .final import Finisher
-from .plugin_calls import plugin_failed
+from .lazy import guarded
+from .plugin_calls import BUNDLED, first_marker, plugin_failed
 from .values import EmbeddedTemplate, Marker, MarkerUsedError, state, takes_markers
 
 if TYPE_CHECKING:
@@ -21,17 +23,16 @@ if TYPE_CHECKING:
 def lookup(name: str, /, *terms: Any, wantlist: bool = False, errors: str = "strict", **options: Any) -> Any:
     assert state.scope is not None
     options.pop("allow_unsafe", None)
-    context = LookupContext(state.scope.templar)
-    plugin, full_name = _find(name)
+    call = _find(name)
     try:
-        values = _call(plugin, full_name, [_render_literals(term) for term in terms], options, context)
+        values = call([_render_literals(term) for term in terms], options, LookupContext(state.scope.templar))
     except TemplateError as error:
         if errors not in ("warn", "ignore"):
             raise
         if errors == "warn":
             display.warn(f"An error occurred while running the lookup plugin '{name}': {error}", error.origin)
         return [] if wantlist else None
-    if wantlist or not values or not isinstance(values, list):
+    if wantlist or not isinstance(values, list) or not values:
         return values
     if len(values) == 1:
         return values[0]
@@ -44,43 +45,49 @@ def query(name: str, /, *terms: Any, **options: Any) -> Any:
 
 
 def run_for_loop(templar: Templar, name: str, terms: Any, action: str) -> Any:
-    plugin, full_name = _find(name)
-    if isinstance(terms, Marker) and not hasattr(plugin, "takes_markers"):
-        raise MarkerUsedError(terms)
+    call = _find(name)
     terms = terms if isinstance(terms, list) else list(terms) if isinstance(terms, tuple) else [terms]
-    return _call(plugin, full_name, terms, {}, LookupContext(templar, action))
+    return call(terms, {}, LookupContext(templar, action))
 
 
-def _find(name: str) -> tuple[Any, str]:
+def _find(name: Any) -> Lookup:
+    if isinstance(name, Marker):
+        raise MarkerUsedError(name)
     if not isinstance(name, str):
         raise TemplateError("The name of a lookup must be a string.")
-    try:
-        if (ref := lookup_loader.find(name)) is None:
-            raise TemplateError(f"The lookup plugin '{name}' was not found.", None, lookup_loader.missing(name).hint)
-        return lookup_loader.get(name), str(name)
-    except CallboardError as error:
-        raise TemplateError(error.message, error.origin, error.hint) from error
+    if (ref := lookup_loader.find(name)) is None:
+        hint = lookup_loader.missing(name).hint
+        raise TemplateError(f"The lookup plugin '{name}' was not found.", origin_of(name), hint)
+    return partial(_call, lookup_loader.get(name), str(name), ref.finder != BUNDLED)
 
 
-def _call(plugin: Any, name: str, terms: list[Any], options: dict[str, Any], context: LookupContext) -> Any:
-    if not hasattr(plugin, "takes_markers"):
-        terms = Finisher().finish(terms)
-        options = Finisher().finish(options)
+def _call(
+    plugin: Lookup, name: str, foreign: bool, terms: list[Any], options: dict[str, Any], context: LookupContext
+) -> Any:
+    lenient = hasattr(plugin, "takes_markers")
+    if not lenient and (marker := first_marker(terms, options)) is not None:
+        raise MarkerUsedError(marker)
+    outer, state.strict = state.strict, not lenient
     try:
-        return plugin(terms, options, context)
+        if foreign:
+            terms, options = Finisher().finish(terms), Finisher().finish(options)
+        values = plugin(terms, options, context)
+        return guarded(values) if type(values) is list else values
     except MarkerUsedError:
         raise
     except Exception as error:
         raise plugin_failed("lookup", name, error) from error
+    finally:
+        state.strict = outer
 
 
 def _render_literals(term: Any) -> Any:
     if type(term) is EmbeddedTemplate:
         return render_embedded(term)
     if type(term) is list:
-        return [_render_literals(item) for item in term]
+        return guarded([_render_literals(item) for item in term])
     if type(term) is dict:
-        return {key: _render_literals(item) for key, item in term.items()}
+        return guarded({key: _render_literals(item) for key, item in term.items()})
     return term
 
 
@@ -89,4 +96,4 @@ def render_embedded(literal: EmbeddedTemplate) -> Any:
     assert state.scope is not None
     if not state.scope.templar.settings.allow_embedded_templates:
         return str(literal)
-    return state.scope.prepare(trusted(literal, state.origin))
+    return state.scope.rendering.prepare(trusted(literal, state.origin))

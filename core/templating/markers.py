@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn
 
@@ -56,7 +57,7 @@ class Undefined(_Strict):
             message = f"object of type {type_name(owner)!r} has no attribute {name!r}"
             known = owner if isinstance(owner, Mapping) else (word for word in dir(owner) if word[0] != "_")
         hint = suggest(name, (word for word in known if word != name)) if isinstance(name, str) else ""
-        return UndefinedError(hide_secrets(message), self._origin, hide_secrets(hint))
+        return UndefinedError(presentable(message), self._origin, presentable(hint))
 
 
 class Failure(_Strict):
@@ -73,8 +74,17 @@ class Failure(_Strict):
 
 
 class Undecryptable(Failure):
-    __slots__ = ()
+    __slots__ = ("_envelope",)
+
+    def __init__(self, cause: CallboardError, envelope: bytes) -> None:
+        message = f"Attempt to use undecryptable variable: {cause.message}"
+        super().__init__(type(cause)(message, cause.origin, cause.hint))
+        self._envelope = envelope
 
 
-def hide_secrets(text: str) -> str:
-    return mask(text, vaulted=True)
+_OWN_TYPES = re.compile(r"\b(?:(?:Source|Lazy|Literal)(Str|Dict|List)|VaultedText|EmbeddedTemplate)\b")
+
+
+def presentable(message: str) -> str:
+    """A message without decrypted values, and with types under the names that a playbook knows."""
+    return _OWN_TYPES.sub(lambda match: (match[1] or "str").lower(), mask(message, vaulted=True))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, MappingView
+from collections.abc import Callable, Iterable, Iterator, MappingView
 from typing import Any
 
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
+from .. import display
 from ..errors import CallboardError, LimitError, TemplateError
 from ..plugin_loader import PluginLoader, PluginRef, filter_loader, test_loader
 from ..vault import VaultLockedError
 from .final import plain
 from .lazy import guarded
-from .markers import hide_secrets
+from .markers import presentable
 from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state, type_name
 
 BUNDLED = "callboard"
@@ -71,7 +72,14 @@ def plugin_failed(kind: str, name: str, error: Exception) -> Exception:
         return error
     cause, hint = (error.message, error.hint) if isinstance(error, CallboardError) else (str(error), "")
     message = f"The {kind} plugin '{name}' failed: {cause or type(error).__name__}"
-    return TemplateError(hide_secrets(message), state.origin, hide_secrets(hint))
+    return TemplateError(presentable(message), state.origin, presentable(hint))
+
+
+def first_marker(args: Iterable[Any], kwargs: dict[str, Any]) -> Marker | None:
+    for argument in (*args, *kwargs.values()) if kwargs else args:
+        if isinstance(argument, Marker):
+            return argument
+    return None
 
 
 def _adapt(function: Callable[..., Any], ref: PluginRef) -> Callable[..., Any]:
@@ -85,10 +93,8 @@ def _adapt(function: Callable[..., Any], ref: PluginRef) -> Callable[..., Any]:
     # Asking for the context also keeps Jinja from calling the plugin while it compiles.
     @pass_context
     def call(context: Context, /, *args: Any, **kwargs: Any) -> Any:
-        if checks_arguments:
-            for argument in (*args, *kwargs.values()) if kwargs else args:
-                if isinstance(argument, Marker):
-                    return argument
+        if checks_arguments and (marker := first_marker(args, kwargs)) is not None:
+            return marker
         outer, state.strict = state.strict, strict
         try:
             if foreign:
@@ -114,8 +120,6 @@ def _export(value: Any) -> Any:
 def _test_result(result: Any, ref: PluginRef) -> Any:
     if isinstance(result, Marker):
         return result
-    from .. import display
-
     display.deprecated(
         f"The test plugin '{ref.name}' returned a non-boolean result of type '{type_name(result)}'.", state.origin
     )

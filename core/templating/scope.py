@@ -1,29 +1,33 @@
-"""The variables as one rendering sees them: each is prepared when it is first read."""
+"""Raw values made ready for templates, each when it is first read. Simple templates are rendered without Jinja."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ..errors import CallboardError, LimitError, TemplateError, UnansweredError, VaultError
-from ..source import SourceDict, SourceList, SourceStr
+from ..errors import LimitError, TemplateError, VaultError
+from ..source import SourceDict, SourceStr
 from ..vault import VaultLockedError, VaultValue
-from .lazy import LazyDict, LazyList, Pending
-from .values import OMIT, PLAIN_SCALARS, Marker, RenderedMapping, VaultedText, looks_like_template, state
+from .lazy import LazyDict, LazyList, Pending, peek
+from .values import OMIT, PLAIN_SCALARS, Marker, RenderedMapping, looks_like_template, state, vaulted_text
 
 if TYPE_CHECKING:
     from .templar import Templar
 
 NESTING_LIMIT = 100
+TEMPLATE_LIMIT = 250_000
 ABSENT: Any = object()
 
 _PATH = re.compile(r"\s*([A-Za-z]\w*(?:\.[A-Za-z]\w*)*)\s*", re.ASCII)
 _NOT_VARIABLES = frozenset({"true", "false", "none", "True", "False", "None", "not", "self"})
 DICT_ATTRIBUTES = frozenset(dir(dict))
 _DICTS = (dict, SourceDict)
-_LISTS = (list, SourceList)
+_PREPARED = PLAIN_SCALARS | {LazyDict, LazyList}
+_LONGEST_SIMPLE_PART = 65536
+_LOOP = "Recursive loop detected in template: its value depends on itself, which would go past any limit."
+_LOOP_HINT = "A variable cannot be defined in terms of itself, even at another level of precedence."
 
 
 @lru_cache(maxsize=8192)
@@ -51,46 +55,23 @@ def _simple_parts(template: str) -> tuple[str | tuple[str, ...], ...] | None:
     return tuple(filter(None, parts))
 
 
-class Scope:
-    __slots__ = ("_active", "_known", "on_marker", "templar")
+class Rendering:
+    """What the templates that make up one value have in common."""
+
+    __slots__ = ("active", "count", "on_marker", "templar")
 
     def __init__(self, templar: Templar, on_marker: Callable[[Marker], str] | None = None) -> None:
         self.templar = templar
         self.on_marker = on_marker  # gives the text that stands for a marker, where one must not raise
-        self._known: dict[str, Any] = {}
-        self._active: set[int] = set()
-
-    def get(self, name: str) -> Any:
-        """A variable as a template sees it, or ABSENT."""
-        if name in self._known:
-            return self._known[name]
-        raw = self.templar.variables.get(name, ABSENT)
-        if type(raw) in PLAIN_SCALARS:
-            return raw
-        if raw is ABSENT:
-            return OMIT if name == "omit" else AllVariables(self) if name == "vars" else ABSENT
-        value = self._known[name] = self.prepare(raw)
-        return value
-
-    def follow(self, path: tuple[str, ...]) -> Any:
-        """The value at a simple path, or ABSENT if it takes more than plain keys to get there."""
-        if len(path) == 1:
-            return self.get(path[0])
-        if path[0] in self._known:
-            return ABSENT
-        raw = self.templar.variables.get(path[0], ABSENT)
-        for key in path[1:]:
-            if type(raw) not in _DICTS:
-                return ABSENT
-            raw = raw.get(key, ABSENT)
-        return raw if raw is ABSENT else self.prepare(raw)
+        self.active: set[int] = set()
+        self.count = 0
 
     def prepare(self, raw: Any) -> Any:
         """Render a template, decrypt a vault value, or make a lazy copy of a container. Failures become markers."""
         kind = type(raw)
         if kind is SourceStr:
             return self._render(raw) if looks_like_template(raw) else raw
-        if kind in PLAIN_SCALARS:
+        if kind in _PREPARED:
             return raw
         if isinstance(raw, dict):
             if PLAIN_SCALARS.issuperset(map(type, raw.values())):
@@ -104,66 +85,102 @@ class Scope:
             return tuple(map(self.prepare, raw))
         return set(raw) if kind is set else raw
 
+    def follow(self, path: tuple[str, ...]) -> Any:
+        """The value at a simple path, or ABSENT if it takes more than plain keys to get there."""
+        raw = self.templar.variables.get(path[0], ABSENT)
+        for key in path[1:]:
+            if type(raw) not in _DICTS:
+                return ABSENT
+            raw = raw.get(key, ABSENT)
+        return raw if raw is ABSENT else self.prepare(raw)
+
     def _deferred(self, items: Any) -> list[Any]:
         return [item if type(item) in PLAIN_SCALARS else Pending(item, self) for item in items]
 
     def _reveal(self, value: VaultValue) -> Any:
         try:
-            return VaultedText(self.templar.loader.vault.reveal(value))
+            return vaulted_text(self.templar.loader.vault.reveal(value), value.envelope)
         except VaultLockedError:
             raise
-        except (VaultError, UnansweredError) as error:
+        except VaultError as error:
             from .markers import Undecryptable
 
-            return Undecryptable(error)
+            return Undecryptable(error, value.envelope)
 
     def _render(self, template: SourceStr) -> Any:
-        identity = id(template)
-        if identity in self._active:
-            return _failure(TemplateError(_LOOP, template.origin, _LOOP_HINT))
-        depth = state.depth
+        identity, depth = id(template), state.depth
+        if identity in self.active:
+            from .markers import Failure
+
+            return Failure(TemplateError(_LOOP, template.origin, _LOOP_HINT))
         if depth >= NESTING_LIMIT:
             raise too_deep(template)
-        self._active.add(identity)
+        self.count += 1
+        if self.count > TEMPLATE_LIMIT:
+            raise LimitError(f"One value needs more templates than the limit of {TEMPLATE_LIMIT:,}.", template.origin)
+        self.active.add(identity)
         state.depth = depth + 1
         try:
             parts = _simple_parts(template)
-            if parts is None or (value := self._join(parts)) is ABSENT:
-                from .engine import render_text
-
-                value = render_text(self, template)
-            return value
+            if parts and len(parts) == 1 and (value := self.follow(parts[0])) is not ABSENT:  # type: ignore[arg-type]
+                return value
+            scope = Scope(self)
+            if parts and len(parts) > 1 and (value := scope.join(parts)) is not ABSENT:
+                return value
+            return _engine().render_text(scope, template)
         finally:
             state.depth = depth
-            self._active.discard(identity)
+            self.active.discard(identity)
 
-    def _join(self, parts: tuple[str | tuple[str, ...], ...]) -> Any:
-        if len(parts) == 1:
-            return self.follow(parts[0])  # type: ignore[arg-type]
+
+class Scope:
+    """The variables of one template. As in Ansible, each is prepared once here, and afresh for any other template."""
+
+    __slots__ = ("_known", "rendering", "templar")
+
+    def __init__(self, rendering: Rendering) -> None:
+        self.rendering = rendering
+        self.templar = rendering.templar
+        self._known: dict[str, Any] = {}
+
+    def get(self, name: str) -> Any:
+        """A variable as a template sees it, or ABSENT."""
+        if name in self._known:
+            return self._known[name]
+        raw = self.templar.variables.get(name, ABSENT)
+        if type(raw) in PLAIN_SCALARS:
+            return raw
+        if raw is ABSENT:
+            if name == "vars":
+                return self._known.setdefault(name, AllVariables(Scope(self.rendering)))
+            return OMIT if name == "omit" else ABSENT
+        value = self._known[name] = self.rendering.prepare(raw)
+        return value
+
+    def join(self, parts: tuple[str | tuple[str, ...], ...]) -> Any:
+        """The text of a simple template, or ABSENT if a part of it is not a short text or a number."""
         pieces = []
         for part in parts:
-            # Only names are tried here: their values are kept, so nothing is rendered twice if we give up.
-            value = part if isinstance(part, str) else self._text_at(part)
-            if not isinstance(value, str | int | float) or (isinstance(value, str) and len(value) > 65536):
+            value = part if isinstance(part, str) else self._at(part)
+            if not isinstance(value, str | int | float) or len(text := str(value)) > _LONGEST_SIMPLE_PART:
                 return ABSENT
-            pieces.append(str(value))
+            pieces.append(text)
         return "".join(pieces)
 
-    def _text_at(self, path: tuple[str, ...]) -> Any:
+    def _at(self, path: tuple[str, ...]) -> Any:
         value = self.get(path[0])
         for key in path[1:]:
             if not isinstance(value, dict):
                 return ABSENT
-            strict, state.strict = state.strict, False
-            try:
-                value = value.get(key, ABSENT)
-            finally:
-                state.strict = strict
+            value = peek(value, key, ABSENT)
         return value
 
 
-_LOOP = "Recursive loop detected in template: its value depends on itself, so it has no limit."
-_LOOP_HINT = "A variable cannot be defined in terms of itself, even at another level of precedence."
+@cache
+def _engine() -> Any:
+    from . import engine
+
+    return engine
 
 
 def too_deep(template: object) -> LimitError:
@@ -171,30 +188,27 @@ def too_deep(template: object) -> LimitError:
     return LimitError(message, getattr(template, "origin", None))
 
 
-def _failure(error: CallboardError) -> Any:
-    from .markers import Failure
-
-    return Failure(error)
-
-
 class AllVariables(RenderedMapping):
     """The `vars` variable."""
 
-    __slots__ = ("_scope",)
+    __slots__ = ("_added", "_scope")
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
+        self._added: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self:
-            raise KeyError(name)
-        return self._scope.get(name)
+        return self._scope.get(name) if name in self and name not in self._added else self._added[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._scope.templar.variables
+        return name in self._added or name in self._scope.templar.variables
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._scope.templar.variables)
+        return iter(dict.fromkeys([*self._scope.templar.variables, *self._added]))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+    def update(self, *args: Any, **items: Any) -> None:
+        """Old templates keep their state here."""
+        self._added.update(*args, **items)

@@ -10,7 +10,7 @@ from .. import display
 from ..errors import CallboardError, LimitError, TemplateError, UndefinedError, suggest
 from ..source import Origin, SourceStr, origin_of, trusted, trusted_like
 from .final import Finisher
-from .scope import ABSENT, Scope, simple_path, too_deep
+from .scope import ABSENT, Rendering, Scope, simple_path, too_deep
 from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state, type_name
 
 if TYPE_CHECKING:
@@ -46,13 +46,13 @@ class Templar:
             return {key: done for key, item in value.items() if (done := self.render(item)) is not OMIT}
         if isinstance(value, list):
             return [done for item in value if (done := self.render(item)) is not OMIT]
-        return _finish(Scope(self).prepare(value), value)
+        return _finish(Rendering(self).prepare(value), value)
 
     def evaluate(self, expression: str) -> Any:
-        return _finish(_evaluate(Scope(self), expression), expression)
+        return _finish(_evaluate(Rendering(self), expression), expression)
 
     def variable(self, name: str, default: Any = MISSING) -> Any:
-        value = Scope(self).get(name)
+        value = Scope(Rendering(self)).get(name)
         if value is not ABSENT and (value := _finish(value, name)) is not OMIT:
             return value
         if default is MISSING:
@@ -62,33 +62,41 @@ class Templar:
     def lazy(self, name: str) -> Any:
         """A variable as a template would see it. Raises KeyError if there is none."""
         raw = self.variables[name]
-        return raw if type(raw) in PLAIN_SCALARS else Scope(self).prepare(raw)
+        return raw if type(raw) in PLAIN_SCALARS else Rendering(self).prepare(raw)
 
     def render_leniently(self, value: Any) -> tuple[Any, list[str]]:
-        """Like `render`, but each part that fails is replaced by a note, and its error is listed."""
-        return self._leniently(Scope.prepare, value)
+        """Like `render`, but each undefined part is replaced by a note, and its error is listed."""
+        return self._leniently(Rendering.prepare, value)
 
     def evaluate_leniently(self, expression: str) -> tuple[Any, list[str]]:
         return self._leniently(_evaluate, expression)
 
-    def _leniently(self, start: Callable[[Scope, Any], Any], source: Any) -> tuple[Any, list[str]]:
+    def _leniently(self, start: Callable[[Rendering, Any], Any], source: Any) -> tuple[Any, list[str]]:
         problems: list[str] = []
 
         def note(marker: Marker) -> str:
-            problems.append(marker._error().message)
+            if not isinstance(error := marker._error(), UndefinedError):
+                raise MarkerUsedError(marker)
+            problems.append(error.message)
             return f"<< error {len(problems)} - {problems[-1]} >>"
 
-        return _finish(start(Scope(self, note), source), source, Finisher(note)), problems
+        return _finish(start(Rendering(self, note), source), source, Finisher(note)), problems
 
     def is_true(self, condition: Any) -> bool:
         if type(condition) is bool:
             return condition
-        origin = origin_of(condition)
+        try:
+            return self._decide(condition, origin_of(condition))
+        except UndefinedError as error:
+            message = f"Error while evaluating conditional: {error.message}"
+            raise UndefinedError(message, error.origin, error.hint) from None
+
+    def _decide(self, condition: Any, origin: Origin | None) -> bool:
         if isinstance(condition, str):
             condition = trusted_like(condition.strip(), condition)
             if condition[:2] in ("{{", "{%", "{#") and condition[-2:] in ("}}", "%}", "#}"):
                 condition = self.render(condition)
-                if not isinstance(condition, str):
+                if condition is not None and not isinstance(condition, str):
                     display.deprecated("Conditionals should not be surrounded by templating delimiters.", origin)
                     return self._as_boolean(condition, origin)
         if condition is None or (isinstance(condition, str) and not condition.strip()):
@@ -97,10 +105,12 @@ class Templar:
         if not isinstance(condition, str):
             self._broken("Conditional expressions must be strings.", origin)
             return bool(self.render(condition))
-        result = _evaluate(Scope(self), condition, conditional=True)
+        result = _evaluate(Rendering(self), condition, conditional=True)
         return result if type(result) is bool else self._as_boolean(_finish(result, condition), origin)
 
     def _as_boolean(self, result: Any, origin: Origin | None) -> bool:
+        if result is OMIT:
+            raise TemplateError("A template was resolved to an Omit scalar.", origin)
         if type(result) is not bool:
             place = f" at '{source}'" if (source := origin_of(result) or origin) else ""
             self._broken(
@@ -146,14 +156,14 @@ class Templar:
         templar = self.extended({**file_variables(self, path, name or path, destination), **(variables or {})})
         templar.include_path = include_path(self, path)
         options = tuple(sorted((key, value) for key, value in (overrides or {}).items() if value is not None))
-        return render_text(Scope(templar), text, options)
+        return render_text(Scope(Rendering(templar)), text, options)
 
     def lookup_items(self, name: str, terms: Any, action: str) -> list[Any]:
         """The items of `with_NAME`, from its terms as they were written."""
         from .lookups import run_for_loop
 
         try:
-            items = run_for_loop(self, name, Scope(self).prepare(terms), action)
+            items = run_for_loop(self, name, Rendering(self).prepare(terms), action)
         except MarkerUsedError as used:
             items = used.marker
         except CallboardError as error:
@@ -174,17 +184,17 @@ class _Overlay(ChainMap[str, Any]):
         return key in self.maps[0] or key in self.maps[1]
 
 
-def _evaluate(scope: Scope, expression: str, conditional: bool = False) -> Any:
+def _evaluate(rendering: Rendering, expression: str, conditional: bool = False) -> Any:
     if type(expression) is not SourceStr:
         if not isinstance(expression, str):
             raise TemplateError(f"Expressions must be strings, not '{type_name(expression)}'.", origin_of(expression))
         hint = "Text that came from a host, a lookup, `!unsafe` or another template is never evaluated."
         raise TemplateError("Encountered untrusted template or expression.", None, hint)
-    if (path := simple_path(expression)) and (value := scope.follow(path)) is not ABSENT:
+    if (path := simple_path(expression)) and (value := rendering.follow(path)) is not ABSENT:
         return value
     from .engine import evaluate
 
-    return evaluate(scope, expression, conditional=conditional)
+    return evaluate(Scope(rendering), expression, conditional=conditional)
 
 
 def _finish(value: Any, source: Any, finisher: Finisher | None = None) -> Any:

@@ -57,9 +57,19 @@ class RenderedMapping(Mapping[str, Any]):
 
 
 class VaultedText(str):
-    """A decrypted inline vault value, which the `vault_encrypted` test can still tell from other text."""
+    """A decrypted inline vault value. `to_yaml` writes it encrypted again, and `vault_encrypted` knows it."""
 
-    __slots__ = ()
+    __slots__ = ("_envelope",)
+    _envelope: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return vaulted_text, (str(self), self._envelope)
+
+
+def vaulted_text(text: str, envelope: bytes) -> VaultedText:
+    marked = VaultedText(text)
+    marked._envelope = envelope
+    return marked
 
 
 class EmbeddedTemplate(str):
@@ -108,6 +118,8 @@ def has_template(value: object) -> bool:
 
 def type_name(value: object) -> str:
     """The name of a value's type as a playbook knows it, without our own subclasses."""
+    if isinstance(value, RenderedMapping):
+        return "dict"
     for kind in type(value).__mro__:
         if kind in (str, dict, list) and type(value).__module__.startswith("callboard."):
             return kind.__name__

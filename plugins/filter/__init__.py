@@ -2,10 +2,10 @@
 
 _BY_MODULE = {
     "standard": """abs attr batch capitalize center count dictsort e escape filesizeformat first float forceescape
-        format indent int items join last length list lower max min pprint replace reverse round safe slice sort
+        format groupby indent int items join last length list lower max min replace reverse round safe slice sort
         string striptags sum title tojson trim truncate upper urlencode urlize wordcount wordwrap xmlattr""",
     "choices": "default mandatory ternary type_debug",
-    "sequences": "flatten groupby reject rejectattr select selectattr shuffle subelements",
+    "sequences": "flatten reject rejectattr select selectattr shuffle subelements",
     "sets": "difference intersect symmetric_difference union unique",
     "mappings": "combine dict2items extract items2dict rekey_on_member",
     "numbers": "human_readable human_to_bytes log root",
@@ -13,7 +13,7 @@ _BY_MODULE = {
         urldecode urlsplit""",
     "paths": """basename commonpath dirname expanduser expandvars fileglob normpath path_join realpath relpath splitext
         win_basename win_dirname win_splitdrive""",
-    "formats": "from_json from_yaml from_yaml_all to_json to_nice_json to_nice_yaml to_yaml",
+    "formats": "from_json from_yaml from_yaml_all pprint to_json to_nice_json to_nice_yaml to_yaml",
     "dates": "strftime to_datetime",
     "digests": "checksum md5 to_uuid",
     "secrets": "password_hash unvault vault",

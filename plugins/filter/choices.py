@@ -37,7 +37,9 @@ def ternary(value: Any, true_val: Any, false_val: Any, none_val: Any = None) -> 
 
 @takes_markers
 def type_debug(obj: Any) -> str:
-    return "UndefinedMarker" if isinstance(obj, Undefined) else type_name(obj)
+    if isinstance(obj, Marker):
+        return "UndefinedMarker" if isinstance(obj, Undefined) else "CapturedExceptionMarker"
+    return type_name(obj)
 
 
 def to_bool(value: Any) -> bool:

@@ -7,14 +7,41 @@ import json
 from typing import Any
 
 import yaml
+from jinja2 import filters
 
 from ...core import display
 from ...core.errors import TemplateError
-from ...core.templating.final import plain
-from ...core.templating.values import state, type_name
+from ...core.templating.final import Exporter, plain
+from ...core.templating.markers import Undecryptable
+from ...core.templating.values import (
+    Marker,
+    MarkerUsedError,
+    VaultedText,
+    state,
+    takes_nested_markers,
+    type_name,
+    vaulted_text,
+)
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    def represent_vaulted(self, value: VaultedText) -> Any:
+        return self.represent_scalar("!vault", value._envelope.decode(), style="|")
+
+
+_Dumper.add_representer(VaultedText, _Dumper.represent_vaulted)
+
+
+class _KeepingVaults(Exporter):
+    ready = Exporter.ready | {VaultedText}
+
+
+def _still_encrypted(marker: Marker) -> VaultedText:
+    if not isinstance(marker, Undecryptable):
+        raise MarkerUsedError(marker)
+    return vaulted_text("", marker._envelope)
 
 
 def _json_form(value: Any) -> Any:
@@ -27,9 +54,19 @@ def _json_form(value: Any) -> Any:
     raise TemplateError(f"Object of type {type_name(value)!r} is not JSON serializable.")
 
 
+def _check_profile(profile: Any) -> None:
+    if profile not in (None, "tagless"):
+        raise TemplateError(f"The JSON profile {profile!r} is not supported.")
+
+
+def pprint(value: Any) -> str:
+    return filters.do_pprint(plain(value))
+
+
 def to_json(
     a: Any, profile: Any = None, vault_to_text: Any = None, preprocess_unsafe: Any = None, **options: Any
 ) -> str:
+    _check_profile(profile)
     return json.dumps(plain(a), default=_json_form, **options)
 
 
@@ -39,17 +76,18 @@ def to_nice_json(a: Any, indent: int = 4, sort_keys: bool = True, **options: Any
 
 
 def from_json(a: Any, profile: Any = None, **options: Any) -> Any:
+    _check_profile(profile)
     return json.loads(a, **options)
 
 
+@takes_nested_markers
 def to_yaml(a: Any, *_: Any, default_flow_style: bool | None = None, **options: Any) -> str:
-    options.pop("dump_vault_tags", None)
-    text: str = yaml.dump(
-        plain(a), Dumper=_Dumper, allow_unicode=True, default_flow_style=default_flow_style, **options
-    )
+    data = _KeepingVaults(_still_encrypted).finish(a)
+    text: str = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, default_flow_style=default_flow_style, **options)
     return text
 
 
+@takes_nested_markers
 def to_nice_yaml(a: Any, indent: int = 4, *_: Any, default_flow_style: bool | None = False, **options: Any) -> str:
     return to_yaml(a, indent=indent, default_flow_style=default_flow_style, **options)
 

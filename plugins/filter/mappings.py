@@ -8,7 +8,6 @@ from typing import Any
 from jinja2 import Environment, pass_environment
 
 from ...core.errors import TemplateError
-from ...core.templating.lazy import LazyDict, stored_items
 from ...core.templating.values import type_name
 from .sequences import flatten
 
@@ -24,6 +23,8 @@ _LIST_MERGES = {
 
 def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace") -> Any:
     mappings = flatten(terms, levels=1)
+    # Copying also reads every value, so one that is undefined makes the result undefined.
+    mappings = [dict(mapping) if isinstance(mapping, Mapping) else mapping for mapping in mappings]
     if len(mappings) < 2:
         return mappings[0] if mappings else {}
     if list_merge not in _LIST_MERGES:
@@ -40,8 +41,8 @@ def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace") -
 
 def _merge(low: Mapping[Any, Any], high: Mapping[Any, Any], recursive: bool, list_merge: str) -> dict[Any, Any]:
     if not low or low == high:
-        return LazyDict(stored_items(high))
-    merged = LazyDict([*stored_items(low), *stored_items(high)])
+        return dict(high)
+    merged = {**low, **high}
     if recursive or list_merge != "replace":
         for key in high:
             if key not in low:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core import masking
 from ...core.errors import TemplateError
-from ...core.templating.values import VaultedText, type_name
+from ...core.templating.values import type_name, vaulted_text
 from ...core.vault.envelope import Envelope, encrypt, is_encrypted
 from .text import as_bytes, as_text
 
@@ -84,9 +84,8 @@ def _need_text(**values: Any) -> None:
 
 def vault(data: Any, secret: Any, salt: Any = None, vault_id: str = "filter_default", wrap_object: bool = False) -> str:
     _need_text(secret=secret, data=data)
-    if wrap_object:
-        return VaultedText(as_text(data))
-    return encrypt(as_bytes(data), as_bytes(secret), vault_id, salt=None if salt is None else as_bytes(salt)).decode()
+    envelope = encrypt(as_bytes(data), as_bytes(secret), vault_id, salt=None if salt is None else as_bytes(salt))
+    return vaulted_text(as_text(data), envelope) if wrap_object else envelope.decode()
 
 
 def unvault(vault: Any, secret: Any, vault_id: str = "filter_default") -> str:

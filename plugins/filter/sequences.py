@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from random import Random, SystemRandom
 from typing import Any
 
-from jinja2 import Environment, filters, pass_context, pass_environment
+from jinja2 import filters, pass_context
 from jinja2.runtime import Context
 
 from ...core.errors import TemplateError
-from ...core.templating.values import Marker, takes_markers, takes_nested_markers
+from ...core.templating.lazy import guarded
+from ...core.templating.values import takes_nested_markers
 
 combinations = itertools.combinations
 permutations = itertools.permutations
@@ -23,32 +24,27 @@ zip_shortest = zip
 def _passing_markers(function: Callable[..., Any]) -> Callable[..., Any]:
     """These hand each item on to another filter or a test, which decides what an undefined one means."""
 
-    @takes_markers
     @takes_nested_markers
     @pass_context
-    def call(context: Context, value: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return value if isinstance(value, Marker) else function(context, value, *args, **kwargs)
+    def call(context: Context, /, *args: Any, **kwargs: Any) -> Any:
+        return function(context, *args, **kwargs)
 
     return call
 
 
-def _map(context: Context, value: Any, *args: Any, **kwargs: Any) -> Any:
+@takes_nested_markers
+@pass_context
+def map_items(context: Context, value: Any, /, *args: Any, **kwargs: Any) -> Any:
     if not args or not value or (plugin := context.environment.filters.get(args[0])) is None:
         return filters.sync_do_map(context, value, *args, **kwargs)
     rest = args[1:]
-    return iter([plugin(context, item, *rest, **kwargs) for item in value])
+    return guarded([plugin(context, item, *rest, **kwargs) for item in value])
 
 
-map_items = _passing_markers(_map)
 select = _passing_markers(filters.sync_do_select)
 reject = _passing_markers(filters.sync_do_reject)
 selectattr = _passing_markers(filters.sync_do_selectattr)
 rejectattr = _passing_markers(filters.sync_do_rejectattr)
-
-
-@pass_environment
-def groupby(environment: Environment, *args: Any, **kwargs: Any) -> Any:
-    return filters.sync_do_groupby(environment, *args, **kwargs)
 
 
 def flatten(mylist: Iterable[Any], levels: Any = None, skip_nulls: bool = True) -> list[Any]:

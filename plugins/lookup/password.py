@@ -43,7 +43,8 @@ def _split_term(term: str) -> tuple[str, Options]:
     name, _, rest = term.partition(" ")
     inline = parse_key_values(rest)
     if (more := inline.pop("_raw_params", None)) is not None:  # the path has spaces in it
-        if not term.startswith(name := f"{name} {more}"):
+        name = f"{name} {more}"
+        if not term.startswith(name):
             raise TemplateError("Unrecognized value after key=value parameters given to password lookup")
     refuse_unknown(inline, _OPTIONS)
     return name, inline

@@ -22,14 +22,14 @@ def env(terms: list[Any], options: Options, context: LookupContext) -> list[Any]
 
 
 def variables(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    values = []
+    templar, values = context.templar, []
     for name in map(text_term, terms):
-        value = context.templar.lazy(name) if name in context.templar.variables else None
-        if name not in context.templar.variables:
-            value = Undefined(f"No variable named {name!r} was found.", name=name)
-        values.append(
-            options["default"] if isinstance(value, Undefined) and options.get("default") is not None else value
-        )
+        if name in templar.variables:
+            values.append(templar.lazy(name))
+        elif (default := options.get("default")) is not None:
+            values.append(default)
+        else:
+            values.append(Undefined(f"No variable named {name!r} was found.", name=name))
     return values
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import jinja2
+
 from ...core.arguments import to_bool
 from ...core.templating.markers import Undecryptable, Undefined
 from ...core.templating.values import Marker, VaultedText, takes_markers
@@ -13,16 +15,21 @@ all_true = all
 any_true = any
 
 
+def _is_undefined(value: Any) -> bool:
+    # Jinja's own class is the result of an inline `if` without an `else`.
+    return isinstance(value, Undefined) or type(value) is jinja2.Undefined
+
+
 @takes_markers
 def defined(value: Any) -> Any:
-    if isinstance(value, Undefined):
+    if _is_undefined(value):
         return False
     return value if isinstance(value, Marker) else True
 
 
 @takes_markers
 def undefined(value: Any) -> Any:
-    if isinstance(value, Undefined):
+    if _is_undefined(value):
         return True
     return value if isinstance(value, Marker) else False
 
