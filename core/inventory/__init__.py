@@ -40,6 +40,9 @@ class Inventory:
         ]
         self._run_time_changes: list[Callable[[], bool]] = []
         self._limit: list[str] = []
+        self._allowed: frozenset[str] | None = None  # this and the next two are caches
+        self._groups: dict[str, list[str]] | None = None
+        self._layers: dict[str, dict[tuple[str, ...], list[Layer]]] = {}
         self._load(refreshing=settings.flush_cache)
         self._apply_limit()
 
@@ -114,9 +117,7 @@ class Inventory:
             for _, variables in vars_plugins.layers("inventory", self._folders, [entity]):
                 entity.vars = combine(entity.vars, variables, self._merge)
         self._graph, self._vars_plugins = graph, vars_plugins
-        self._layers: dict[str, dict[tuple[str, ...], list[Layer]]] = {}
-        self._groups: dict[str, list[str]] | None = None
-        self._allowed: frozenset[str] | None = None
+        self._layers, self._groups, self._allowed = {}, None, None
 
     def _apply_limit(self) -> None:
         is_empty = not self._graph.members("all")

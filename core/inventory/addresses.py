@@ -11,6 +11,7 @@ from string import ascii_letters
 from ..errors import LimitError, ParseError
 
 MAX_HOSTS = 100_000
+MAX_RANGE_LENGTH = 255
 
 _BRACKETED_WITH_PORT = re.compile(r"\[(.+)\]:([0-9]{1,10})")
 _WITH_PORT = re.compile(r"((?:[^:\[\]]|\[[^\]]*\])*):([0-9]{1,10})")
@@ -51,6 +52,8 @@ def is_ip_address(text: str) -> bool:
 def expand_ranges(pattern: str) -> list[str]:
     if "[" not in pattern:
         return [pattern]
+    if len(pattern) > MAX_RANGE_LENGTH:
+        raise LimitError(f"A host name with a range is longer than the limit of {MAX_RANGE_LENGTH} characters.")
     pieces = _BRACKETS.split(pattern)
     if any("[" in fixed for fixed in pieces[::2]):
         raise ParseError("A host range has no closing bracket.")
@@ -59,7 +62,7 @@ def expand_ranges(pattern: str) -> list[str]:
     if 0 in sizes:
         return []
     if math.prod(sizes) > MAX_HOSTS:
-        raise LimitError(f"The host range '{pattern[:200]}' gives more hosts than the limit of {MAX_HOSTS:,}.")
+        raise LimitError(f"The host range '{pattern}' gives more hosts than the limit of {MAX_HOSTS:,}.")
     choices = [[pieces[0]]]
     for (values, width), fixed in zip(ranges, pieces[2::2], strict=True):
         choices.append([str(value).zfill(width) + fixed for value in values])

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 LOCALHOST_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 MAX_GROUP_DEPTH = 128
-MAX_NAMES_FROM_RANGES = 500_000  # a host counts each time that a range names it
+MAX_VALUES_FROM_RANGES = 500_000  # each host that a range names counts, and so does each variable that it is given
 
 _INVALID_IN_GROUP_NAME = re.compile(r"^\d|\W")
 
@@ -61,7 +61,7 @@ class Graph:
         self.localhost: Host | None = None
         self._source_vars: dict[str, Any] = {}
         self._unsettled: dict[str, Host] = {}
-        self._names_from_ranges = 0
+        self._values_from_ranges = 0
         self._depths: dict[str, int] = {}
         self._lineages: dict[tuple[str, ...], list[Group]] = {}
         self.begin_source(None)
@@ -106,9 +106,9 @@ class Graph:
         address, port = split_port(pattern, ranges=True) if ":" in pattern else (pattern, None)
         names = expand_ranges(address)
         if len(names) > 1:
-            self._names_from_ranges += len(names)
-        if self._names_from_ranges > MAX_NAMES_FROM_RANGES:
-            raise LimitError(f"The host ranges together give more names than the limit of {MAX_NAMES_FROM_RANGES:,}.")
+            self._values_from_ranges += len(names) * (1 + len(variables))
+        if self._values_from_ranges > MAX_VALUES_FROM_RANGES:
+            raise LimitError(f"Host ranges give more hosts and variables than the limit of {MAX_VALUES_FROM_RANGES:,}.")
         for name in names:
             self.set_host_variables(self.add_host(name, group, port), variables)
 

@@ -39,12 +39,11 @@ class Matcher(Struct, frozen=True):
         selected: dict[str, None] = {}
         for term in [term for term in terms if term[0] not in "&!"] or ["all"]:
             selected.update(dict.fromkeys([term] if term in self.hosts else self._expand(term)))
-        for sign in "&!":
-            for term in terms:
-                if term[0] == sign:
-                    named = set(self._expand(term[1:]))
-                    selected = {name: None for name in selected if (name in named) == (sign == "&")}
-        return list(selected)
+        required = [set(self._expand(term[1:])) for term in terms if term[0] == "&"]
+        excluded = {name for term in terms if term[0] == "!" for name in self._expand(term[1:])}
+        if not required and not excluded:
+            return list(selected)
+        return [name for name in selected if name not in excluded and all(name in names for names in required)]
 
     def _expand(self, term: str) -> list[str]:
         if not term:

@@ -14,7 +14,7 @@ class Auto(InventoryPlugin):
         return source.endswith((".yml", ".yaml")) and os.path.exists(source)
 
     def parse(self, source: str, context: InventoryContext) -> None:
-        document = context.loader.load(source, cache=False)
+        document, _ = context.loader.load_current(source)
         name = document.get("plugin") if isinstance(document, dict) else None
         if not name or not isinstance(name, str):
             raise ParseError(f"no root 'plugin' key found, '{source}' is not a valid YAML inventory plugin config file")

@@ -23,7 +23,7 @@ class YamlInventory(InventoryPlugin):
         return os.path.splitext(source)[1] in ("", *extensions) and os.path.exists(source)
 
     def parse(self, source: str, context: InventoryContext) -> None:
-        document = context.loader.load(source, cache=False)
+        document, _ = context.loader.load_current(source)
         if not document:
             raise ParseError("Parsed empty YAML file")
         if not isinstance(document, dict):

@@ -145,6 +145,6 @@ def test_invalid_group_names(project, policy, name, warned):
 )
 def test_passing_a_limit_is_fatal(project, monkeypatch, name, text):
     monkeypatch.setattr(graph, "MAX_HOSTS", 1000)
-    monkeypatch.setattr(graph, "MAX_NAMES_FROM_RANGES", 5000)
+    monkeypatch.setattr(graph, "MAX_VALUES_FROM_RANGES", 5000)
     with pytest.raises(LimitError, match="limit"):
         make_inventory(project.write(name, text), "other,")

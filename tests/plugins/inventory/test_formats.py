@@ -11,7 +11,7 @@ LISTING = {"web": {"hosts": ["w1", "w2"]}, "prod": {"children": ["web"], "vars":
 VARIABLES = {"city": "Zürich", "n": 1}
 SOURCES = {
     "hosts": "# é\n[web]\nw[1:2]\tcity=Zürich n=1\n\n[prod:children]\nweb\n[prod:vars]\ntier = {{ t }}\n",
-    "hosts.yml": "prod:\n  vars: {tier: '{{ t }}'}\n  children: web\nweb:\n  hosts:\n    w[1:2]: {city: Zürich, n: 1}\n",
+    "hosts.yml": "prod:\n vars: {tier: '{{ t }}'}\n children: web\nweb:\n hosts:\n  w[1:2]: {city: Zürich, n: 1}\n",
     "hosts.json": json.dumps(
         {"prod": {"vars": {"tier": "{{ t }}"}, "children": {"web": {"hosts": {"w[1:2]": VARIABLES}}}}}, indent="\t"
     ),
