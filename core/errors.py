@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import Any
@@ -10,6 +11,10 @@ from .source import Origin
 
 _VAULT_HEADER = "$ANSIBLE_VAULT"
 _LONGEST_EXCERPT = 200
+_SECRET_VALUE = (
+    r"""(?i)((?:pass(?:word|wd|phrase)?|secret|token)["']?\s*(?::\s+|=))(?!["']?\{\{)"""
+    r"""((?<==)(?:"[^"]*"|'[^']*'|\S+)|\S.*)"""
+)
 
 
 class ExitCode(IntEnum):
@@ -113,6 +118,11 @@ def describe_place(origin: Origin) -> str:
     return f"{heading}\n{gutter}{line[start : start + _LONGEST_EXCERPT]}{mark}"
 
 
+def _without_secrets(line: str) -> str:
+    """Blank what looks like a literal password. The length stays, so that the column mark is right."""
+    return re.sub(_SECRET_VALUE, lambda match: match[1] + "*" * len(match[2]), line)
+
+
 def _source_line(origin: Origin) -> str | None:
     if not origin.line:
         return None
@@ -122,7 +132,7 @@ def _source_line(origin: Origin) -> str | None:
                 if number == 1 and line.startswith(_VAULT_HEADER):
                     return None
                 if number == origin.line:
-                    return line.rstrip("\r\n").replace("\t", " ")
+                    return _without_secrets(line.rstrip("\r\n").replace("\t", " "))
     except OSError:
         pass
     return None

@@ -74,6 +74,12 @@ class PlaybookStarted(Event, frozen=True):
     path: str
 
 
+class PlaybookFinished(Event, frozen=True):
+    """Only when another playbook follows. The counts are those of the run so far."""
+
+    recap: dict[str, HostRecap]
+
+
 class HostsDescribed(Event, frozen=True):
     """The groups of each host, before the first play that has it."""
 
@@ -288,7 +294,7 @@ class RunFinished(Event, frozen=True):
 
     exit_code: int
     recap: dict[str, HostRecap] | None = None
-    pending_handlers: dict[str, tuple[str, ...]] = {}  # noqa: RUF012  # notified and not run: name to hosts
-    custom_stats: dict[str, Any] = {}  # noqa: RUF012  # msgspec copies an empty default
+    pending_handlers: dict[str, tuple[str, ...]] = {}  # notified and not run: name to hosts
+    custom_stats: dict[str, Any] = {}  # msgspec copies an empty default
     error: str = ""  # what ended the run early, with its place
     interrupted: bool = False

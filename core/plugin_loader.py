@@ -88,7 +88,9 @@ class PluginLoader:
         known = [known for finder in finders for known in finder.names(self.kind)]
         hints = [finder.advice(self.kind, name) for finder in finders]
         hints.append(suggest(name.removeprefix("ansible.builtin."), known))
-        return CallboardError(f"No {self.kind} named '{name}' was found.", origin_of(name), " ".join(filter(None, hints)))
+        return CallboardError(
+            f"No {self.kind} named '{name}' was found.", origin_of(name), " ".join(filter(None, hints))
+        )
 
     def replay(self, name: str, collections: Collections, ref: PluginRef) -> None:
         """Take over a look-up that another process made. It imports nothing."""

@@ -67,7 +67,8 @@ class TaskContext(Protocol):
     args: dict[str, Any]  # rendered, with module_defaults, without omitted ones; free-form text is `_raw_params`
     check_mode: bool
     diff: bool
-    no_log: bool
+    no_log: bool  # an action may turn it on
+    previewing: bool  # under --confirm: nothing may be changed, so what has no check mode is skipped
     async_seconds: int  # `run_module` honours it for the task's own module; the executor polls
     collections: tuple[str, ...]
     search_path: tuple[str, ...]  # ansible_search_path
@@ -114,6 +115,9 @@ class TaskContext(Protocol):
     def ask(self, question: Question) -> str:
         """Ask the operator. Raises UnansweredError."""
 
+    def on_controller(self) -> TaskContext:
+        """The same task on this machine, without become."""
+
     def reset_connection(self) -> None:
         """Drop this host's links, in every worker."""
 
@@ -133,6 +137,8 @@ class Action(ABC):
 
 class Module(ABC):
     """What the module loader returns: an instance. The executor adds `stdout_lines` and `stderr_lines`."""
+
+    honours_check_mode = True  # if that is not certain, as for a script, --confirm does not run it to find out
 
     @abstractmethod
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result: ...

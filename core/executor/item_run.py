@@ -1,0 +1,294 @@
+"""One pass of a task, or of one loop item: its conditions, its retries and the verdict on its result."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from .. import display
+from ..cancellation import Cancellation
+from ..current import current
+from ..errors import CallboardError, CancelledError, TemplateError, UnreachableError
+from ..events import Retrying
+from ..playbook import keywords
+from ..playbook.task_parser import short_name
+from ..plugin_api.action import AddHost, JoinGroup, Result, SetVariables
+from ..source import origin_of
+from ..templating import Templar
+from .report import Change, StoreFacts, showable
+from .task_arguments import render_arguments
+from .task_context import RunningTask
+
+if TYPE_CHECKING:
+    from .task_run import TaskRun
+
+_DEFAULT_RETRIES = 3
+_DEFAULT_DELAY = 5
+_GRACE_AFTER_TIMEOUT = 3
+
+
+class ItemRun:
+    def __init__(self, run: TaskRun, loop_variables: dict[str, Any]) -> None:
+        self.task_run = run
+        self.task = run.task
+        self.loop_variables = loop_variables
+        self.templar: Templar = run.variables.templar(loop_variables)
+        self.result: Result = {}
+        self.cause: CallboardError | None = None
+        self.no_log = run.no_log
+        self.always_show = False
+        self.delegate: str | None = None
+        self.delegate_label = ""
+        self.shown_label: str | None = None
+        self.changes: list[tuple[str | None, Change]] = []
+        self.notify: list[str] = []
+        self.included: dict[str, Any] | None = None
+        self.unchecked = False
+        self.ends_loop = False
+
+    def run(self) -> ItemRun:
+        try:
+            self._settle_no_log()
+            if not self._skipped():
+                self._perform()
+        except CallboardError as error:
+            self.fail(error)
+        if self.result.get("failed"):
+            self.result.setdefault("exception", "(traceback unavailable)")
+        if self.loop_variables:
+            self._register(self.result)
+        return self
+
+    def fail(self, error: CallboardError) -> None:
+        self.cause = error
+        kind = "unreachable" if isinstance(error, UnreachableError) else "failed"
+        self.result = {kind: True, "changed": False, "msg": f"Task failed: {error}"}
+
+    def fail_unless_skipped(self, error: CallboardError) -> None:
+        """For a loop whose source is undefined: `when` may be there to guard against just that."""
+        try:
+            if self._skipped():
+                return
+        except CallboardError:
+            pass
+        self.fail(error)
+
+    def flag(self, keyword: str) -> bool:
+        try:
+            return bool(self.task.keyword(keyword, self.templar))
+        except CallboardError:
+            return False
+
+    def label(self, control: Mapping[str, Any]) -> str:
+        value = self.loop_variables[self.loop_variables["ansible_loop_var"]]
+        if control.get("label") is None:
+            return str(value)
+        try:
+            return str(self.templar.render(control["label"]))
+        except CallboardError as error:
+            self.result |= {"failed": True, "msg": f"Failed to template loop_control.label: {error}"}
+            return str(value)
+
+    def check_break(self, control: Mapping[str, Any]) -> None:
+        if conditions := keywords.as_tuple(control.get("break_when")):
+            try:
+                self.ends_loop = self._all_true(conditions)
+            except CallboardError as error:
+                self.ends_loop = True
+                self.result |= {"failed": True, "break_when_result": str(error), "msg": f"Task failed: {error}"}
+
+    def _settle_no_log(self) -> None:
+        if self.no_log:
+            current.no_log = True
+            try:
+                self.no_log = bool(self.task.keyword("no_log", self.templar, self.task_run.services.settings.no_log))
+            except CallboardError:
+                if not self._skipped():
+                    raise
+        current.no_log = self.no_log
+
+    def _all_true(self, conditions: tuple[Any, ...]) -> bool:
+        return all(self.templar.is_true(condition) for condition in conditions)
+
+    def _skipped(self) -> bool:
+        for condition in self.task.scope.when:
+            if not self.templar.is_true(condition):
+                reason = {"skip_reason": "Conditional result was False", "false_condition": _untrusted(condition)}
+                self.result = {"changed": False, "skipped": True, **reason}
+                return True
+        return False
+
+    def _perform(self) -> None:
+        task = self.task
+        if task.kind != "action":
+            self.included = self.templar.render({key: value for key, value in task.args.items() if key != "apply"})
+            self.included |= self.templar.render(task.extra_args) if task.extra_args else {}
+            self.result = {"changed": False}
+            if task.kind == "include_tasks":
+                self.result["include"] = self.included.get("file")
+            self.result["include_args"] = {key: value for key, value in self.included.items() if key != "file"}
+            return
+        self.delegate = task.keyword("delegate_to", self.templar)
+        if self.delegate == "":
+            raise CallboardError(
+                "Empty hostname produced from delegate_to.", origin_of(*task.scope.keywords["delegate_to"])
+            )
+        context = RunningTask(self)
+        self.delegate_label = context.delegate_label()
+        if self.task_run.assignment.mode == "probe":
+            self.result = context.probe()
+            return
+        context.args = render_arguments(context, task)
+        self._try_until_done(context)
+        if "notify" in task.scope.keywords:
+            names = keywords.as_tuple(task.keyword("notify", self.templar))
+            self.notify = [str(name) for entry in names for name in keywords.as_tuple(entry)]
+
+    def _try_until_done(self, context: RunningTask) -> None:
+        own = self.task.own
+        until = keywords.as_tuple(own.get("until"))
+        retries = max(0, keywords.setting(own, "retries", self.templar, _DEFAULT_RETRIES if until else 0))
+        delay = keywords.setting(own, "delay", self.templar, _DEFAULT_DELAY)
+        if context.previewing:
+            retries = 0
+        for attempt in range(1, retries + 2):
+            result = self.result = self._attempt(context)
+            if result.get("unreachable") or "timedout" in result:
+                return
+            if retries:
+                result["attempts"] = attempt
+            if not context.previewing:  # `changed_when: false` must not hide a change from --confirm
+                self._judge(result)
+            if not retries or (self._all_true(until) if until else not result["failed"]):
+                return
+            if attempt <= retries:
+                shown = showable(result | {"retries": retries + 1}, self.no_log)
+                left = retries + 1 - attempt
+                self.task_run.emit(Retrying(context.host, self.task.number, attempt, left, shown, self.delegate_label))
+                self.task_run.cancellation.sleep(delay if delay >= 0 else 1)
+                context.templar = self.templar
+        self.result |= {"attempts": retries, "failed": True}
+
+    def _attempt(self, context: RunningTask) -> Result:
+        seconds = self.task.keyword("timeout", self.templar, context.settings.task_timeout)
+        self.cause = None
+        context.effects = []
+        try:
+            with self._time_limit(context, seconds):
+                result = context.run_own_action()
+        except CancelledError:
+            self.task_run.cancellation.check()
+            timed_out = {"frame": "The task was still running.", "period": seconds}
+            return {
+                "failed": True,
+                "changed": False,
+                "msg": f"Task failed: {_timed_out(seconds)}",
+                "timedout": timed_out,
+            }
+        except CallboardError as error:
+            if (
+                isinstance(error, TemplateError)
+                and "failed_when" not in self.task.own
+                and "retries" not in self.task.own
+            ):
+                raise
+            self.fail(error)
+            result = self.result
+        self.always_show, self.unchecked = context.always_show, context.previewing and bool(result.get("skipped"))
+        self.no_log |= context.no_log
+        self._take_effects(context, result)
+        self._show_warnings(result)
+        result.setdefault("changed", False)
+        if not result.get("unreachable"):
+            result.setdefault("failed", result.get("rc", 0) not in (0, "0"))
+        return result
+
+    @contextmanager
+    def _time_limit(self, context: RunningTask, seconds: int) -> Iterator[None]:
+        if not seconds:
+            yield
+            return
+        if seconds < 0 or seconds > 100_000_000:
+            raise CallboardError(f"Timeout {seconds} is invalid, it must be between 0 and 100000000.", self.task.origin)
+        outer, inner, done = self.task_run.cancellation, Cancellation(), threading.Event()
+
+        def watch() -> None:
+            if not done.wait(seconds):
+                inner.cancel(_timed_out(seconds))
+                if not done.wait(_GRACE_AFTER_TIMEOUT):
+                    self.task_run.abandon(_timed_out(seconds))
+
+        context.cancellation = current.cancellation = inner
+        threading.Thread(target=watch, name="timeout", daemon=True).start()
+        try:
+            with outer.on_cancel(lambda: inner.cancel(outer.reason or "")):
+                yield
+        finally:
+            done.set()
+            context.cancellation = current.cancellation = outer
+
+    def _take_effects(self, context: RunningTask, result: Result) -> None:
+        variables = self.task_run.variables
+        owner = self.delegate if self.delegate and self.flag("delegate_facts") else None
+        self.changes = []
+        for effect in context.effects:
+            if isinstance(effect, AddHost | JoinGroup):
+                result["changed"] = self.task_run.services.change_inventory(effect) or result.get("changed", False)
+                continue
+            self.changes.append((owner if isinstance(effect, SetVariables) else None, effect))
+            if isinstance(effect, SetVariables) and owner is None:
+                variables.set(effect.values)
+        facts = result.get("ansible_facts")
+        if isinstance(facts, dict) and not context.effects and short_name(self.task.action) != "debug":
+            facts = {str(name): value for name, value in facts.items()}
+            self.changes.append((owner, StoreFacts(facts)))
+            if owner is None:
+                variables.add_facts(facts)
+
+    def _show_warnings(self, result: Result) -> None:
+        if short_name(self.task.action) == "debug":
+            return
+        for key, show in (("warnings", display.warn), ("deprecations", display.deprecated)):
+            for entry in keywords.as_tuple(result.get(key)):
+                text = entry.get("msg", entry) if isinstance(entry, dict) else entry
+                show(
+                    f"The task at {self.task.origin} gave a warning, which no_log hides." if self.no_log else str(text)
+                )
+
+    def _judge(self, result: Result) -> None:
+        own = self.task.own
+        if not own:
+            return
+        self._register(result)
+        if result.get("skipped"):
+            return
+        for keyword, key in (("changed_when", "changed"), ("failed_when", "failed")):
+            if not (conditions := keywords.as_tuple(own.get(keyword))):
+                continue
+            try:
+                result[key] = self._all_true(conditions)
+            except CallboardError as error:
+                self.cause = error
+                result |= {"failed": True, f"{keyword}_result": str(error), "msg": f"Task failed: {error}"}
+                break
+            if key == "failed":
+                result["failed_when_result"] = result["failed"]
+                if not result["failed"] and "exception" in result:
+                    result["failed_when_suppressed_exception"] = result.pop("exception")
+            self._register(result)
+
+    def _register(self, result: Result) -> None:
+        if "register" in self.task.own:
+            self.task_run.variables.set({self.task.own["register"]: dict(result)})
+        self.templar = self.task_run.variables.templar(self.loop_variables)
+
+
+def _timed_out(seconds: int) -> str:
+    return f"Timed out after {seconds} second(s)."
+
+
+def _untrusted(condition: Any) -> Any:
+    """A registered condition must not be rendered when the result is read."""
+    return str(condition) if isinstance(condition, str) else condition

@@ -1,0 +1,124 @@
+"""The process that forks every worker.
+
+Forking is safe only with one thread and before Textual has taken the terminal, so the nursery is forked
+first, and stays that way. It ends when the parent's end of its socket closes.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import select
+import signal
+import socket
+import struct
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+
+from ..errors import CallboardError
+from .connection_lock import open_lock_file
+
+_NUMBER = struct.Struct("!q")
+_NEW_WORKER = 0  # any other request is the pid of a worker to end and reap
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Nursery:
+    def __init__(self, channel: socket.socket, pid: int, lock_descriptor: int) -> None:
+        self.pid = pid
+        self.lock_descriptor = lock_descriptor
+        self._channel = channel
+        self._lock = threading.Lock()
+
+    @classmethod
+    def start(cls) -> Nursery:
+        lock_descriptor = open_lock_file()
+        ours, theirs = socket.socketpair()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        if (pid := os.fork()) == 0:
+            ours.close()
+            _be_child(lambda: _serve(theirs, lock_descriptor))
+        theirs.close()
+        return cls(ours, pid, lock_descriptor)
+
+    def fork_worker(self) -> tuple[int, socket.socket]:
+        """A new worker's pid, and the parent's end of its channel."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            pid = self._request(_NEW_WORKER, [theirs.fileno()])
+        if pid is None or pid < 0:
+            ours.close()
+            cause = "the process that forks them has ended" if pid is None else os.strerror(-pid)
+            raise CallboardError(f"Cannot start a worker: {cause}.")
+        return pid, ours
+
+    def reap(self, pid: int) -> str:
+        """End a worker if it still runs, and say how it ended."""
+        code = self._request(pid, [])
+        if code is None:
+            return "ended"
+        return f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def _request(self, number: int, descriptors: list[int]) -> int | None:
+        with self._lock, suppress(OSError):
+            socket.send_fds(self._channel, [_NUMBER.pack(number)], descriptors)
+            if reply := self._channel.recv(_NUMBER.size, socket.MSG_WAITALL):
+                return int(_NUMBER.unpack(reply)[0])
+        return None
+
+
+def _be_child(work: Callable[[], None]) -> NoReturn:
+    """A child must never unwind into its parent's code."""
+    try:
+        work()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def _serve(channel: socket.socket, lock_descriptor: int) -> None:
+    _leave_terminal()
+    from . import worker
+
+    if not select.select([channel], [], [], 0)[0]:
+        worker.warm_up()
+    gc.freeze()
+    while True:
+        request, descriptors, _, _ = socket.recv_fds(channel, _NUMBER.size, 1)
+        if not request:
+            return
+        (number,) = _NUMBER.unpack(request)
+        if number != _NEW_WORKER:
+            os.kill(number, signal.SIGKILL)
+            channel.sendall(_NUMBER.pack(os.waitstatus_to_exitcode(os.waitpid(number, 0)[1])))
+            continue
+        with socket.socket(fileno=descriptors[0]) as theirs:
+            theirs.set_inheritable(False)
+            try:
+                pid = os.fork()
+            except OSError as error:
+                pid = -(error.errno or 1)
+            if pid == 0:
+                channel.close()
+                _be_child(lambda: worker.serve(theirs, lock_descriptor))
+        channel.sendall(_NUMBER.pack(pid))
+
+
+def _leave_terminal() -> None:
+    os.setsid()
+    signal.set_wakeup_fd(-1)
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nothing, descriptor)
+    if nothing > 2:
+        os.close(nothing)

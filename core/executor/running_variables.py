@@ -1,0 +1,87 @@
+"""A task's variables while it runs: later items and retries see what earlier ones set."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..errors import CallboardError
+from ..playbook.keywords import CONNECTION_KEYWORDS
+from ..templating import Templar
+from ..variables import facts
+from ..variables.host_state import HostState
+from ..variables.layers import Variables
+
+if TYPE_CHECKING:
+    from .task_run import TaskRun
+
+
+class RunningVariables:
+    def __init__(self, run: TaskRun, state: HostState) -> None:
+        self._run = run
+        self._state = state
+        self._set_meanwhile: dict[str, Any] = {}
+        self._stack = Variables([], False)
+
+    def prepare(self) -> None:
+        self._stack = self._run.stack(self._state)
+
+    def templar(self, loop_variables: Mapping[str, Any]) -> Templar:
+        """Make a new one after each change: a templar may remember what it has rendered."""
+        return self._templar(self._stack, self._run.host, [loop_variables, self._set_meanwhile])
+
+    def delegate_templar(self, delegate: str, loop_variables: Mapping[str, Any]) -> Templar:
+        run = self._run
+        state = run.services.mirror.state(run.assignment.run, run.assignment.version, delegate)
+        return self._templar(run.stack(state), delegate, [loop_variables, {"inventory_hostname": run.host}])
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        self._set_meanwhile.update(values)
+
+    def add_facts(self, new: Mapping[str, Any]) -> None:
+        added = facts.as_variables(new, self._run.services.settings.inject_facts_as_vars)
+        known = self._set_meanwhile.get("ansible_facts") or self._state.facts.variables["ansible_facts"]
+        self.set(added | {"ansible_facts": known | added["ansible_facts"]})
+
+    def _templar(self, stack: Variables, host: str, above: list[Mapping[str, Any]]) -> Templar:
+        services = self._run.services
+        variables = stack.between([source for source in above if source], [])
+        fallbacks = _ConnectionFallbacks(lambda: self._connection_variables(variables, host))
+        return Templar(variables.between([], [fallbacks]), services.loader, services.settings)
+
+    def _connection_variables(self, variables: Variables, host: str) -> dict[str, Any]:
+        from .play_context import connection_variables
+
+        services = self._run.services
+        templar = Templar(variables, services.loader, services.settings)
+        keywords = {}
+        for name in CONNECTION_KEYWORDS:
+            try:
+                keywords[name] = self._run.task.keyword(name, templar)
+            except CallboardError:
+                continue  # It is reported if the task gets as far as running.
+        return connection_variables(services.settings, host, {k: v for k, v in keywords.items() if v is not None})
+
+
+class _ConnectionFallbacks(Mapping[str, Any]):
+    """`ansible_host`, `ansible_user` and their kin, worked out only if a template finds them nowhere else."""
+
+    def __init__(self, compute: Callable[[], dict[str, Any]]) -> None:
+        self._compute = compute
+
+    @cached_property
+    def _values(self) -> dict[str, Any]:
+        return self._compute()
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and name.startswith("ansible_") and name in self._values
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)

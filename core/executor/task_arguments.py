@@ -1,0 +1,59 @@
+"""A task's arguments, rendered, with its `args` and `module_defaults`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..collections import action_groups
+from ..errors import CallboardError
+from ..playbook.model import Scope, Task
+from ..playbook.scopes import full_names
+from ..playbook.task_parser import TAKES_BARE_TEXT, short_name
+from ..source import origin_of
+from ..templating import OMIT, Templar, is_template
+
+if TYPE_CHECKING:
+    from .task_context import RunningTask
+
+
+def render_arguments(context: RunningTask, task: Task) -> dict[str, Any]:
+    templar, written = context.templar, dict(task.args)
+    arguments = module_defaults(context.action, task.scope, templar) if task.scope.module_defaults else {}
+    if task.extra_args is not None:
+        arguments |= _mapping(task.extra_args, templar, "'args'")
+    if "_raw_params" in written and short_name(context.action) not in TAKES_BARE_TEXT:
+        text = written.pop("_raw_params")
+        if not is_template(text):
+            raise CallboardError(f"Action '{context.action}' does not support raw params.", origin_of(text))
+        arguments |= _mapping(text, templar, f"The arguments of '{context.action}'")
+    as_written = context.plugin.raw_arguments if context.plugin else ()
+    for name, value in written.items():
+        try:
+            rendered = value if name in as_written else templar.render(value)
+        except CallboardError as error:
+            error.message = f"Error while resolving value for '{name}': {error.message}"
+            raise
+        if rendered is not OMIT:
+            arguments[name] = rendered
+    return arguments
+
+
+def module_defaults(action: str, scope: Scope, templar: Templar) -> dict[str, Any]:
+    """Those of its groups first, then its own."""
+    names = full_names(action, scope.collections)
+    groups = [key for key in scope.module_defaults if key.startswith("group/")]
+    keys = [key for key in groups if names & action_groups(key.removeprefix("group/"), scope.collections)]
+    defaults: dict[str, Any] = {}
+    for key in (*keys, *sorted(names & scope.module_defaults.keys())):
+        defaults |= _mapping(scope.module_defaults[key] or {}, templar, f"The module_defaults of '{key}'")
+    return defaults
+
+
+def _mapping(value: Any, templar: Templar, what: str) -> dict[str, Any]:
+    rendered = templar.render(value)
+    if rendered is OMIT:
+        return {}
+    if not isinstance(rendered, dict):
+        kind = "str" if isinstance(rendered, str) else type(rendered).__name__
+        raise CallboardError(f"{what} must resolve to a 'dict', not '{kind}'.", origin_of(value))
+    return rendered

@@ -1,0 +1,1 @@
+"""Playbooks, read into plays, blocks and tasks."""

@@ -1,0 +1,33 @@
+"""What the parent needs to know of a task's action before it runs."""
+
+from __future__ import annotations
+
+from ..errors import CallboardError
+from ..plugin_api.action import Action
+from ..plugin_loader import action_loader
+from ..templating import is_template
+from .model import Task
+
+
+def _plugin(task: Task) -> type[Action] | None:
+    try:
+        if (
+            task.kind == "action"
+            and not is_template(task.action)
+            and action_loader.find(task.action, task.scope.collections)
+        ):
+            plugin: type[Action] = action_loader.get(task.action, task.scope.collections)
+            return plugin
+    except CallboardError:
+        pass  # The task itself will fail with this, in its place.
+    return None
+
+
+def runs_once_per_batch(task: Task) -> bool:
+    plugin = _plugin(task)
+    return plugin is not None and plugin.once_per_batch
+
+
+def touches_host(task: Task) -> bool:
+    plugin = _plugin(task)
+    return task.kind == "action" and (plugin is None or plugin.changes_host)

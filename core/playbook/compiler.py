@@ -1,0 +1,257 @@
+"""Lists of tasks, with their blocks, imports and roles, made into Blocks. Dynamic includes come here when they run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from .. import display
+from ..errors import CallboardError, LimitError, MissingFileError, ParseError, UndefinedError
+from ..loader import DataLoader
+from ..settings import Settings
+from ..source import origin_of
+from ..templating import Templar
+from ..variables.layers import Layer
+from . import keywords
+from .model import Block, Scope, Task, implicit_meta
+from .play import Play
+from .roles import MissingRoleError, Role, RoleReader
+from .scopes import narrow
+from .task_parser import TaskParser
+
+IMPORT_DEPTH_LIMIT = 60
+INCLUDE_DEPTH_LIMIT = 500
+TASK_LIMIT = 50_000  # in one play as written, or in one dynamic include
+_FILE_OPTIONS = ("tasks_from", "vars_from", "defaults_from", "handlers_from")
+
+
+class Compiler:
+    """One for each play. `templar_for` gives the variables that are known with no host."""
+
+    def __init__(
+        self, play: Play, settings: Settings, loader: DataLoader, templar_for: Callable[[Play, Scope], Templar]
+    ) -> None:
+        self.play = play
+        self.missing: list[CallboardError] = []
+        self.parser = TaskParser(settings, self.missing)
+        self._settings = settings
+        self._loader = loader
+        self._templar_for = templar_for
+        self._roles = RoleReader(settings, loader, play.basedir)
+        self._chains: dict[int, tuple[Role, ...]] = {}  # by RoleScope: the role, after those that brought it
+        self._import_depth = 0
+        self._task_count = 0
+
+    def tasks(self, data: Any, scope: Scope, *, handler: bool = False) -> list[Task | Block]:
+        if data is None:
+            return []
+        if not isinstance(data, list):
+            raise ParseError("A list of tasks is expected here.", origin_of(data), "Start each task with '- '.")
+        return [self._item(entry, data, scope, handler) for entry in data if entry is not None]
+
+    def handler_groups(self, data: Any, scope: Scope) -> list[list[Task]]:
+        """A block or an import is a group, and so is each run of plain handlers. See `Handlers.matching`."""
+        groups: list[list[Task]] = [[]]
+        for item in self.tasks(data, scope, handler=True):
+            if isinstance(item, Block):
+                groups += [list(item.tasks(rescues=False)), []]
+            else:
+                groups[-1].append(item)
+        return [group for group in groups if group]
+
+    def listed_roles(self, entries: Any, scope: Scope) -> list[Task | Block]:
+        if entries is not None and not isinstance(entries, list):
+            raise ParseError("'roles' must be a list.", origin_of(entries, self.play.data))
+        roles = []
+        for entry in entries or []:
+            try:
+                roles.append(self._roles.read(entry, self._templar_for(self.play, scope), scope.collections))
+            except MissingRoleError as error:
+                self.missing.append(error)
+        for role in roles:
+            self.play.add_role(role, public=not self._settings.private_role_vars)
+        handlers: list[list[Task]] = []
+        blocks: list[Task | Block] = [self._role(role, scope, (), handlers) for role in roles]
+        self.play.handlers[:0] = handlers
+        return blocks
+
+    def include(self, task: Task, args: Mapping[str, Any], loop_variables: Mapping[str, Any]) -> tuple[str, Block]:
+        """Load what a dynamic include names, given its rendered arguments. Returns what to call it, too."""
+        if task.scope.depth >= INCLUDE_DEPTH_LIMIT:
+            message = f"Includes are nested more deeply than the limit of {INCLUDE_DEPTH_LIMIT}."
+            raise LimitError(message, task.origin, "Does a file or role include itself with no end?")
+        self._task_count = 0
+        self.missing.clear()
+        scope = self._inside_include(task, loop_variables)
+        if task.kind == "include_role":
+            name, block = str(args["name"]), self._used_role(task, args, scope, static=False)
+        else:
+            name = self._find_tasks_file(str(args["file"]), task)
+            block = self._tasks_file(name, task, scope)
+        if self.missing:
+            raise all_missing(self.missing)
+        return name, block
+
+    def _item(self, data: Any, container: Any, scope: Scope, handler: bool) -> Task | Block:
+        if not isinstance(data, dict):
+            raise ParseError(f"A task must be a dictionary, not {data!r:.60}.", origin_of(data, container))
+        self._task_count += 1
+        if self._task_count > TASK_LIMIT:
+            raise LimitError(f"This play has more tasks than the limit of {TASK_LIMIT:,}.", origin_of(data))
+        if "block" in data or "rescue" in data or "always" in data:
+            return self._block(data, scope, handler)
+        task = self.parser.parse(data, scope, handler=handler)
+        return self._import(task) if task.kind in ("import_tasks", "import_role") else task
+
+    def _block(self, data: Mapping[str, Any], outer: Scope, handler: bool) -> Block:
+        keywords.check_known(data, keywords.BLOCK, "block")
+        for section in ("rescue", "always"):
+            if data.get(section) and not data.get("block"):
+                raise ParseError(f"'{section}' keyword cannot be used without 'block'.", origin_of(data))
+        scope = narrow(outer, data, "block vars")
+        body, rescue, always = (
+            self.tasks(data.get(key), scope, handler=handler) for key in ("block", "rescue", "always")
+        )
+        return Block(body, rescue, always)
+
+    def _import(self, task: Task) -> Block:
+        if self._import_depth >= IMPORT_DEPTH_LIMIT:
+            message = f"Imports are nested more deeply than the limit of {IMPORT_DEPTH_LIMIT}."
+            raise LimitError(message, task.origin, "Does a file or role import itself? Only an include can.")
+        try:
+            args = self._templar_for(self.play, task.scope).render(task.args)
+        except UndefinedError as error:
+            hint = "An import cannot use variables from the inventory, facts or tasks. Use an include for those."
+            raise ParseError(
+                f"Error when evaluating variable in import path: {error.message}", task.origin, hint
+            ) from None
+        self._import_depth += 1
+        try:
+            if task.kind == "import_role":
+                return self._used_role(task, args, task.scope, static=True)
+            return self._tasks_file(self._find_tasks_file(str(args["file"]), task), task, task.scope)
+        except (MissingRoleError, MissingFileError) as error:
+            self.missing.append(error)
+            return Block([])
+        finally:
+            self._import_depth -= 1
+
+    def _inside_include(self, task: Task, loop_variables: Mapping[str, Any]) -> Scope:
+        """A dynamic include passes on its variables and `apply`, but none of its other keywords."""
+        given = {**keywords.read_variables(task.data.get("vars"), task.data), **loop_variables}
+        outer = task.outer
+        scope = replace(
+            outer,
+            parameters=(*outer.parameters, Layer("include parameters", given)) if given else outer.parameters,
+            collections=task.scope.collections,
+            depth=outer.depth + 1,
+            included_by=task.number,
+        )
+        return narrow(scope, task.args.get("apply", {}), "vars under apply")
+
+    def _find_tasks_file(self, name: str, task: Task) -> str:
+        role, basedir = task.scope.role, self.play.basedir
+        folders = list(task.scope.folders)
+        if role:
+            parts = ("handlers", "tasks", "") if task.handler else ("tasks", "")
+            folders += [os.path.join(role.paths[0], part) for part in parts]
+        folders.append(basedir)
+        if role or task.scope.folders:
+            folders.append(os.path.join(basedir, "tasks"))
+        for folder in folders:
+            if os.path.isfile(path := os.path.normpath(os.path.join(folder, os.path.expanduser(name)))):
+                return path
+        tried = ", ".join(dict.fromkeys(map(os.path.normpath, folders)))
+        path = os.path.normpath(os.path.join(basedir, name))
+        raise MissingFileError(f"Could not find or access '{path}'.", task.origin, f"Looked for '{name}' in: {tried}")
+
+    def _tasks_file(self, path: str, task: Task, scope: Scope) -> Block:
+        data = self._loader.load(path)
+        if data is None and task.kind == "import_tasks":
+            display.warn(f"The file {path} is empty and had no tasks to import.")
+        if data is not None and not isinstance(data, list):
+            kind = ParseError if task.kind == "import_tasks" else CallboardError
+            raise kind(f"Included task files must contain a list of tasks: {path}", origin_of(data) or task.origin)
+        folders = tuple(dict.fromkeys((os.path.dirname(path), *scope.folders)))
+        return Block(self.tasks(data, replace(scope, folders=folders), handler=task.handler))
+
+    def _used_role(self, task: Task, args: Mapping[str, Any], scope: Scope, *, static: bool) -> Block:
+        def flag(name: str, default: bool) -> bool:
+            return bool(keywords.convert(name, args.get(name, default), task.origin))
+
+        templar = self._templar_for(self.play, task.scope)
+        files = {option: str(args[option]) for option in _FILE_OPTIONS if args.get(option)}
+        entry = {"role": args["name"], "vars": task.data.get("vars")}
+        try:
+            role = self._roles.read(entry, templar, scope.collections, files=files)
+        except CallboardError as error:
+            error.origin = error.origin or task.origin
+            raise
+        public = flag("public", static and not self._settings.private_role_vars)
+        if static or public:
+            self.play.add_role(role, public=public)
+        chain = self._chains[scope.role.id] if scope.role else ()
+        if chain:
+            parents = {
+                "ansible_parent_role_names": [parent.full_name for parent in reversed(chain)],
+                "ansible_parent_role_paths": [parent.path for parent in reversed(chain)],
+            }
+            scope = replace(scope, parameters=(*scope.parameters, Layer("magic variable", parents)))
+        handlers: list[list[Task]] = []
+        block = self._role(
+            role, scope, chain, handlers, flag("allow_duplicates", True), flag("rolespec_validate", True)
+        )
+        self.play.handlers += handlers
+        return block
+
+    def _role(
+        self,
+        role: Role,
+        outer: Scope,
+        chain: tuple[Role, ...],
+        handlers: list[list[Task]],
+        allow_duplicates: bool | None = None,
+        validate: bool = True,
+    ) -> Block:
+        self._task_count += 1
+        scope = narrow(outer, role.keywords)
+        dependencies = [self._role(dependency, scope, (*chain, role), handlers) for dependency in role.dependencies]
+        role_scope = role.scope(chain, role.allow_duplicates if allow_duplicates is None else allow_duplicates)
+        self._chains[role_scope.id] = (*chain, role)
+        scope = replace(scope, role=role_scope, folders=(), collections=role.collections or scope.collections)
+        own = self.tasks(role.tasks, scope)
+        if validate and role.argument_specs.get(role.entry_point):
+            own.insert(0, _validation_task(role, scope))
+        handlers += self.handler_groups(role.handlers, scope)
+        done = implicit_meta("role_complete", Scope(role=role_scope))
+        return Block([*dependencies, Block(own, role=role_scope), done])
+
+
+def _validation_task(role: Role, scope: Scope) -> Task:
+    spec = role.argument_specs[role.entry_point]
+    name = f"Validating arguments against arg spec '{role.entry_point}'"
+    if summary := spec.get("short_description"):
+        name += f" - {summary}"
+    arguments = {
+        "argument_spec": spec.get("options") or {},
+        "provided_arguments": dict(role.parameters.values),
+        "validate_args_context": {
+            "type": "role",
+            "name": role.name,
+            "argument_spec_name": role.entry_point,
+            "path": role.path,
+        },
+    }
+    scope = narrow(scope, {"tags": ["always"]})
+    return Task("ansible.builtin.validate_argument_spec", arguments, scope, name=name, origin=origin_of(spec))
+
+
+def all_missing(errors: list[CallboardError]) -> CallboardError:
+    """One error that lists them all, with the exit code that the first would have had."""
+    reports = list(dict.fromkeys(error.report() for error in errors))
+    if len(reports) == 1:
+        return errors[0]
+    return type(errors[0])(f"{len(reports)} things that the playbook needs are missing.\n\n" + "\n\n".join(reports))

@@ -1,0 +1,177 @@
+"""A playbook once read. Inheritance is settled here, so that a task needs no link to its parents."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, Literal
+
+from msgspec import Struct
+
+from ..events import TaskInfo
+from ..sharing import Shared
+from ..source import Origin
+from ..variables.layers import Layer
+from . import keywords
+
+if TYPE_CHECKING:
+    from ..templating import Templar
+
+TaskKind = Literal["action", "meta", "include_tasks", "include_role", "import_tasks", "import_role"]
+
+
+class RoleScope(Shared):
+    """One use of a role, as its tasks see it. Layers run from the lowest precedence to the highest."""
+
+    def __init__(
+        self,
+        key: int,
+        name: str,
+        full_name: str,
+        paths: tuple[str, ...],
+        defaults: tuple[Layer, ...],
+        variables: tuple[Layer, ...],
+        parameters: tuple[Layer, ...],
+        allow_duplicates: bool,
+    ) -> None:
+        super().__init__()
+        self.key = key  # equal for uses that count as the same run of the role
+        self.name = name
+        self.full_name = full_name
+        self.paths = paths  # its own folder, then those of the roles that brought it
+        self.defaults = defaults
+        self.variables = variables
+        self.parameters = parameters
+        self.allow_duplicates = allow_duplicates
+
+
+class Scope(Struct, frozen=True):
+    """What a task has from the play, roles, imports and blocks around it."""
+
+    keywords: Mapping[str, tuple[Any, ...]] = {}  # nearest first: an omitted value falls back to the next
+    when: tuple[Any, ...] = ()
+    tags: tuple[Any, ...] = ()
+    environment: tuple[Any, ...] = ()
+    module_defaults: Mapping[str, Any] = {}  # by full name, or "group/NAME"
+    collections: tuple[str, ...] = ()
+    variables: tuple[Layer, ...] = ()
+    parameters: tuple[Layer, ...] = ()  # of dynamic includes
+    role: RoleScope | None = None
+    folders: tuple[str, ...] = ()  # of the included files around it, nearest first
+    depth: int = 0
+    included_by: int | None = None
+
+
+class Task(Shared):
+    parent_only = ("data", "outer")
+
+    def __init__(
+        self,
+        action: str,
+        args: dict[str, Any],
+        scope: Scope,
+        *,
+        kind: TaskKind = "action",
+        name: str = "",
+        origin: Origin | None = None,
+        implicit: bool = False,
+    ) -> None:
+        super().__init__()
+        self.number = self.id  # its id in events, which an edited copy keeps
+        self.action = action
+        self.args = args
+        self.scope = scope
+        self.kind = kind
+        self.name = name
+        self.origin = origin
+        self.implicit = implicit  # added by us, not written by the user
+        self.extra_args: Any = None  # the `args` keyword, when it is a template
+        self.own: dict[str, Any] = {}  # the keywords that are never inherited
+        self.loop_lookup: str | None = None
+        self.handler = False
+        self.listen: tuple[str, ...] = ()
+        self.data: Mapping[str, Any] = {}
+        self.outer = scope  # the scope without this task's own keywords
+
+    def keyword(self, name: str, templar: Templar, default: Any = None) -> Any:
+        candidates = self.scope.keywords.get(name)
+        return keywords.resolve(name, candidates, templar, default) if candidates else default
+
+    def with_arguments(self, args: dict[str, Any]) -> Task:
+        edited = Task(self.action, args, self.scope)
+        vars(edited).update(vars(self), id=edited.id, args=args)
+        return edited
+
+    def title(self, rendered_name: str | None = None) -> str:
+        name = self.name if rendered_name is None else rendered_name
+        if self.kind == "include_role" and not name:
+            return f"{self.action} : {self.args.get('name', self.args.get('role'))}"
+        role = self.scope.role
+        if role is None or self.kind == "include_role":
+            return str(name or self.action)
+        return f"{role.full_name} : {name or self.action}"
+
+    def info(self, rendered_name: str | None = None) -> TaskInfo:
+        role = self.scope.role.full_name if self.scope.role else ""
+        path, line, _ = self.origin or Origin("")
+        title = self.title(rendered_name)
+        return TaskInfo(
+            self.number, title, str(self.action), role, str(path), line, self.handler, self.scope.included_by
+        )
+
+    def search_path(self, basedir: str) -> tuple[str, ...]:
+        role_paths = self.scope.role.paths if self.scope.role else ()
+        here = (os.path.dirname(self.origin.path),) if self.origin else ()
+        return tuple(dict.fromkeys((*role_paths, *here, basedir)))
+
+
+class Block:
+    """`role` marks the block that holds all of one role's own tasks; `flush` one that holds the handlers."""
+
+    def __init__(
+        self,
+        body: Sequence[Task | Block],
+        rescue: Sequence[Task | Block] = (),
+        always: Sequence[Task | Block] = (),
+        *,
+        role: RoleScope | None = None,
+        flush: bool = False,
+    ) -> None:
+        self.sections = (tuple(body), tuple(rescue), tuple(always))
+        self.role = role
+        self.flush = flush
+        # For progress: how many tasks follow each place in each section, if nothing fails.
+        self.remaining = tuple(
+            list(accumulate((0 if flush else _size(item) for item in reversed(section)), initial=0))[::-1]
+            for section in self.sections
+        )
+
+    def tasks(self, *, rescues: bool = True) -> Iterator[Task]:
+        body, rescue, always = self.sections
+        for item in (*body, *(rescue if rescues else ()), *always):
+            if isinstance(item, Block):
+                yield from item.tasks(rescues=rescues)
+            else:
+                yield item
+
+    def main_line(self) -> Iterator[Task]:
+        """The tasks outside any `rescue` and `always`, which are those that Ansible lists."""
+        for item in self.sections[0]:
+            if isinstance(item, Block):
+                yield from item.main_line()
+            else:
+                yield item
+
+    def outline(self) -> tuple[TaskInfo, ...]:
+        return tuple(task.info() for task in self.tasks(rescues=False) if _size(task))
+
+
+def _size(item: Task | Block) -> int:
+    if isinstance(item, Block):
+        return item.remaining[0][0] + item.remaining[2][0]
+    return 0 if item.implicit and item.kind == "meta" else 1
+
+
+def implicit_meta(action: str, scope: Scope) -> Task:
+    return Task("meta", {"_raw_params": action}, scope, kind="meta", implicit=True)

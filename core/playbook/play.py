@@ -1,0 +1,85 @@
+"""A play, with the roles and handlers that it has gathered so far."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import ParseError, TemplateError
+from ..source import origin_of
+from ..templating import Templar
+from ..variables.assembly import PlayVariables
+from ..variables.layers import Layer
+from . import keywords
+from .model import Block, Scope, Task, implicit_meta
+from .roles import Role
+
+
+class Play:
+    def __init__(self, data: Mapping[str, Any], scope: Scope, basedir: str) -> None:
+        self.data = data
+        self.origin = origin_of(data)
+        self.scope = scope
+        self.basedir = basedir
+        self.name = str(data.get("name") or ",".join(map(str, keywords.as_tuple(data["hosts"]))))
+        self.own_variables: list[Layer] = []
+        self.vars_files: tuple[Layer | tuple[str, ...], ...] = ()
+        self.sections: list[Block] = []  # pre_tasks; roles and tasks; post_tasks
+        self.handlers: list[list[Task]] = []  # in the groups in which they were written
+        self.roles: list[Role] = []
+        self.public_roles: list[Role] = []
+        self.imported_when: tuple[Any, ...] = ()
+        self.prompted = False
+        self._variables: PlayVariables | None = None
+
+    def patterns(self, templar: Templar) -> list[str]:
+        try:
+            rendered = keywords.as_tuple(templar.render(self.data["hosts"]))
+        except TemplateError as error:
+            raise ParseError(
+                f"The keyword 'hosts' cannot be rendered: {error.message}", error.origin, error.hint
+            ) from None
+        return [str(pattern) for entry in rendered for pattern in keywords.as_tuple(entry)]
+
+    def title(self, templar: Templar) -> str:
+        name = self.data.get("name")
+        return str(templar.render_leniently(name)[0]) if name else ",".join(self.patterns(templar))
+
+    def add_role(self, role: Role, *, public: bool) -> None:
+        self.roles.append(role)
+        if public:
+            self.public_roles.append(role)
+        self.variables_changed()
+
+    def variables_changed(self) -> None:
+        self._variables = None
+
+    @property
+    def variables(self) -> PlayVariables:
+        if self._variables is None:
+            exported = [role for public in self.public_roles for role in public.with_dependencies()]
+            names = [role.full_name for role in self.roles]
+            dependent = [*dict.fromkeys(d.full_name for role in self.roles for d in role.with_dependencies()[:-1])]
+            magic = {
+                "ansible_play_name": self.data.get("name") or self.name,
+                "ansible_play_role_names": names,
+                "ansible_dependent_role_names": dependent,
+                "ansible_role_names": [*dict.fromkeys(names + dependent)],
+                "role_names": names,
+            }
+            self._variables = PlayVariables(
+                tuple(role.defaults for role in exported),
+                tuple(self.own_variables),
+                self.vars_files,
+                tuple(role.variables for role in exported),
+                Layer("magic variable", magic),
+            )
+        return self._variables
+
+    def body(self, force_handlers: bool) -> Block:
+        """The play's tasks, with the handlers flushed after each section."""
+        parts: list[Task | Block] = []
+        for section in self.sections:
+            flush = implicit_meta("flush_handlers", Scope())
+            parts += [Block([section], always=[flush])] if force_handlers else [section, flush]
+        return Block(parts)

@@ -1,0 +1,177 @@
+"""A playbook file, with the playbooks that it imports, read into plays."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .. import display
+from ..collections import find_collection
+from ..errors import CallboardError, LimitError, MissingFileError, ParseError
+from ..plugin_loader import registry, strategy_loader
+from ..source import Origin, origin_of
+from ..templating import has_template, is_template
+from ..variables.layers import Layer
+from ..variables.manager import VariableManager
+from ..variables.vars_files import load_vars_file
+from . import keywords
+from .compiler import IMPORT_DEPTH_LIMIT, Compiler, all_missing
+from .model import Block, Scope
+from .play import Play
+from .scopes import narrow
+from .task_parser import short_name
+
+PLAY_LIMIT = 10_000
+_PROMPT_KEYS = ("name", "prompt", "default", "private", "confirm", "encrypt", "salt_size", "salt", "unsafe")
+
+
+class Playbook(Struct):
+    path: str
+    plays: list[Compiler]
+
+
+class _Import(Struct, frozen=True):
+    """What `import_playbook` entries pass down."""
+
+    variables: tuple[Layer, ...] = ()
+    tags: tuple[Any, ...] = ()
+    when: tuple[Any, ...] = ()
+    depth: int = 0
+
+
+def locate_playbook(name: str, basedir: str = "", origin: Origin | None = None) -> tuple[str, tuple[str, ...]]:
+    """Its path, and the collection that holds it, if one does."""
+    parts = name.split(".")
+    if len(parts) >= 3 and "/" not in name and (folder := find_collection(".".join(parts[:2]))):
+        stem = parts[2:-1] if parts[-1] in ("yml", "yaml") else parts[2:]
+        for ending in (".yml", ".yaml"):
+            if os.path.isfile(path := os.path.join(folder, "playbooks", *stem) + ending):
+                return path, (".".join(parts[:2]),)
+    path = os.path.abspath(os.path.join(basedir, os.path.expanduser(name)))
+    if not os.path.exists(path):
+        raise MissingFileError(f"The playbook {path if basedir else name} could not be found.", origin)
+    if os.path.isdir(path):
+        raise MissingFileError(f"The playbook {name} is a folder, not a file.", origin)
+    inside = path.rpartition("/ansible_collections/")[2].split("/")
+    return path, (".".join(inside[:2]),) if inside[0] and len(inside) > 2 else ()
+
+
+class PlaybookReader:
+    def __init__(self, variables: VariableManager) -> None:
+        self._variables = variables
+        self._settings = variables.settings
+        self._loader = variables.loader
+        self._missing: list[CallboardError] = []
+        self._play_count = 0
+
+    def read_all(self) -> list[Playbook]:
+        """Every playbook of the run, so that all that is missing is known before any host is touched."""
+        playbooks = [Playbook(name, self._read(*locate_playbook(name), _Import())) for name in self._settings.playbooks]
+        if self._missing:
+            raise all_missing(self._missing)
+        return playbooks
+
+    def _read(self, path: str, collections: tuple[str, ...], imported: _Import) -> list[Compiler]:
+        basedir = os.path.dirname(path)
+        registry.add_folder(basedir, of_playbook=True)
+        entries = self._loader.load(path)
+        if not entries:
+            raise ParseError(f"The playbook is empty, so there is nothing to do: {path}")
+        if not isinstance(entries, list):
+            raise ParseError(
+                f"A playbook must be a list of plays: {path}", origin_of(entries), "Start each play with '- '."
+            )
+        plays = []
+        for entry in entries:
+            if not isinstance(entry, dict):
+                raise ParseError("A playbook's entries must be plays or 'import_playbook'.", origin_of(entry, entries))
+            self._variables.enter(basedir)
+            if key := next((key for key in entry if short_name(str(key)) == "import_playbook"), None):
+                plays += self._import(entry, key, basedir, imported)
+            else:
+                plays.append(self._play(entry, basedir, collections, imported))
+        return plays
+
+    def _import(self, entry: Mapping[str, Any], key: str, basedir: str, outer: _Import) -> list[Compiler]:
+        keywords.check_known(entry, keywords.PLAYBOOK_IMPORT | {key}, "playbook import")
+        if outer.depth >= IMPORT_DEPTH_LIMIT:
+            message = f"Playbook imports are nested more deeply than the limit of {IMPORT_DEPTH_LIMIT}."
+            raise LimitError(message, origin_of(key), "Does a playbook import itself?")
+        if not isinstance(entry[key], str) or not entry[key].strip():
+            raise ParseError("'import_playbook' needs the name of a playbook.", origin_of(key))
+        for unused in (name for name in entry if name not in (key, "name", "vars", "tags", "when")):
+            display.warn(f"'{unused}' has no effect on import_playbook, as in Ansible.", origin_of(unused))
+        given = Layer("vars of import_playbook", keywords.read_variables(entry.get("vars"), entry))
+        imported = _Import(
+            (given, *outer.variables),
+            outer.tags + keywords.read_tags(entry.get("tags"), entry),
+            outer.when + keywords.as_tuple(entry.get("when")),
+            outer.depth + 1,
+        )
+        name = self._variables.templar(None, Scope(variables=(*outer.variables, given))).render(entry[key])
+        return self._read(*locate_playbook(str(name).strip(), basedir, origin_of(key)), imported)
+
+    def _play(self, data: dict[str, Any], basedir: str, collections: tuple[str, ...], imported: _Import) -> Compiler:
+        self._play_count += 1
+        if self._play_count > PLAY_LIMIT:
+            raise LimitError(f"There are more plays than the limit of {PLAY_LIMIT:,}.", origin_of(data))
+        _check_play(data)
+        scope = narrow(Scope(tags=imported.tags), data | ({"remote_user": data["user"]} if "user" in data else {}))
+        scope = replace(scope, collections=tuple(dict.fromkeys(collections + scope.collections)))
+        play = Play(data, scope, basedir)
+        play.imported_when = imported.when
+        play.own_variables = [Layer("play vars", keywords.read_variables(data.get("vars"), data)), *imported.variables]
+        play.vars_files = tuple(self._vars_files(data))
+        self._check_strategy(data, scope)
+
+        compiler = Compiler(play, self._settings, self._loader, self._variables.templar)
+        play.handlers = compiler.handler_groups(data.get("handlers"), scope)
+        scope = replace(scope, when=imported.when)
+        roles = compiler.listed_roles(data.get("roles"), scope)
+        before, after, tasks = (compiler.tasks(data.get(key), scope) for key in ("pre_tasks", "post_tasks", "tasks"))
+        play.sections = [Block(before), Block([*roles, *tasks]), Block(after)]
+        self._missing += compiler.missing
+        return compiler
+
+    def _vars_files(self, data: Mapping[str, Any]) -> list[Layer | tuple[str, ...]]:
+        """Files whose names are templates stay names: each host may need another."""
+        entries: list[Layer | tuple[str, ...]] = []
+        for entry in keywords.as_tuple(data.get("vars_files")):
+            names = keywords.as_tuple(entry)
+            if not names or not all(isinstance(name, str) for name in names):
+                raise ParseError("Each of 'vars_files' must be a name or a list of names.", origin_of(entry, data))
+            entries.append(names if has_template(list(names)) else load_vars_file(names, self._loader))
+        return entries
+
+    def _check_strategy(self, data: Mapping[str, Any], scope: Scope) -> None:
+        name = data.get("strategy") or self._settings.strategy
+        if isinstance(name, str) and not is_template(name) and not strategy_loader.find(name, scope.collections):
+            self._missing.append(strategy_loader.missing(name))
+
+
+def _check_play(data: Mapping[str, Any]) -> None:
+    keywords.check_known(data, keywords.PLAY, "play")
+    if "hosts" not in data:
+        raise ParseError("The field 'hosts' is required but was not set.", origin_of(data))
+    hosts = data["hosts"]
+    if not hosts:
+        raise ParseError("Hosts list cannot be empty. Please check your playbook.", origin_of(hosts, data))
+    if not isinstance(hosts, str | list):
+        raise ParseError("Hosts list must be a sequence or string. Please check your playbook.", origin_of(hosts, data))
+    for host in keywords.as_tuple(hosts):
+        if host is None:
+            raise ParseError(
+                "Hosts list cannot contain values of 'None'. Please check your playbook.", origin_of(hosts)
+            )
+        if not isinstance(host, str):
+            raise ParseError(f"Hosts list contains an invalid host value: '{host}'", origin_of(hosts))
+    if "user" in data and "remote_user" in data:
+        raise ParseError("Both 'user' and 'remote_user' are set for this play. Use 'remote_user'.", origin_of(data))
+    for prompt in keywords.as_tuple(data.get("vars_prompt")):
+        if not isinstance(prompt, dict) or "name" not in prompt:
+            raise ParseError("Each of 'vars_prompt' must be a dictionary with the key 'name'.", origin_of(prompt, data))
+        keywords.check_known(prompt, _PROMPT_KEYS, "vars_prompt entry")

@@ -1,0 +1,81 @@
+"""How a play, role, block or task narrows the scope around it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from .. import display
+from ..collections import action_groups
+from ..errors import CallboardError, ParseError
+from ..plugin_loader import action_loader, module_loader
+from ..source import origin_of
+from ..templating import is_template
+from ..variables.layers import Layer
+from . import keywords
+from .model import Scope
+
+
+def narrow(outer: Scope, data: Mapping[str, Any], label: str = "") -> Scope:
+    """Add what `data` sets. Its `vars` are taken only if there is a `label` for them."""
+    changes: dict[str, Any] = {}
+    if own := [key for key in data if key in keywords.INHERITED]:
+        changes["keywords"] = {**outer.keywords, **{str(k): (data[k], *outer.keywords.get(k, ())) for k in own}}
+    if "when" in data:
+        changes["when"] = outer.when + keywords.as_tuple(data["when"])
+    if "tags" in data:
+        changes["tags"] = outer.tags + keywords.read_tags(data["tags"], data)
+    if "environment" in data:
+        changes["environment"] = outer.environment + keywords.as_tuple(data["environment"])
+    if data.get("collections"):
+        changes["collections"] = read_collections(data["collections"])
+    if data.get("module_defaults"):
+        collections = changes.get("collections", outer.collections)
+        changes["module_defaults"] = {**outer.module_defaults, **_read_defaults(data["module_defaults"], collections)}
+    if label and (variables := keywords.read_variables(data.get("vars"), data)):
+        changes["variables"] = (*outer.variables, Layer(label, variables))
+    return replace(outer, **changes) if changes else outer
+
+
+def read_collections(value: Any) -> tuple[str, ...]:
+    names = keywords.as_tuple(value)
+    for name in names:
+        if not isinstance(name, str):
+            raise ParseError("'collections' must be a list of names.", origin_of(value))
+        if is_template(name):
+            display.warn(f"'collections' is not templatable, so '{name}' is used as it is.", origin_of(name))
+    return tuple(map(str, names))
+
+
+def full_names(name: str, collections: tuple[str, ...] = ()) -> set[str]:
+    """The names that an action goes by once redirects are followed."""
+    refs = (action_loader.find(name, collections), module_loader.find(name, collections))
+    return {ref.name for ref in refs if ref}
+
+
+def _read_defaults(value: Any, collections: tuple[str, ...]) -> dict[str, Any]:
+    defaults: dict[str, Any] = {}
+    for entry in keywords.as_tuple(value):
+        if not isinstance(entry, dict):
+            message = "'module_defaults' must be a dictionary or a list of them, with static names as keys."
+            raise ParseError(message, origin_of(entry, value))
+        for name, arguments in entry.items():
+            for key in _default_keys(name, collections):
+                defaults[key] = arguments
+    return defaults
+
+
+def _default_keys(name: Any, collections: tuple[str, ...]) -> set[str]:
+    try:
+        if str(name).startswith("group/"):
+            action_groups(name.removeprefix("group/"), collections)
+            return {str(name)}
+        names = full_names(str(name))
+    except CallboardError as error:
+        raise ParseError(error.message, origin_of(name), error.hint) from None
+    if not names:
+        hint = module_loader.missing(str(name)).hint
+        raise ParseError(f"Could not resolve action '{name}' in module_defaults.", origin_of(name), hint)
+    return names

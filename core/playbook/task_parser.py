@@ -1,0 +1,229 @@
+"""One task's mapping, read into a Task."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, cast, get_args
+
+from .. import display
+from ..arguments import parse_key_values
+from ..errors import CallboardError, ParseError, suggest
+from ..plugin_loader import action_loader, lookup_loader, module_loader
+from ..settings import Settings
+from ..source import origin_of, trusted_like
+from ..templating import is_template
+from . import keywords
+from .model import Scope, Task, TaskKind
+from .scopes import narrow
+
+_ENGINE_ACTIONS = frozenset(get_args(TaskKind)) - {"action"}
+_FREE_FORM = frozenset({"command", "shell", "raw", "script"})
+TAKES_BARE_TEXT = _FREE_FORM | _ENGINE_ACTIONS | {"include_vars", "add_host", "group_by", "set_fact"}
+_ROLE_OPTIONS = frozenset(
+    {"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from"}
+    | {"apply", "public", "allow_duplicates", "rolespec_validate"}
+)
+META_ACTIONS = (
+    *("noop", "flush_handlers", "refresh_inventory", "clear_facts", "clear_host_errors"),
+    *("end_play", "end_batch", "end_host", "end_role", "reset_connection"),
+)
+
+
+def short_name(action: str) -> str:
+    return action.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
+
+
+class TaskParser:
+    """What cannot be found goes to `missing` and does not stop the reading, so that all of it is reported at once."""
+
+    def __init__(self, settings: Settings, missing: list[CallboardError]) -> None:
+        self._settings = settings
+        self._missing = missing
+
+    def parse(self, data: Mapping[Any, Any], outer: Scope, *, handler: bool) -> Task:
+        allowed = keywords.HANDLER if handler else keywords.TASK
+        scope = narrow(outer, data, "task vars")
+        key = self._action_key(data, allowed, scope)
+        action, value = _split_action(data[key]) if key in ("action", "local_action") else (key, data[key])
+        if key == "local_action":
+            scope = narrow(scope, {"delegate_to": "localhost"})
+        short = short_name(action)
+        kind = cast(TaskKind, short if short in _ENGINE_ACTIONS else "action")
+        name = data.get("name")
+        task = Task(action, _read_arguments(short, value, data), scope, kind=kind, origin=origin_of(data, action))
+        task.name = "" if name is None else name if isinstance(name, str) else str(name)
+        task.data, task.outer, task.handler = data, outer, handler
+        task.listen = tuple(map(str, keywords.as_tuple(data.get("listen"))))
+        task.own = {str(key): data[key] for key in data if key in keywords.TASK_ONLY and data[key] is not None}
+        _add_args_keyword(task)
+        self._read_loop(task)
+        if "register" in task.own:
+            keywords.check_variable_name(task.own["register"], data)
+        if kind != "action":
+            self._check_engine_task(task, key)
+        return task
+
+    def _action_key(self, data: Mapping[Any, Any], allowed: frozenset[str], scope: Scope) -> Any:
+        explicit = [key for key in data if key in ("action", "local_action")]
+        others = [key for key in data if key not in allowed and not str(key).startswith("with_")]
+        if len(explicit) + len(others) == 1:
+            if others and not self._exists(others[0], scope):
+                self._missing.append(_unknown_action(others[0], data, allowed))
+            return (explicit or others)[0]
+        if not explicit and not others:
+            raise ParseError("No module or action was found in this task.", origin_of(data))
+        actions = explicit + [key for key in others if self._exists(key, scope)]
+        if len(actions) > 1:
+            raise ParseError(f"Conflicting action statements: {actions[0]}, {actions[1]}.", origin_of(actions[1], data))
+        strays = [key for key in others if key not in actions]
+        stray = next((key for key in strays if suggest(key, allowed)), strays[-1])
+        hint = suggest(stray, allowed) or "If it is an option of the module, indent it further."
+        raise ParseError(f"'{stray}' is not a valid attribute for a task, nor a module.", origin_of(stray, data), hint)
+
+    def _exists(self, name: Any, scope: Scope) -> bool:
+        if not isinstance(name, str):
+            return False
+        if short_name(name) in _ENGINE_ACTIONS:
+            return True
+        try:
+            return bool(action_loader.find(name, scope.collections) or module_loader.find(name, scope.collections))
+        except CallboardError as error:
+            error.origin = error.origin or origin_of(name)
+            self._missing.append(error)
+            return True
+
+    def _read_loop(self, task: Task) -> None:
+        for key in task.data:
+            if not str(key).startswith("with_"):
+                continue
+            if "loop" in task.own:
+                raise ParseError(f"Duplicate loop in task: '{key}'.", origin_of(key))
+            if task.data[key] is None:
+                raise ParseError(f"You must specify a value when using '{key}'.", origin_of(key))
+            task.loop_lookup = trusted_like(key.removeprefix("with_"), key)
+            task.own["loop"] = task.data[key]
+            if not lookup_loader.find(task.loop_lookup, task.scope.collections):
+                error = lookup_loader.missing(task.loop_lookup)
+                self._missing.append(ParseError(f"'{key}' needs a lookup. {error.message}", error.origin, error.hint))
+        control = task.own.get("loop_control", {})
+        if not isinstance(control, dict):
+            message = "'loop_control' must be a dictionary. It cannot be a variable, though it can contain variables."
+            raise ParseError(message, origin_of(control, task.data))
+        keywords.check_known(control, keywords.LOOP_CONTROL, "loop_control")
+
+    def _check_engine_task(self, task: Task, action_key: str) -> None:
+        if task.kind == "meta":
+            _check_meta(task)
+            return
+        if task.kind.startswith("import") and "loop" in task.own:
+            instead = task.kind.replace("import", "include")
+            raise ParseError(f"You cannot use loops on '{task.kind}' statements.", task.origin, f"Use '{instead}'.")
+        if task.kind.endswith("role") and task.handler:
+            raise ParseError(f"Using '{task.action}' as a handler is not supported.", task.origin)
+        if task.kind.startswith("include"):
+            self._check_include_keywords(task, action_key)
+        _check_include_options(task)
+
+    def _check_include_keywords(self, task: Task, action_key: str) -> None:
+        for key in task.data:
+            if key in keywords.DYNAMIC_INCLUDE or key == action_key or key.startswith("with_"):
+                continue
+            message = f"'{key}' is not a valid attribute for {task.kind}."
+            if self._settings.invalid_task_attribute_failed:
+                raise ParseError(message, origin_of(key), "Put it under the option 'apply', or on a block around it.")
+            display.warn(f"{message} It is ignored.", origin_of(key))
+
+
+def _unknown_action(name: Any, data: Mapping[Any, Any], allowed: frozenset[str]) -> CallboardError:
+    if short_name(str(name)) == "include":
+        return CallboardError(
+            "The 'include' action was removed.", origin_of(name), "Use include_tasks or import_tasks."
+        )
+    hint = module_loader.missing(str(name)).hint or action_loader.missing(str(name)).hint
+    hint = hint or suggest(name, _ENGINE_ACTIONS | allowed)
+    return ParseError(f"Couldn't resolve module/action '{name}'.", origin_of(name, data), hint)
+
+
+def _split_action(value: Any) -> tuple[str, Any]:
+    """Read `action: NAME ARGUMENTS` or `action: {module: NAME, ...}`."""
+    if isinstance(value, dict) and isinstance(value.get("module"), str):
+        action, text = _split_action(value["module"])
+        arguments = parse_key_values(text, free_form=short_name(action) in _FREE_FORM) if text else {}
+        arguments |= {key: item for key, item in value.items() if key != "module"}
+        nested = arguments.pop("args") if isinstance(arguments.get("args"), dict) else {}
+        return action, arguments | nested
+    if not isinstance(value, str) or not value.strip():
+        raise ParseError("'action' needs a module's name, or a dictionary with the key 'module'.", origin_of(value))
+    text = value.strip()
+    end = _end_of_first_word(text)
+    return trusted_like(text[:end], value), trusted_like(text[end:].lstrip(), value) or None
+
+
+def _end_of_first_word(text: str) -> int:
+    for place, character in enumerate(text):
+        if character.isspace() and text.count("{{", 0, place) == text.count("}}", 0, place):
+            return place
+    return len(text)
+
+
+def _read_arguments(short: str, value: Any, data: Mapping[Any, Any]) -> dict[str, Any]:
+    if value is None:
+        return {}
+    if isinstance(value, str):
+        return parse_key_values(value, free_form=short in _FREE_FORM)
+    if not isinstance(value, dict):
+        message = f"The arguments of '{short}' must be a dictionary or text, not {type(value).__name__.removeprefix('Source').lower()}."
+        raise ParseError(message, origin_of(value, data))
+    for key in value:
+        if str(key).startswith("_ansible_"):
+            raise ParseError(f"Invalid parameter specified for action '{short}': '{key}'.", origin_of(key))
+    return dict(value)
+
+
+def _add_args_keyword(task: Task) -> None:
+    extra = task.data.get("args")
+    if isinstance(extra, dict):
+        task.args = {**extra, **task.args}
+    elif is_template(extra):
+        task.extra_args = extra
+    elif extra is not None:
+        raise ParseError("'args' must be a dictionary, or a template that gives one.", origin_of(extra, task.data))
+
+
+def _check_meta(task: Task) -> None:
+    action = task.args.get("_raw_params")
+    if action == "flush_handlers" and task.handler:
+        raise ParseError("flush_handlers cannot be used as a handler.", task.origin)
+    if action == "end_role" and task.handler:
+        raise ParseError("Cannot execute 'end_role' from a handler.", task.origin)
+    if action == "end_role" and task.scope.role is None:
+        raise ParseError("Cannot execute 'end_role' from outside of a role.", task.origin)
+
+
+def _check_include_options(task: Task) -> None:
+    of_role = task.kind.endswith("role")
+    main = "name" if of_role else "file"
+    if "_raw_params" in task.args:
+        task.args[main] = task.args.pop("_raw_params")
+    if of_role and "role" in task.args:
+        task.args.setdefault("name", task.args["role"])
+    allowed = _ROLE_OPTIONS if of_role else frozenset({"file", "apply"})
+    if task.kind.startswith("import"):
+        allowed -= {"apply"}
+    for key in task.args:
+        if key not in allowed:
+            raise ParseError(
+                f"Invalid options for {task.action}: {key}.", origin_of(key, task.data), suggest(key, allowed)
+            )
+    if not task.args.get(main) and task.extra_args is None:
+        problem = (
+            f"'name' is a required field for {task.action}." if of_role else f"No file specified for {task.action}."
+        )
+        raise ParseError(problem, task.origin)
+    for key in allowed & {"tasks_from", "vars_from", "defaults_from", "handlers_from"}:
+        if not isinstance(task.args.get(key, ""), str):
+            raise ParseError(f"Expected a string for {key}.", task.origin)
+    apply = task.args.get("apply", {})
+    if not isinstance(apply, dict):
+        raise ParseError("Expected a dictionary for 'apply'.", origin_of(apply, task.data))
+    keywords.check_known(apply, keywords.BLOCK, "block, and so for 'apply'")

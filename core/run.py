@@ -1,0 +1,215 @@
+"""The one door for front ends: start a run, read its events, send it commands."""
+
+from __future__ import annotations
+
+import os
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from . import commands, display
+from .commands import Command, VariableReport
+from .errors import CallboardError, ExitCode
+from .events import Event, Level, Log, PluginLoaded, RunFinished, RunStarted
+from .executor.announcer import Announcer
+from .executor.nursery import Nursery
+from .executor.playbook_executor import PlaybookExecutor
+from .executor.steering import RunStoppedError, Steering
+from .executor.tally import Tally
+from .executor.task_queue_manager import TaskQueueManager
+from .loader import DataLoader
+from .plain_data import to_plain
+from .playbook.reader import PlaybookReader
+from .playbook.workspace import open_workspace
+from .plugin_loader import PluginRef, registry
+from .prompts import PromptBroker
+from .settings import Settings
+from .vault import Vault
+
+if TYPE_CHECKING:
+    from .variables.inspector import Inspector
+
+_NOT_LOADED = VariableReport(error="The playbook is not loaded yet.")
+
+
+class Run:
+    def __init__(self, settings: Settings, nursery: Nursery, *, can_ask: bool, previous: Run | None = None) -> None:
+        self.settings = settings
+        self._nursery = nursery
+        self._can_ask = can_ask
+        self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
+        self._announcer = Announcer(
+            deprecations=settings.deprecation_warnings, on_crash=lambda error: self._steering.crash(error)
+        )
+        self._emit = self._announcer.emit
+        self._steering: Steering = Steering(settings, self._emit, self._steered)
+        self._broker: PromptBroker = PromptBroker(
+            settings, self._emit, can_ask=can_ask, on_waiting=self._on_waiting, previous=previous and previous._broker
+        )
+        self._vault: Vault = Vault(settings, self._broker.ask_vault)
+        self._vault.secrets.extend(previous._vault.secrets if previous else ())
+        self._unlocked = self._is_rerun = previous is not None
+        self._prompted_vault_ids: list[str] = []
+        self._manager: TaskQueueManager | None = None
+        self._tally = Tally()
+        self._exit_code: int | None = None
+        self._finished = threading.Event()
+
+    def subscribe(self, listener: Callable[[Event], None]) -> None:
+        """Listeners are called in order, under one lock, on the run's threads. They must be quick."""
+        self._announcer.listeners.append(listener)
+
+    def unlock(self) -> None:
+        """Read password files and run password scripts, which may want the terminal. Blocks."""
+        if not self._unlocked:
+            self._unlocked = True
+            self._broker.read_password_files()
+            self._vault.add_configured(self._defer_vault_prompt)
+
+    def start(self) -> None:
+        threading.Thread(target=self._obey_commands, name="commands", daemon=True).start()
+        threading.Thread(target=self._run, name="run", daemon=True).start()
+
+    def send(self, command: Command) -> None:
+        self._commands.put(command)
+
+    def wait(self, timeout: float | None = None) -> int | None:
+        """The exit code, or None if the run has not ended in time."""
+        return self._exit_code if self._finished.wait(timeout) else None
+
+    def again(self, hosts: Sequence[str]) -> Run:
+        """A new run on these hosts alone, with the secrets proven so far."""
+        settings = replace(self.settings, limit=",".join(hosts), forks=self._steering.forks, hold=self._steering.hold)
+        return Run(settings, self._nursery, can_ask=self._can_ask, previous=self)
+
+    def variable_names(self, host: str, task_id: int | None) -> list[str]:
+        inspector = self._inspector()
+        return inspector.names(host, task_id) if inspector else []
+
+    def describe_variable(self, host: str, task_id: int | None, name: str, *, reveal: bool = False) -> VariableReport:
+        inspector = self._inspector()
+        return inspector.describe(host, task_id, name, reveal) if inspector else _NOT_LOADED
+
+    def evaluate(self, host: str, task_id: int | None, expression: str, *, reveal: bool = False) -> VariableReport:
+        inspector = self._inspector()
+        return inspector.evaluate(host, task_id, expression, reveal) if inspector else _NOT_LOADED
+
+    def _inspector(self) -> Inspector | None:
+        from .variables.inspector import Inspector
+
+        return Inspector(self._manager.variables) if self._manager else None
+
+    def _defer_vault_prompt(self, vault_id: str) -> bytes:
+        """Nothing can be asked until a front end listens."""
+        self._prompted_vault_ids.append(vault_id)
+        return b""
+
+    def _run(self) -> None:
+        settings = self.settings
+        display.sink, registry.observer = self._emit, self._on_plugin
+        self._emit(
+            RunStarted(
+                settings.playbooks, os.getcwd(), settings.forks, settings.check, settings.diff, settings.verbosity
+            )
+        )
+        if settings.hold:
+            self._steering.announce()
+        for warning in () if self._is_rerun else settings.warnings:
+            self._emit(Log(Level.WARNING, warning))
+        error: BaseException | None = None
+        code: int = ExitCode.ERROR
+        try:
+            try:
+                code = self._execute()
+            finally:
+                self._manager.close() if self._manager else self._broker.close()
+        except BaseException as caught:  # Whatever happens, the front ends must hear the end.
+            error = caught
+        ending = self._ending(code, self._steering.crashed or error)
+        self._exit_code = ending.exit_code
+        self._emit(ending)
+        self._commands.put(None)
+        self._finished.set()
+
+    def _execute(self) -> int:
+        self.unlock()
+        self._broker.prepare()
+        self._vault.secrets[:] = [(name, password) for name, password in self._vault.secrets if password]
+        for vault_id in self._prompted_vault_ids:
+            self._vault.secrets.append((vault_id, self._broker.ask_vault(vault_id, None)))
+        variables = open_workspace(self.settings, DataLoader(self.settings, self._vault))
+        playbooks = PlaybookReader(variables).read_all()
+        self._manager = manager = TaskQueueManager(
+            variables, self._nursery, self._announcer, self._steering, self._broker, self._inbox, can_ask=self._can_ask
+        )
+        if self.settings.ask_early:
+            from .executor.early_questions import ask_early
+
+            ask_early(playbooks, manager)
+        return PlaybookExecutor(manager, self._tally).run(playbooks)
+
+    def _ending(self, code: int, error: BaseException | None) -> RunFinished:
+        tally = self._tally
+        pending = {name: tuple(dict.fromkeys(hosts)) for name, hosts in tally.pending_handlers.items()}
+        whole = partial(RunFinished, recap=tally.recap(), pending_handlers=pending, custom_stats=to_plain(tally.custom))
+        if error is None:
+            return whole(int(code))
+        if isinstance(error, RunStoppedError) or (isinstance(error, CallboardError) and self._steering.stopping):
+            return whole(int(ExitCode.INTERRUPTED), interrupted=True)
+        if isinstance(error, CallboardError):
+            # As in Ansible, an error in the playbook itself leaves no recap.
+            return RunFinished(int(error.exit_code), pending_handlers=pending, error=error.report())
+        return whole(int(ExitCode.CRASH), error=_describe_crash(error, self.settings.verbosity))
+
+    def _obey_commands(self) -> None:
+        while (command := self._commands.get()) is not None:
+            try:
+                self._obey(command)
+            except Exception as error:  # Without this thread, nobody could stop the run.
+                self._steering.crash(error)
+
+    def _obey(self, command: Command) -> None:
+        manager = self._manager
+        match command:
+            case commands.Answer() | commands.Decline() | commands.UsePrevious():
+                self._broker.handle(command)
+            case commands.SetPaused() | commands.SetForks() | commands.SetHold() | commands.Stop():
+                self._steering.obey(command)
+            case commands.CancelTask() if manager:
+                manager.post(partial(manager.cancel, command.host))
+            case commands.DropHost() if manager:
+                manager.post(partial(manager.drop, command.host))
+            case commands.ResolveHold() if manager:
+                manager.post(partial(manager.holds.resolve, command))
+            case commands.ResolveProposal() if manager:
+                manager.post(partial(manager.confirmations.resolve, command))
+
+    def _steered(self) -> None:
+        self._inbox.put(lambda: None)
+        # A gentle stop leaves the questions of running tasks open, so that those can finish.
+        if self._steering.stopping_now or (self._steering.stopping and not (self._manager and self._manager.running)):
+            threading.Thread(target=self._broker.close, name="stop", daemon=True).start()
+
+    def _on_waiting(self, host: str, waiting: bool) -> None:
+        if self._manager:
+            self._manager.post(partial(self._manager.on_waiting, host, waiting))
+
+    def _on_plugin(self, method: str, name: str, collections: tuple[str, ...], ref: PluginRef) -> None:
+        if method == "get" and not self._finished.is_set():
+            self._emit(PluginLoaded(ref.kind, ref.name, ref.path))
+
+
+def _describe_crash(error: BaseException, verbosity: int) -> str:
+    import traceback
+
+    summary = f"Unexpected error in callboard: {type(error).__name__}: {error}"
+    return (
+        f"{summary}\n{''.join(traceback.format_exception(error))}"
+        if verbosity >= 3
+        else f"{summary}\n-vvv shows where."
+    )

@@ -1,0 +1,1 @@
+"""Where variables come from, which source wins, and how they reach the workers."""

@@ -1,0 +1,75 @@
+"""The `jsonfile` fact cache. Its files are interchangeable with Ansible's."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from .. import display
+from ..errors import CallboardError
+from ..plain_data import to_plain
+from ..settings import Settings
+
+_SCHEMA = "s1_"  # ansible-core 2.19 puts this before the host's name, and wraps the facts under _PAYLOAD
+_PAYLOAD = "__payload__"
+
+
+class FactCache:
+    def __init__(self, settings: Settings) -> None:
+        if not settings.fact_caching_connection:
+            raise CallboardError("The jsonfile fact cache needs 'fact_caching_connection' to name a folder.")
+        self._folder = os.path.expanduser(os.path.expandvars(settings.fact_caching_connection))
+        self._prefix = (settings.fact_caching_prefix or "") + _SCHEMA
+        self._timeout = settings.fact_caching_timeout
+        try:
+            os.makedirs(self._folder, exist_ok=True)
+        except OSError as error:
+            raise CallboardError(f"Cannot make the fact cache's folder {self._folder}: {error.strerror}.") from None
+
+    def read(self, host: str) -> dict[str, Any]:
+        path = self._path(host)
+        try:
+            if self._timeout and time.time() - os.stat(path).st_mtime > self._timeout:
+                return {}
+            with open(path, encoding="utf-8") as file:
+                return dict(json.loads(json.load(file)[_PAYLOAD], object_hook=_untagged))
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError, TypeError, KeyError) as error:
+            display.warn(f"The cached facts in {path} cannot be read, and are left out: {error!r}")
+            return {}
+
+    def write(self, host: str, facts: Mapping[str, Any]) -> None:
+        path = self._path(host)
+        draft = f"{path}.{os.getpid()}.tmp"
+        try:
+            with open(draft, "w", encoding="utf-8") as file:
+                json.dump({_PAYLOAD: json.dumps(to_plain(facts))}, file)
+            os.replace(draft, path)
+        except OSError as error:
+            display.warn(f"Cannot write to the fact cache in {self._folder}: {error.strerror}.")
+            with suppress(OSError):
+                os.unlink(draft)
+
+    def forget(self, host: str) -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(self._path(host))
+
+    def _path(self, host: str) -> str:
+        return os.path.join(self._folder, self._prefix + host.replace("/", "%2F"))
+
+
+def _untagged(value: dict[str, Any]) -> Any:
+    """Ansible wraps a value that it knows more about, such as where it was written."""
+    return value["value"] if "__ansible_type" in value and "value" in value else value
+
+
+def open_fact_cache(settings: Settings) -> FactCache | None:
+    name = settings.fact_caching.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
+    if name not in ("memory", "jsonfile"):
+        display.warn(f"The fact cache '{settings.fact_caching}' is not supported, so facts last for this run only.")
+    return FactCache(settings) if name == "jsonfile" else None

@@ -1,0 +1,63 @@
+"""The `hostvars` variable: lazy, read-only, and rendered with the other host's own variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ..templating import RenderedMapping, Templar
+from .assembly import Assembler, RunVariables
+from .layers import Variables
+
+_LOCALHOST = frozenset({"localhost", "127.0.0.1", "::1"})  # these exist without being listed
+_PLAIN = frozenset({int, float, bool, str, type(None)})
+
+
+class HostVars(RenderedMapping):
+    """`find` gives a host's variables."""
+
+    __slots__ = ("_assembler", "_find", "_names")
+
+    def __init__(self, assembler: Assembler, run: RunVariables, find: Callable[[str], Variables]) -> None:
+        self._assembler = assembler
+        self._names = run.host_names.values
+        self._find = find
+
+    def __getitem__(self, name: str) -> HostView:
+        if name not in self._names and name not in _LOCALHOST:
+            raise KeyError(name)
+        return HostView(self._assembler, self._find(name), self)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names or name in _LOCALHOST
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+class HostView(RenderedMapping):
+    __slots__ = ("_assembler", "_hostvars", "_variables")
+
+    def __init__(self, assembler: Assembler, variables: Variables, hostvars: HostVars) -> None:
+        self._assembler = assembler
+        self._variables = variables
+        self._hostvars = hostvars
+
+    def __getitem__(self, name: str) -> Any:
+        value = self._variables[name]
+        if type(value) in _PLAIN:
+            return value
+        variables = self._variables.between([{"hostvars": self._hostvars}], [])
+        return Templar(variables, self._assembler.loader, self._assembler.settings).lazy(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._variables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._variables)
+
+    def __len__(self) -> int:
+        return len(self._variables)

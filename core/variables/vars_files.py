@@ -1,0 +1,29 @@
+"""A play's `vars_files`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from .. import display
+from ..errors import ParseError
+from ..loader import DataLoader
+from ..source import Origin, origin_of
+from .layers import Layer
+
+
+def load_vars_file(names: Sequence[str], loader: DataLoader, origin: Origin | None = None) -> Layer:
+    """The first of `names` that exists."""
+    for name in names:
+        for folder in (os.path.join(loader.basedir, "vars"), loader.basedir):
+            path = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
+            if not os.path.exists(path):
+                continue
+            data = loader.load(path)
+            if data is not None and not isinstance(data, dict):
+                raise ParseError(f"A vars file must contain a dictionary of variables: {path}", origin_of(data, name))
+            return Layer(f"vars_files {name}", data or {})
+    display.warn(
+        f"The vars_files entry '{', '.join(names)}' was not found, so it is skipped.", origin or origin_of(*names)
+    )
+    return Layer("vars_files", {})

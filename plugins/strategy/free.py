@@ -1,0 +1,63 @@
+"""Each host goes through the play at its own pace."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+
+from ...core import display
+from ...core.errors import CallboardError
+from ...core.executor.batch import Batch
+from ...core.playbook.actions import runs_once_per_batch
+from ...core.playbook.model import Task
+
+
+def run_free(batch: Batch) -> None:
+    _run(batch, lambda: len(batch.hosts))
+
+
+def run_host_pinned(batch: Batch) -> None:
+    """A host keeps its slot until it has finished the play."""
+    _run(batch, lambda: batch.manager.steering.forks)
+
+
+def _run(batch: Batch, room: Callable[[], int]) -> None:
+    if batch.play.data.get("max_fail_percentage") is not None:
+        display.warn("max_fail_percentage has no effect under the free and host_pinned strategies.", batch.play.origin)
+    unstarted, busy = deque(batch.hosts), 0
+    while True:
+        while unstarted and busy < room():
+            busy += _start_next_task(batch, unstarted.popleft())
+        if not busy:
+            return
+        job, _ = batch.collect()
+        batch.includes.load()
+        busy += _start_next_task(batch, job.host) - 1
+
+
+def _start_next_task(batch: Batch, host: str) -> int:
+    """Returns how many results are now due: none if the host has finished."""
+    while step := batch.peek(host):
+        task = step.task
+        batch.move(host, step)
+        if task.kind == "meta":
+            batch.run_meta(task, [host])
+            continue
+        banner = batch.banner(task, host)
+        if batch.stepper.allows(banner.task.name, host):
+            return batch.start(task, [host], shared=_check_keywords(batch, task, host), banner=banner)
+    return 0
+
+
+def _check_keywords(batch: Batch, task: Task, host: str) -> bool:
+    """Returns `run_once`, which here only shares each host's result with the others."""
+    if runs_once_per_batch(task):
+        message = f"The '{task.action}' module bypasses the host loop, which the free strategy does not support."
+        raise CallboardError(message, task.origin, "Use the linear strategy for this play.")
+    if batch.keyword(task, "any_errors_fatal", host, batch.settings.any_errors_fatal):
+        display.warn("any_errors_fatal has no effect under the free and host_pinned strategies.")
+    if run_once := bool(batch.keyword(task, "run_once", host)):
+        display.warn(
+            "Using run_once with the free strategy is not supported: the task runs for every host.", task.origin
+        )
+    return run_once
