@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import binascii
 import os
 from binascii import hexlify, unhexlify
 from typing import NamedTuple
@@ -35,8 +36,12 @@ class Envelope(NamedTuple):
             raise VaultError("Vault format error: the first line does not end in the cipher AES256.", origin, hint)
         try:
             salt, signature, ciphertext = map(unhexlify, unhexlify(b"".join(body.split())).split(b"\n", 2))
+        except binascii.Error as error:
+            raise VaultError(
+                f"Vault format unhexlify error: {error}.", origin, "The encrypted text is damaged."
+            ) from None
         except ValueError:
-            raise VaultError("Vault format error: the encrypted text is damaged or cut short.", origin) from None
+            raise VaultError("Vault format error: the encrypted text is cut short.", origin) from None
         if not ciphertext or len(ciphertext) % _BLOCK:
             raise VaultError("Vault format error: the encrypted text is cut short.", origin)
         return cls(fields[3].decode(errors="replace") if len(fields) > 3 else None, salt, signature, ciphertext)
