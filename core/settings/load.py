@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -63,12 +64,15 @@ class _Sources:
         if written is None:
             return None
         try:
-            return key.read(written)
+            value = key.read(written)
         except NotBooleanError as expected:
             self.warnings.append(f"{_complaint(written, expected)} It counts as false, as in Ansible.")
             return False
         except ValueError as expected:
             raise OptionsError(_complaint(written, expected)) from None
+        if written.file and key is not FIELDS["ansible_managed"] and (slip := _slip(written.text)):
+            self.warnings.append(f"{written} is taken whole, as in Ansible: {written.text!r}. {slip}")
+        return value
 
     def _find(self, key: Key) -> Written | None:
         for name in reversed(variables(key.env)):
@@ -81,9 +85,14 @@ class _Sources:
 
 
 def _complaint(written: Written, expected: ValueError) -> str:
-    complaint = f"{written} has an invalid value: expected {expected}, not {written.text!r}."
-    if written.file and "#" in written.text:
-        return f"{complaint} Only ';' starts a comment after a value."
-    if "\n" in written.text:
-        return f"{complaint} An indented line continues the value above it."
-    return complaint
+    slip = _slip(written.text) if written.file else ""
+    return f"{written} has an invalid value: expected {expected}, not {written.text!r}. {slip}".rstrip()
+
+
+def _slip(text: str) -> str:
+    """What the user probably did not know, when a value holds more than was meant."""
+    if re.search(r"[ \t]#", text):
+        return "Only ';' starts a comment after a value."
+    if re.search(r"\n\w+ *=", text):
+        return "An indented line continues the value above it."
+    return ""

@@ -10,7 +10,7 @@ from ...core import events
 from ...core.events import Event, HostFinished, ItemFinished, Level, Outcome, Status, TaskInfo
 from ...core.settings import Settings
 from .printer import Printer, banner
-from .recap import show_ending
+from .recap import show_ending, show_recap
 from .results import ResultFormatter, short_action
 
 _FACT_ACTIONS = ("setup", "gather_facts")  # too long to print at any verbosity
@@ -37,6 +37,7 @@ class DefaultOutput:
         self._handlers: dict[type, Callable[[Any], None]] = {
             events.RunStarted: self._run_started,
             events.PlaybookStarted: self._playbook_started,
+            events.PlaybookFinished: lambda event: show_recap(printer, event.recap),
             events.PlayStarted: self._play_started,
             events.NoHostsLeft: lambda event: self._banner("NO MORE HOSTS LEFT"),
             events.TaskStarted: self._task_started,

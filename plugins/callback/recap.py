@@ -28,15 +28,19 @@ def show_ending(printer: Printer, settings: Settings, end: RunFinished, *, stder
     if end.error or end.interrupted:
         printer.show(f"[ERROR]: {end.error or 'User interrupted execution'}", "error", stderr=True)
     if end.recap is not None:
-        printer.show(banner("PLAY RECAP", printer.width), stderr=stderr)
-        for host in sorted(end.recap):
-            printer.show_parts(_row(host, end.recap[host]), stderr=stderr)
-        printer.show("", stderr=stderr)
+        show_recap(printer, end.recap, stderr=stderr)
     if end.custom_stats and settings.show_custom_stats:
         printer.show(_custom_stats(end.custom_stats, printer.width), stderr=stderr)
     for handler, hosts in end.pending_handlers.items():
         warning = f"[WARNING]: The handler '{handler}' was notified and did not run on {some_hosts(hosts)}."
         printer.show(warning, "warn", stderr=True)
+
+
+def show_recap(printer: Printer, recap: dict[str, HostRecap], *, stderr: bool = False) -> None:
+    printer.show(banner("PLAY RECAP", printer.width), stderr=stderr)
+    for host in sorted(recap):
+        printer.show_parts(_row(host, recap[host]), stderr=stderr)
+    printer.show("", stderr=stderr)
 
 
 def some_hosts(hosts: Sequence[str]) -> str:

@@ -250,7 +250,7 @@ def _complete() -> None:
     else:
         playbooks = next(action for action in root._actions if action.dest == "playbooks")
         playbooks.help = "a playbook"  # argcomplete leaves out what the help hides
-        files = FilesCompleter(("yml", "yaml"))  # type: ignore[no-untyped-call]
+        files = FilesCompleter(("yml", "yaml"))
         playbooks.completer = lambda **typed: [*([] if words else _SUBCOMMANDS), *files(**typed)]  # type: ignore[attr-defined]
     autocomplete(root, always_complete_options=False)
 

@@ -23,6 +23,7 @@ _UNUSED_FLAGS = ("sftp_extra_args", "scp_extra_args")
 def play(arguments: Arguments) -> int:
     presentation = Presentation.take_from(arguments)
     settings = _settings(arguments)
+    display.verbosity = settings.verbosity
     finders.install()
     if settings.list_hosts or settings.list_tasks or settings.list_tags or settings.syntax_check:
         return _list(settings)
@@ -45,7 +46,6 @@ def _list(settings: Settings) -> int:
 
     console = Console(settings)
     display.sink = DefaultOutput(settings, console)
-    display.verbosity = settings.verbosity
     registry.settings = settings
     can_ask = can_use_terminal() and not settings.no_prompt
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ...core import display
 from ...core.commands import Stop
 from ...core.errors import ExitCode
-from ...core.events import Event, Level, Log, RunFinished, RunStarted
+from ...core.events import Event, Level, Log, RunFinished
 from ...core.executor.nursery import Nursery
 from ...core.journal import JournalWriter, ResultStore
 from ...core.run import Run
@@ -94,7 +94,7 @@ class _Session:
 
         def offer_once() -> bool:
             self._supervisor.offer_stop = lambda: False
-            threading.Thread(target=asker.offer_stop, name="offer stop", daemon=True).start()
+            asker.offer_stop()
             return True
 
         self._supervisor.offer_stop = offer_once
@@ -114,7 +114,8 @@ class _Session:
             if os.isatty(1):  # otherwise the terminal was lost, which is no fault of the screen's
                 self._on_crash(error, "The screen")
         if self._summary and self._end is None:
-            self._supervisor.stop()  # a run never goes on unseen
+            self._run.send(Stop(now=True))  # a run never goes on unseen
+            self._supervisor.stop()
             self._wait()
         self._leave_screen = None
         self._console.measure()
@@ -146,6 +147,8 @@ class _Session:
         return ResultStore(journal)
 
     def _subscribe(self, run: Run, listener: Callable[[Event], None], name: str) -> None:
+        """The run would only put a listener's crash in its last event, which this listener may be the one to show."""
+
         def guarded(event: Event) -> None:
             try:
                 listener(event)
@@ -157,8 +160,6 @@ class _Session:
     def _watch(self, event: Event) -> None:
         if type(event) is RunFinished:
             self._end = event
-        elif self._supervisor.stopping and type(event) is RunStarted:
-            threading.Thread(target=self._stop, daemon=True).start()  # the signal came before the run
 
     def _wait(self) -> None:
         while self._run.wait(_POLL_SECONDS) is None:

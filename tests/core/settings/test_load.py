@@ -149,3 +149,9 @@ def test_a_plugins_option_survives_the_trip_to_a_worker(monkeypatch):
 
 def test_the_repr_shows_no_secret():
     assert "hunter2" not in repr(load_settings({"extra_vars": ["ansible_password=hunter2"]}))
+
+
+def test_a_comment_that_becomes_part_of_a_value_is_pointed_out():
+    settings = configured("[defaults]\nremote_user = bob # admin")
+    assert settings.remote_user == "bob # admin"
+    assert "Only ';' starts a comment" in settings.warnings[0]
