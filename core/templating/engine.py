@@ -37,16 +37,23 @@ _OPTION_TYPES: dict[str, Any] = {
     "newline_sequence": str,
     "keep_trailing_newline": bool,
 }
+_STARTS = {"block_start_string": "{%", "variable_start_string": "{{", "comment_start_string": "{#"}
 _NO_LOCALS: Mapping[str, Any] = {}
 
 
 def render_text(scope: Scope, text: SourceStr, options: Options | None = None) -> Any:
     """Render a playbook's template, or, with options, a file's."""
+    if options is not None and not _has_markup(text, dict(options)):
+        return str(text)  # as it is, line ends and all
     return _run(scope, text, partial(_render, options=options))
 
 
 def evaluate(scope: Scope, expression: SourceStr, *, conditional: bool = False) -> Any:
     return _run(scope, expression, partial(_evaluate, conditional=conditional))
+
+
+def _has_markup(text: str, options: Mapping[str, Any]) -> bool:
+    return text.startswith(HEADER) or any(str(options.get(key, start)) in text for key, start in _STARTS.items())
 
 
 def _render(scope: Scope, text: SourceStr, options: Options | None) -> Any:
@@ -166,6 +173,5 @@ def _check_options(options: Mapping[str, Any]) -> None:
             raise TemplateError(f"The template option {key!r} cannot be {value!r}.")
     if options.get("newline_sequence", "\n") not in ("\n", "\r", "\r\n"):
         raise TemplateError("newline_sequence needs to be one of: \\n, \\r or \\r\\n")
-    usual = {"block_start_string": "{%", "variable_start_string": "{{", "comment_start_string": "{#"}
-    if len({options.get(key, start) for key, start in usual.items()}) < len(usual):
+    if len({options.get(key, start) for key, start in _STARTS.items()}) < len(_STARTS):
         raise TemplateError("Block, variable and comment start strings must be different.")

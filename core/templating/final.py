@@ -8,11 +8,10 @@ from typing import Any
 
 from ..errors import LimitError, TemplateError
 from ..source import SourceStr
-from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, type_name
+from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, VaultedText, type_name
 
 DEPTH_LIMIT = 200
 SIZE_LIMIT = 20_000_000
-_WORTH_REMEMBERING = 200
 _STORABLE = (bytes, datetime.date, datetime.time)
 _HINTS = {
     "range": "Add `| list`.",
@@ -29,8 +28,9 @@ class Finisher:
     """Makes values that can be stored: every item rendered, omitted items dropped, all sequences lists."""
 
     __slots__ = ("_done", "_on_marker", "_size")
-    ready = PLAIN_SCALARS | {SourceStr}
+    ready = PLAIN_SCALARS | {SourceStr, VaultedText}
     dropped = OMIT
+    worth_remembering = 200
 
     def __init__(self, on_marker: Callable[[Marker], Any] | None = None) -> None:
         self._on_marker = on_marker or _raise
@@ -86,7 +86,7 @@ class Finisher:
                 if type(item) in ready or (item := finish(item, depth)) is not self.dropped:
                     result[key if type(key) in ready else self._key(key)] = item
         self._count(len(result))
-        if self._size - before > _WORTH_REMEMBERING:
+        if self._size - before > self.worth_remembering:
             self._done[id(value)] = value, result, self._size - before
         return result
 
@@ -114,6 +114,8 @@ class Exporter(Finisher):
     def _other(self, value: Any, depth: int) -> Any:
         if type(value) is tuple:
             return tuple(self.finish(item, depth + 1) for item in value)
+        if isinstance(value, set):
+            return {self.finish(item) for item in value}
         if isinstance(value, Iterator | MappingView):
             return self._container(list(value), depth)
         return value

@@ -59,7 +59,7 @@ def guarded(container: Any) -> Any:
 
 
 class LiteralList(list[Any]):
-    """One written in a template. Ansible hands a function or macro a copy of these, and not of any others.
+    """One written in a template. Ansible hands a function, macro or filter a copy of these, and not of any others.
 
     The lazy types derive from these only so that Python lets them decide a comparison with one.
     """

@@ -13,7 +13,7 @@ from ..source import origin_of, trusted
 from .final import Finisher
 from .lazy import guarded
 from .plugin_calls import BUNDLED, first_marker, plugin_failed
-from .values import EmbeddedTemplate, Marker, MarkerUsedError, state, takes_markers
+from .values import OMIT, EmbeddedTemplate, Marker, MarkerUsedError, state, takes_markers
 
 if TYPE_CHECKING:
     from .templar import Templar
@@ -46,6 +46,10 @@ def query(name: str, /, *terms: Any, **options: Any) -> Any:
 
 def run_for_loop(templar: Templar, name: str, terms: Any, action: str) -> Any:
     call = _find(name)
+    if isinstance(terms, Marker):
+        raise MarkerUsedError(terms)
+    if terms is OMIT:
+        raise TemplateError("A template was resolved to an Omit scalar.")
     terms = terms if isinstance(terms, list) else list(terms) if isinstance(terms, tuple) else [terms]
     return call(terms, {}, LookupContext(templar, action))
 

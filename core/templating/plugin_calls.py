@@ -12,13 +12,15 @@ from jinja2.runtime import Context
 from .. import display
 from ..errors import CallboardError, LimitError, TemplateError
 from ..plugin_loader import PluginLoader, PluginRef, filter_loader, test_loader
+from ..source import SourceStr
 from ..vault import VaultLockedError
 from .final import plain
-from .lazy import guarded
+from .lazy import LazyDict, LazyList, guarded, without_literals
 from .markers import presentable
 from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state, type_name
 
 BUNDLED = "callboard"
+_ORDINARY = PLAIN_SCALARS | {SourceStr, dict, list, LazyDict, LazyList}
 _FIRST_ARGUMENT: dict[str, Callable[[Context], Any]] = {
     "context": lambda context: context,
     "eval_context": lambda context: context.eval_ctx,
@@ -93,8 +95,14 @@ def _adapt(function: Callable[..., Any], ref: PluginRef) -> Callable[..., Any]:
     # Asking for the context also keeps Jinja from calling the plugin while it compiles.
     @pass_context
     def call(context: Context, /, *args: Any, **kwargs: Any) -> Any:
-        if checks_arguments and (marker := first_marker(args, kwargs)) is not None:
-            return marker
+        for argument in (*args, *kwargs.values()) if kwargs else args:
+            if type(argument) in _ORDINARY:
+                continue
+            if checks_arguments and (marker := first_marker(args, kwargs)) is not None:
+                return marker
+            args = without_literals(args)
+            kwargs = {key: without_literals(value) for key, value in kwargs.items()}
+            break
         outer, state.strict = state.strict, strict
         try:
             if foreign:

@@ -212,3 +212,6 @@ class AllVariables(RenderedMapping):
     def update(self, *args: Any, **items: Any) -> None:
         """Old templates keep their state here."""
         self._added.update(*args, **items)
+
+
+AllVariables.__name__ = "dict"  # for `type_debug` and messages

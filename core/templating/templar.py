@@ -162,6 +162,8 @@ class Templar:
         """The items of `with_NAME`, from its terms as they were written."""
         from .lookups import run_for_loop
 
+        if isinstance(terms, str):
+            terms = trusted_like(terms.strip(), terms)
         try:
             items = run_for_loop(self, name, Rendering(self).prepare(terms), action)
         except MarkerUsedError as used:

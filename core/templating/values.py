@@ -118,8 +118,6 @@ def has_template(value: object) -> bool:
 
 def type_name(value: object) -> str:
     """The name of a value's type as a playbook knows it, without our own subclasses."""
-    if isinstance(value, RenderedMapping):
-        return "dict"
     for kind in type(value).__mro__:
         if kind in (str, dict, list) and type(value).__module__.startswith("callboard."):
             return kind.__name__

@@ -14,6 +14,7 @@ from ...core.errors import TemplateError
 from ...core.templating.final import Exporter, plain
 from ...core.templating.markers import Undecryptable
 from ...core.templating.values import (
+    PLAIN_SCALARS,
     Marker,
     MarkerUsedError,
     VaultedText,
@@ -27,15 +28,20 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    def ignore_aliases(self, data: Any) -> bool:
+        return not isinstance(data, dict | list)
+
     def represent_vaulted(self, value: VaultedText) -> Any:
         return self.represent_scalar("!vault", value._envelope.decode(), style="|")
 
 
+_Dumper.add_representer(set, _Dumper.represent_list)
 _Dumper.add_representer(VaultedText, _Dumper.represent_vaulted)
 
 
 class _KeepingVaults(Exporter):
     ready = Exporter.ready | {VaultedText}
+    worth_remembering = -1  # a container that is met twice stays one object, and so gets an anchor
 
 
 def _still_encrypted(marker: Marker) -> VaultedText:
@@ -44,12 +50,22 @@ def _still_encrypted(marker: Marker) -> VaultedText:
     return vaulted_text("", marker._envelope)
 
 
+class _WithTextKeys(Exporter):
+    """Keys become text before they are sorted."""
+
+    ready = frozenset({str})
+
+    def finish(self, value: Any, depth: int = 0) -> Any:
+        return value if type(value) in PLAIN_SCALARS else super().finish(value, depth)
+
+    def _key(self, key: Any) -> Any:
+        return json.dumps(key) if key is None or isinstance(key, int | float) else super()._key(key)
+
+
 def _json_form(value: Any) -> Any:
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "surrogateescape")
-    if isinstance(value, set | frozenset):
+    if isinstance(value, set | frozenset | range):
         return list(value)
     raise TemplateError(f"Object of type {type_name(value)!r} is not JSON serializable.")
 
@@ -67,7 +83,7 @@ def to_json(
     a: Any, profile: Any = None, vault_to_text: Any = None, preprocess_unsafe: Any = None, **options: Any
 ) -> str:
     _check_profile(profile)
-    return json.dumps(plain(a), default=_json_form, **options)
+    return json.dumps(_WithTextKeys().finish(a), default=_json_form, **options)
 
 
 def to_nice_json(a: Any, indent: int = 4, sort_keys: bool = True, **options: Any) -> str:

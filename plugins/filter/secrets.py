@@ -30,9 +30,8 @@ def _handler(scheme: str) -> Any:
             raise TemplateError(f"passlib does not support '{scheme}' algorithm") from None
 
 
-def new_salt(scheme: str, seed: Any = None) -> str:
-    source = random.SystemRandom() if seed is None else random.Random(str(seed))
-    return "".join(source.choice(_SALT_CHARACTERS) for _ in range(_SALT_SIZES.get(scheme, 8)))
+def new_salt(scheme: str) -> str:
+    return "".join(random.SystemRandom().choice(_SALT_CHARACTERS) for _ in range(_SALT_SIZES.get(scheme, 8)))
 
 
 def usual_ident(scheme: str) -> str | None:

@@ -52,7 +52,7 @@ def flatten(mylist: Iterable[Any], levels: Any = None, skip_nulls: bool = True) 
     for item in mylist:
         if skip_nulls and (item is None or item in ("None", "null")):
             continue
-        if isinstance(item, list | tuple | range) and (levels is None or int(levels) >= 1):
+        if isinstance(item, list | tuple | range) and (levels is None or levels >= 1):
             flat += flatten(item, None if levels is None else int(levels) - 1, skip_nulls)
         else:
             flat.append(item)

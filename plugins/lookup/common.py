@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ...core import masking
 from ...core.arguments import to_bool
 from ...core.errors import MissingFileError, TemplateError
 from ...core.plugin_api.lookup import LookupContext
+from ...core.source import Origin
 from ...core.templating.values import type_name
+from ...core.vault import is_encrypted
 
 Options = dict[str, Any]
 
@@ -27,6 +30,16 @@ def find_if_there(context: LookupContext, folder: str, name: Any) -> str | None:
         return find(context, folder, name)
     except MissingFileError:
         return None
+
+
+def read_file(context: LookupContext, path: str) -> bytes:
+    """A file's content, decrypted if it is vaulted, and then also kept out of errors and the journal."""
+    loader = context.templar.loader
+    if not is_encrypted(data := loader.read_bytes(path, decrypt=False)):
+        return data
+    data = loader.vault.decrypt(data, Origin(path))
+    masking.add_vaulted(data.decode("utf-8", "surrogateescape").strip())
+    return data
 
 
 def text_term(term: Any) -> str:

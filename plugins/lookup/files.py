@@ -9,17 +9,22 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...core import display
-from ...core.errors import TemplateError
+from ...core.errors import MissingFileError, TemplateError
 from ...core.plugin_api.lookup import LookupContext
+from ...core.templating.final import plain
 from ...core.templating.markers import Undefined
-from ...core.templating.values import OMIT, Marker, MarkerUsedError, takes_markers, type_name
-from .common import Options, find, find_if_there, flag, search_path, text_term
+from ...core.templating.values import Marker, MarkerUsedError, takes_markers, type_name
+from .common import Options, find, find_if_there, flag, read_file, search_path, text_term
 
 _DELIMITERS = ("variable_start_string", "variable_end_string", "comment_start_string", "comment_end_string")
 
 
 def _read(context: LookupContext, name: Any) -> str:
-    return context.templar.loader.read_bytes(find(context, "files", name)).decode("utf-8", "surrogateescape")
+    try:
+        path = find(context, "files", name)
+    except MissingFileError as error:
+        raise MissingFileError(f"Unable to access the file {name!r}: File not found.", hint=error.message) from None
+    return read_file(context, path).decode("utf-8", "surrogateescape")
 
 
 def file(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
@@ -60,13 +65,16 @@ def fileglob(terms: list[Any], options: Options, context: LookupContext) -> list
 
 @takes_markers
 def first_found(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    folder = "templates" if "template" in context.action else "vars" if "var" in context.action else "files"
+    if action := context.action:
+        folder = "templates" if "template" in action else "vars" if "var" in action else "files"
+    else:  # outside `with_first_found`, Ansible neither looks in a sub-folder nor passes over what is undefined
+        folder, terms, options = "", plain(terms), plain(options)
     # A dictionary among the terms replaces the options, for itself and for the terms that follow it.
     current = dict(options)
     names = list(_candidates(terms or _as_list(options.get("files")), current))
     for name in names:
         if path := find_if_there(context, folder, name):
-            return [path]
+            return [os.path.normpath(path)]
     if flag(current, "skip", False):
         return []
     raise TemplateError("No file was found when using first_found.")
@@ -94,7 +102,7 @@ def _defined(values: Any) -> Iterator[Any]:
     for value in values:
         if isinstance(value, Marker) and not isinstance(value, Undefined):
             raise MarkerUsedError(value)
-        if not isinstance(value, Undefined) and value is not OMIT:
+        if not isinstance(value, Undefined):
             yield value
 
 

@@ -22,7 +22,7 @@ def _spread(terms: Iterable[Any]) -> list[Any]:
 def _columns(terms: list[Any], name: str) -> list[Any]:
     if not terms:
         raise TemplateError(f"with_{name} requires at least one element in the nested list")
-    return [term if isinstance(term, list | tuple | dict) else [term] for term in terms]
+    return terms
 
 
 def same_list(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
@@ -51,7 +51,7 @@ def random_choice(terms: list[Any], options: Options, context: LookupContext) ->
 
 def dict_items(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     if not all(isinstance(term, Mapping) for term in terms):
-        raise TemplateError("with_dict expects a dict")
+        raise TemplateError("the 'dict' lookup plugin expects a dictionary")
     return [{"key": key, "value": value} for term in terms for key, value in term.items()]
 
 
@@ -70,6 +70,7 @@ def subelements(terms: list[Any], options: Options, context: LookupContext) -> l
         if not isinstance(parent, dict):
             raise TemplateError(f"subelements lookup expects a dictionary, got '{parent}'")
         if not _was_skipped(parent):
+            parent = dict(parent)
             children = _take_children(parent, path.split("."), flag(flags, "skip_missing", False))
             pairs += [(parent, child) for child in children]
     return pairs
@@ -80,7 +81,7 @@ def _was_skipped(result: dict[Any, Any]) -> bool:
 
 
 def _take_children(parent: dict[Any, Any], keys: list[str], skip_missing: bool) -> list[Any]:
-    """Unlike the filter of the same name, the lookup takes the list out of its parent."""
+    """Unlike the filter of the same name, the lookup takes the list out of its parent, which must be a copy."""
     holder = parent
     for position, key in enumerate(keys, 1):
         if key not in holder:
@@ -90,9 +91,11 @@ def _take_children(parent: dict[Any, Any], keys: list[str], skip_missing: bool) 
             if not isinstance(holder[key], list):
                 raise TemplateError(f"the key {key} should point to a list, got '{holder[key]}'")
             return list(holder.pop(key))
-        if not isinstance(holder := holder[key], dict):
-            problem = f"the key {key} should point to a dictionary, got '{holder}'"
+        if not isinstance(holder[key], dict):
+            problem = f"the key {key} should point to a dictionary, got '{holder[key]}'"
             break
+        holder[key] = dict(holder[key])
+        holder = holder[key]
     if not skip_missing:
         raise TemplateError(problem)
     return []

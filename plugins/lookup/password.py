@@ -47,6 +47,8 @@ def _split_term(term: str) -> tuple[str, Options]:
         if not term.startswith(name):
             raise TemplateError("Unrecognized value after key=value parameters given to password lookup")
     refuse_unknown(inline, _OPTIONS)
+    if groups := inline.get("chars"):  # here, a doubled comma stands for a comma
+        inline["chars"] = [","] * (",," in groups) + groups.split(",")
     return name, inline
 
 
@@ -57,7 +59,7 @@ def _settle(record: dict[str, str], options: Options) -> str:
     if not (scheme := options.get("encrypt")):
         return record["password"]
     if "salt" not in record:
-        record["salt"] = new_salt(scheme, options.get("seed"))
+        record["salt"] = new_salt(scheme)
     if ident := record.get("ident") or options.get("ident") or usual_ident(scheme):
         if options.get("ident") not in (None, ident):
             raise TemplateError(
@@ -69,8 +71,8 @@ def _settle(record: dict[str, str], options: Options) -> str:
 
 def _generate(options: Options) -> str:
     groups = options.get("chars") or _USUAL_CHARACTERS
-    if isinstance(groups, str):  # a doubled comma stands for a comma
-        groups = [","] * (",," in groups) + groups.split(",")
+    if isinstance(groups, str):
+        groups = [group.strip() for group in groups.split(",")]
     characters = "".join(str(getattr(string, str(group), group)) for group in groups).replace('"', "").replace("'", "")
     seed = options.get("seed")
     source = random.SystemRandom() if seed is None else random.Random(str(seed))

@@ -9,7 +9,7 @@ from ...core.arguments import parse_key_values
 from ...core.errors import LimitError, TemplateError
 from ...core.plugin_api.lookup import LookupContext
 from ...core.templating.final import SIZE_LIMIT
-from .common import Options, refuse_unknown
+from .common import Options, whole_number
 
 _NUMBER = r"0?x?[0-9a-f]+"
 _SHORT_FORM = re.compile(
@@ -30,22 +30,14 @@ def _parse(term: Any) -> Options:
     if match := _SHORT_FORM.fullmatch(term):
         return {name: value for name, value in match.groupdict().items() if value is not None}
     given = parse_key_values(term)
-    refuse_unknown(given, _OPTIONS)
+    if unknown := [str(name) for name in given if name not in _OPTIONS]:
+        raise TemplateError(f"unrecognized arguments to with_sequence: {unknown}")
     return given
 
 
-def _number(options: Options, name: str, default: int | None) -> Any:
-    if (value := options.get(name)) is None:
-        return default
-    try:
-        return int(value, 0 if value[:2].lower() in ("0x", "0o") else 10) if isinstance(value, str) else int(value)
-    except (TypeError, ValueError):
-        raise TemplateError(f"can't parse {name}={value} as integer") from None
-
-
 def _generate(options: Options) -> list[str]:
-    start, stride = _number(options, "start", 1), _number(options, "stride", 1)
-    end, count = _number(options, "end", None), _number(options, "count", None)
+    start, stride = whole_number(options, "start", 1), whole_number(options, "stride", 1)
+    end, count = whole_number(options, "end", None), whole_number(options, "count", None)
     pattern = str(options.get("format", "%d"))
     if end is None and count is None:
         raise TemplateError("must specify count or end in with_sequence")

@@ -11,7 +11,7 @@ from typing import Any
 from ...core.arguments import parse_key_values
 from ...core.errors import TemplateError
 from ...core.plugin_api.lookup import LookupContext
-from .common import Options, find, flag, refuse_unknown, text_term, whole_number
+from .common import Options, find, flag, read_file, refuse_unknown, text_term, whole_number
 
 _CSV_OPTIONS = ("col", "default", "delimiter", "encoding", "file", "keycol")
 _INI_OPTIONS = (
@@ -22,7 +22,7 @@ _PROPERTIES = "java_properties"
 
 
 def _read(context: LookupContext, options: Options, usual_name: str) -> str:
-    data = context.templar.loader.read_bytes(find(context, "files", options.get("file", usual_name)))
+    data = read_file(context, find(context, "files", options.get("file", usual_name)))
     return data.decode(options.get("encoding", "utf-8"), "surrogateescape")
 
 
@@ -31,7 +31,7 @@ def csvfile(terms: list[Any], options: Options, context: LookupContext) -> list[
         raise TemplateError("Search key is required but was not found")
     found = []
     for term in terms:
-        inline = parse_key_values(str(term))
+        inline = parse_key_values(text_term(term))
         if (key := inline.pop("_raw_params", None)) is None:
             raise TemplateError("Search key is required but was not found")
         refuse_unknown(inline, _CSV_OPTIONS)
@@ -80,7 +80,8 @@ def _ini_values(key: str, options: Options, context: LookupContext) -> list[Any]
     )
     if flag(options, "case_sensitive", False):
         parser.optionxform = str  # type: ignore[assignment, method-assign]
-    text, section, name = _read(context, options, "ansible.ini"), options.get("section", "global"), options.get("file")
+    name, section = options.get("file", "ansible.ini"), options.get("section", "global")
+    text = _read(context, options, name)
     if options.get("type", "ini") not in ("ini", "properties"):
         raise TemplateError(f"The option 'type' must be ini or properties, not {options['type']!r}.")
     if options.get("type") == "properties":
@@ -91,11 +92,11 @@ def _ini_values(key: str, options: Options, context: LookupContext) -> list[Any]
             return [value for option, value in parser.items(section) if re.match(key, option)]
         value = parser.get(section, key)
     except configparser.NoOptionError:
-        value = options.get("default", "")
+        value = "" if options.get("default") is None else options["default"]
     except configparser.DuplicateOptionError as error:
         raise TemplateError(f"Duplicate option in '{name}': {error.option}") from None
     except configparser.NoSectionError:
-        raise TemplateError(f"No section '{section}' in {name}") from None
+        raise TemplateError(f"No section '{section}' in '{name}'.") from None
     except configparser.Error as error:  # its message quotes the file, which may have been vaulted
         raise TemplateError(f"Could not read '{name}' as an INI file ({type(error).__name__}).") from None
     return [] if value is None else value if isinstance(value, list) else [value]

@@ -95,9 +95,9 @@ def _fetch(address: str, options: Options) -> bytes:
                 raise http.client.IncompleteRead(b"", response.length)
             return bytes(body)
     except urllib.error.HTTPError as error:
-        raise TemplateError(f"Received HTTP error for {shown} : {error}") from error
+        raise TemplateError(f"Received HTTP error for {shown}: {error}") from error
     except (OSError, http.client.HTTPException) as error:
-        raise TemplateError(f"Failed lookup url for {shown} : {error}") from error
+        raise TemplateError(f"Failed lookup url for {shown}: {error}") from error
 
 
 def _netrc_login(host: str | None) -> tuple[str, str] | None:

@@ -16,7 +16,7 @@ from .common import Options, text_term
 
 @takes_markers
 def env(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    default = options.get("default", "")
+    default = "" if options.get("default") is None else options["default"]
     names = [text_term(term).split()[0] for term in plain(terms)]
     return [os.environ.get(name, default) for name in names]
 

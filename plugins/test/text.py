@@ -9,7 +9,7 @@ from urllib.parse import urlparse
 from ...core.errors import TemplateError
 from ..filter.text import as_text, regex_flags
 
-_MATCH_TYPES = ("search", "match", "fullmatch")
+_MATCH_TYPES = ("search", "match", "fullmatch", "findall")
 
 
 def regex(

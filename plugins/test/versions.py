@@ -67,6 +67,7 @@ def compare(value: Any, version: Any, operator: str = "eq", strict: Any = None, 
     if operator not in _OPERATORS:
         raise TemplateError(f"Invalid operator type ({operator}). Must be one of {', '.join(map(repr, _OPERATORS))}")
     try:
-        return bool(_OPERATORS[operator](_SCHEMES[scheme](str(value)), _SCHEMES[scheme](str(version))))
+        left, right = _SCHEMES[scheme](str(value)), _SCHEMES[scheme](str(version))
+        return bool(_OPERATORS[operator](0 if left == right else -1 if left < right else 1, 0))
     except (TypeError, ValueError) as error:
         raise TemplateError(f"Version comparison failed: {error}") from error
