@@ -1,0 +1,104 @@
+"""How an agent starts: a shell line finds Python, Python greets us, and we send it the agent."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from ..errors import CallboardError
+from .bundles import modules_of, source_bundle
+
+# It is written in two halves, so that a message which quotes the command line is not taken for it.
+_MARK = b"callboard-agent:"
+_SAY = 'echo callboard-"agent:"'
+SHELL_STARTED = _MARK + b"shell"
+SAY_SHELL_STARTED = _SAY + "shell"
+_GREETING = re.compile(re.escape(_MARK) + rb"(?:missing|python (\d{1,10}) (\S{1,40}) ([^\r\n]{0,4096}))\r?\n")
+_OLDEST_PYTHON = 0x03080000
+
+# One line without backslashes, single quotes or "!", since any login shell may read it. Python 2 can greet too.
+_PYTHON = ";".join(
+    [
+        "import sys,marshal",
+        'print("callboard-"+"agent:python %d %s %s"%(sys.hexversion,'
+        'getattr(getattr(sys,"implementation",0),"cache_tag",0),sys.argv.pop()))',
+        "sys.stdout.flush()",
+        "import _io",
+        'r=_io.BufferedReader(_io.FileIO(0,"r",False),1).read',
+        "c,a=marshal.loads(r(int(r(8))))",
+        "exec(marshal.loads(c) if type(c) is bytes else c)",
+        "start(*a)",
+    ]
+)
+
+
+class Interpreter(Struct, frozen=True):
+    """Which Python to start: the configured command, or else the first of the candidates that exists."""
+
+    configured: str = ""
+    candidates: tuple[str, ...] = ()
+
+    def script(self) -> str:
+        """A POSIX shell line that replaces itself with that Python."""
+        start = f"-c {shlex.quote(_PYTHON)}"
+        if self.configured:
+            try:
+                words = [_shell_word(word) for word in shlex.split(self.configured)]
+            except ValueError as error:
+                raise CallboardError(f"The Python interpreter '{self.configured}' is malformed: {error}.") from None
+            launch = f"command -v {words[0]} >/dev/null && exec {' '.join(words)} {start} {words[-1]}"
+        else:
+            names = " ".join(map(_shell_word, self.candidates))
+            launch = f'for p in {names}; do command -v "$p" >/dev/null && p=$(command -v "$p") && exec "$p" {start} "$p"; done'
+        return f"{SAY_SHELL_STARTED}; {launch}; {_SAY}missing"
+
+    def not_found(self) -> CallboardError:
+        if self.configured:
+            message = f"The module interpreter '{self.configured}' was not found."
+        else:
+            message = f"No Python interpreter was found on the host (tried {', '.join(self.candidates)})."
+        return CallboardError(message, hint="Set ansible_python_interpreter, or install Python 3.8+ with a raw task.")
+
+
+class Greeting(Struct, frozen=True):
+    path: str
+    runs_our_bytecode: bool
+
+
+def find_greeting(output: bytes | bytearray, interpreter: Interpreter) -> Greeting | None:
+    """Look past banners and the noise of start-up files. Raises if the host says that it has no fit Python."""
+    if (match := _GREETING.search(output)) is None:
+        return None
+    if match[1] is None:
+        raise interpreter.not_found()
+    version, path = int(match[1]), match[3].decode(errors="replace")
+    if version < _OLDEST_PYTHON:
+        raise CallboardError(
+            f"{path} on the host is Python {version >> 24}.{version >> 16 & 255}, and modules need 3.8 or newer.",
+            hint="Set ansible_python_interpreter, or install a newer Python with a raw task.",
+        )
+    both_final = version & 0xF0 == sys.hexversion & 0xF0 == 0xF0
+    return Greeting(path, both_final and match[2].decode(errors="replace") == sys.implementation.cache_tag)
+
+
+def noise_in(output: bytes | bytearray) -> str:
+    """What was said before the agent started, fit for an error message."""
+    return bytes(output).replace(SHELL_STARTED, b"")[-2000:].decode(errors="replace").strip()
+
+
+def agent_message(greeting: Greeting, config: Mapping[str, object]) -> bytes:
+    bundle = source_bundle("callboard_agent", os.path.join(os.path.dirname(__file__), "remote"))
+    modules = modules_of(bundle, compiled=greeting.runs_our_bytecode)
+    first = modules.pop("callboard_agent.importer")
+    message = marshal.dumps((first, (modules, {**config, "interpreter": greeting.path})), 4)
+    return b"%8d" % len(message) + message
+
+
+def _shell_word(word: str) -> str:
+    return '"$HOME"' + shlex.quote(word[1:]) if word.startswith("~/") else shlex.quote(word)

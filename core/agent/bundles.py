@@ -1,0 +1,49 @@
+"""Turning folders of code into bundles, and bundles into what the agent installs."""
+
+from __future__ import annotations
+
+import marshal
+import os
+from collections.abc import Mapping
+from functools import cache
+from importlib.machinery import SourceFileLoader
+
+from ..plugin_api.connection import Bundle
+
+_files: dict[str, dict[str, str]] = {}  # for each bundle that was made from a folder: module name to path
+
+
+@cache
+def source_bundle(package: str, folder: str) -> Bundle:
+    """The .py files under a `remote/` folder, importable on the host as `package`."""
+    paths = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name.isidentifier() and name != "__pycache__"]
+        for name in names:
+            if name.endswith(".py"):
+                path = os.path.join(parent, name)
+                paths[f"{package}.{os.path.relpath(path, folder)[:-3].replace(os.sep, '.')}"] = path
+    sources = {f"{package}.__init__": ""}
+    for name, path in paths.items():
+        with open(path, encoding="utf-8") as file:
+            sources[name] = file.read()
+    key = f"{package}@{folder}"
+    _files[key] = paths
+    return Bundle(key, sources)
+
+
+def modules_of(bundle: Bundle, *, compiled: bool) -> dict[str, str | bytes]:
+    """Compiling is most of what it costs to start an agent, so a host with our own Python gets our bytecode."""
+    modules: dict[str, str | bytes] = {str(name): str(source) for name, source in (bundle.sources or {}).items()}
+    if compiled and bundle.key in _files:
+        modules.update(_bytecode(bundle.key))
+    return modules
+
+
+def encode_bundle(bundle: Bundle, *, compiled: bool) -> bytes:
+    return marshal.dumps((str(bundle.key), modules_of(bundle, compiled=compiled), bundle.data), 4)
+
+
+@cache
+def _bytecode(key: str) -> Mapping[str, bytes]:
+    return {name: marshal.dumps(SourceFileLoader(name, path).get_code(name)) for name, path in _files[key].items()}

@@ -1,0 +1,234 @@
+"""The controller's end of the link to one agent. Nothing that the agent sends is trusted."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from typing import IO, Any
+
+from .. import display
+from ..cancellation import Cancellation
+from ..errors import CallboardError, UnreachableError
+from ..plugin_api.connection import Bundle, OnOutput
+from .bootstrap import Greeting, agent_message
+from .bundles import encode_bundle
+from .remote import frames
+from .stream import ENDINGS, LOST, Stream, exit_code
+
+_LIMITS = {
+    **dict.fromkeys((frames.STDOUT, frames.STDERR, frames.TERMINAL, frames.DOWNLOAD, frames.FAILURE), frames.CHUNK),
+    **dict.fromkeys((frames.WANT_UPLOAD, frames.HEARTBEAT, frames.STALE), 0),
+    frames.CREDIT: frames.AMOUNT.size,
+    frames.RESULT: frames.LARGEST_RESULT,
+}
+_LARGEST_REQUEST = 1 << 31
+_CANCEL_SECONDS = 3.0
+_OUTPUTS = {frames.STDOUT: "stdout", frames.STDERR: "stderr"}
+
+
+class NotRunError(Exception):
+    """The agent is stale or gone, and has not started the call, which may therefore go to a new one."""
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if isinstance(value, set | frozenset | range):
+        return list(value)
+    if isoformat := getattr(value, "isoformat", None):
+        return isoformat()
+    raise TypeError(f"a value of type {type(value).__name__} has no JSON form")
+
+
+_encode = json.JSONEncoder(separators=(",", ":"), default=_as_json).encode
+
+
+def encode_request(function: str, args: Mapping[str, Any], payload: bytes = b"", **options: object) -> bytes:
+    try:
+        header = _encode({"function": function, "args": args, **options}).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise CallboardError(f"The task's arguments cannot be sent to the host: {error}.") from None
+    if len(header) + len(payload) > _LARGEST_REQUEST:
+        raise CallboardError(f"The task's arguments are over the limit of {_LARGEST_REQUEST >> 30} GiB.")
+    return frames.LENGTH.pack(len(header)) + header + payload
+
+
+class Exchange(Stream):
+    """One call in flight."""
+
+    def __init__(self, link: Link, number: int) -> None:
+        super().__init__()
+        self._link = link
+        self._number = number
+        self._owed = 0
+
+    def write(self, data: bytes, kind: int = frames.INPUT) -> None:
+        self._link.stream.write(frames.pack(kind, self._number, data))
+
+    def close_input(self) -> None:
+        self.write(b"", frames.INPUT_END)
+
+    def kill(self) -> None:
+        if not self.ended.is_set():
+            self.write(b"", frames.CANCEL)
+            self.attach(lambda kind, body: None)
+
+    def _consumed(self, amount: int) -> None:
+        self._owed += amount
+        if self._owed >= frames.WINDOW // 4:
+            self.write(frames.AMOUNT.pack(self._owed), frames.CREDIT)
+            self._owed = 0
+
+
+class Link:
+    """Any number of threads may call at once. `explain` words the end of the program that carries the link."""
+
+    def __init__(
+        self,
+        stream: Stream,
+        greeting: Greeting,
+        config: Mapping[str, object],
+        explain: Callable[[int, str], CallboardError],
+    ) -> None:
+        self.stream = stream
+        self.greeting = greeting
+        self.error: CallboardError | None = None  # set once the link is of no more use
+        self._explain = explain
+        self._parser = frames.Parser(_LIMITS)
+        self._lock = threading.RLock()
+        self._exchanges: dict[int, Exchange] = {}
+        self._last_number = 0
+        self._bundles: set[str] = set()
+        self._stderr = b""
+        stream.attach(self._on_event)
+        stream.write(agent_message(greeting, config))
+
+    def begin(self, request: bytes, bundles: Iterable[Bundle] = ()) -> Exchange:
+        with self._lock:
+            if self.error:
+                raise NotRunError
+            parts = []
+            for bundle in bundles:
+                if bundle.key not in self._bundles:
+                    encoded = encode_bundle(bundle, compiled=self.greeting.runs_our_bytecode)
+                    parts.append(frames.pack(frames.BUNDLE, 0, encoded))
+                    self._bundles.add(bundle.key)
+            self._last_number += 1
+            exchange = self._exchanges[self._last_number] = Exchange(self, self._last_number)
+            self.stream.write(b"".join([*parts, frames.pack(frames.CALL, self._last_number, request)]))
+        return exchange
+
+    def close(self) -> None:
+        """The agent ends what it is running, cleans up and exits."""
+        self._fail(UnreachableError("The connection was closed while the task was running."))
+        self.stream.close_input()
+
+    def _on_event(self, kind: int, body: bytes) -> None:
+        if self.error:
+            return
+        if kind == frames.STDOUT:
+            try:
+                for frame in self._parser.feed(body):
+                    self._route(*frame)
+            except frames.FrameError as error:
+                self._fail(UnreachableError(f"The host sent malformed data: {error}."))
+                self.stream.kill()
+        elif kind in ENDINGS:
+            said = (self._stderr if kind == frames.RESULT else body).decode(errors="replace").strip()
+            self._fail(self.stream.error or self._explain(exit_code(body), said))
+        else:
+            self._stderr = (self._stderr + body)[-2000:]
+
+    def _route(self, kind: int, number: int, body: bytes) -> None:
+        if kind == frames.HEARTBEAT:
+            return
+        with self._lock:
+            exchange = self._exchanges.pop(number, None) if kind in frames.FINAL else self._exchanges.get(number)
+        if exchange is None:
+            raise frames.FrameError("it answers a call that was not made")
+        if exchange.unread > 2 * frames.WINDOW:
+            self._exchanges[number] = exchange
+            raise frames.FrameError("it is over the limit of what may be sent unread")
+        exchange.deliver(kind, body)
+
+    def _fail(self, error: CallboardError) -> None:
+        with self._lock:
+            if self.error:
+                return
+            self.error = error
+            exchanges, self._exchanges = self._exchanges, {}
+        for exchange in exchanges.values():
+            exchange.error = error
+            exchange.deliver(LOST, b"")
+
+
+def finish_call(
+    exchange: Exchange,
+    cancellation: Cancellation,
+    upload: Callable[[], IO[bytes]] | None = None,
+    download: IO[bytes] | None = None,
+    on_output: OnOutput | None = None,
+) -> Any:
+    """Serve a call's streams until it ends, and return its value."""
+    with ExitStack() as files:
+        sender = None
+        try:
+            while True:
+                kind, body = exchange.read(cancellation)
+                if kind in ENDINGS:
+                    break
+                if kind in _OUTPUTS and on_output:
+                    on_output(_OUTPUTS[kind], body)
+                elif kind == frames.DOWNLOAD and download:
+                    download.write(body)
+                elif kind == frames.WANT_UPLOAD:
+                    if upload is None:
+                        raise CallboardError("The host asked for a file that the task does not send.")
+                    files.close()
+                    sender = _Sender(exchange, files.enter_context(upload()))
+                elif kind == frames.CREDIT and sender:
+                    sender.send(int.from_bytes(body))
+        except BaseException:
+            exchange.kill()
+            exchange.ended.wait(_CANCEL_SECONDS)  # so that the next task does not meet this one's commands
+            raise
+    if kind != frames.RESULT:
+        raise ending_error(exchange, kind, body)
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        raise CallboardError("The host sent a malformed result: it is not JSON, or is nested too deeply.") from None
+
+
+def ending_error(stream: Stream, kind: int, body: bytes) -> Exception:
+    """The error for any ending but a RESULT."""
+    if kind == frames.STALE:
+        return NotRunError()
+    if stream.error:
+        return type(stream.error)(stream.error.message, hint=stream.error.hint)
+    message, _, trace = body.decode(errors="replace").partition("\0")
+    if trace:
+        display.verbose(3, f"Traceback on the host:\n{trace}")
+    return CallboardError(message)
+
+
+class _Sender:
+    def __init__(self, exchange: Exchange, file: IO[bytes]) -> None:
+        self._exchange = exchange
+        self._file: IO[bytes] | None = file
+        self._credit = 0
+        self.send(frames.WINDOW)
+
+    def send(self, credit: int) -> None:
+        self._credit = min(self._credit + credit, frames.WINDOW)
+        while self._file and self._credit > 0:
+            if data := self._file.read(frames.CHUNK * 4):
+                self._credit -= len(data)
+                self._exchange.write(data)
+            else:
+                self._exchange.close_input()
+                self._file = None

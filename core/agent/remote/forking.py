@@ -1,0 +1,204 @@
+"""The agent for isolated calls. It has one thread, so it can fork, and each call runs in a fork of it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import socket
+import threading
+from contextlib import suppress
+
+from . import frames
+from .call import Call, Cancelled, describe_failure, resolve
+from .main import ENDING_SIGNALS, Terminated
+from .processes import end_sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .main import Agent
+
+_REAP_SECONDS = 0.5
+
+
+class IsolatedCall(Call):
+    """It has no reading thread, and takes frames from its socket only when it must wait for one."""
+
+    def __init__(self, agent: Agent, request: bytes, number: int) -> None:
+        super().__init__(agent, request, self.write)
+        self.socket: socket.socket | None = None  # None while warming up, and once detached
+        self._number = number
+        self._parser = frames.Parser()
+        self._writing = threading.Lock()
+
+    def write(self, kind: int, body: bytes) -> None:
+        if self.socket:
+            with self._writing:
+                self.socket.sendall(frames.pack(kind, self._number, body))
+
+    def detach(self) -> None:
+        super().detach()
+        if self.socket:
+            with suppress(OSError):
+                self.socket.close()
+        self.socket = None
+
+    def _await_frame(self) -> None:
+        if not self.socket or not (data := self.socket.recv(frames.CHUNK)):
+            raise Cancelled
+        for kind, _, body in self._parser.feed(data):
+            self.receive(kind, body)
+
+    def _track(self, session: int, *, running: bool) -> None:
+        super()._track(session, running=running)
+        self.write(frames.COMMAND_STARTED if running else frames.COMMAND_ENDED, frames.AMOUNT.pack(session))
+
+
+class Fork:
+    def __init__(self, number: int, pid: int, channel: socket.socket) -> None:
+        channel.setblocking(False)
+        self.number = number
+        self.pid = pid
+        self.socket = channel
+        self.sessions = {pid}
+        self.parser = frames.Parser()
+        self.unsent = bytearray()
+
+
+class ForkingServer:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._forks: dict[int, Fork] = {}  # by call number
+        self._unreaped: set[int] = set()
+
+    def serve(self) -> None:
+        parser = frames.Parser()
+        while True:
+            forks = {fork.socket.fileno(): fork for fork in self._forks.values()}
+            behind = [descriptor for descriptor, fork in forks.items() if fork.unsent]
+            ready = frames.Poller([self._agent.input, *forks], behind).wait(_REAP_SECONDS if self._unreaped else None)
+            for descriptor in forks.keys() & ready:
+                self._relay(forks[descriptor])
+            self._reap()
+            if self._agent.input in ready:
+                if not (data := os.read(self._agent.input, frames.CHUNK)):
+                    return
+                for kind, number, body in parser.feed(data):
+                    self._dispatch(kind, number, body)
+
+    def stop(self) -> None:
+        self._end(list(self._forks.values()))
+
+    def _dispatch(self, kind: int, number: int, body: bytes) -> None:
+        if kind == frames.BUNDLE:
+            self._agent.importer.install(body)
+        elif kind == frames.CALL:
+            self._start(number, body)
+        elif (fork := self._forks.get(number)) and kind == frames.CANCEL:
+            self._end([fork])
+            self._finish(fork, frames.FAILURE, describe_failure(Cancelled()))
+        elif fork:
+            fork.unsent += frames.pack(kind, number, body)
+
+    def _start(self, number: int, request: bytes) -> None:
+        if self._agent.freshness.is_stale():
+            self._write(frames.STALE, number, b"")
+            return
+        try:
+            call = IsolatedCall(self._agent, request, number)
+            resolve(call.function)  # imported here, so that it is imported once
+            if call.warm:
+                resolve(call.warm)(call)
+            ours, call.socket = socket.socketpair()
+            pid = os.fork()
+        except Terminated:
+            raise
+        except BaseException as error:
+            self._write(frames.FAILURE, number, describe_failure(error))
+            return
+        if pid == 0:
+            self._live_as_fork(call, ours)
+        call.detach()
+        self._forks[number] = Fork(number, pid, ours)
+        self._unreaped.add(pid)
+
+    def _live_as_fork(self, call: IsolatedCall, other_end: socket.socket) -> None:
+        try:
+            os.setsid()
+            for number in ENDING_SIGNALS:
+                signal.signal(number, signal.SIG_DFL)
+            for channel in (other_end, *(fork.socket for fork in self._forks.values())):
+                channel.close()
+            os.close(self._agent.input)
+            os.close(self._agent.output)
+            pid = os.getpid()
+            outcome = call.outcome()
+            if os.getpid() == pid:  # a function that forks may return twice
+                call.write(*outcome)
+        finally:
+            os._exit(0)
+
+    def _relay(self, fork: Fork) -> bool:
+        """Move what is ready, both ways. Returns whether there may be more to read."""
+        if fork.unsent:
+            try:
+                del fork.unsent[: fork.socket.send(fork.unsent)]
+            except BlockingIOError:
+                pass
+            except OSError:
+                fork.unsent.clear()
+        try:
+            data = fork.socket.recv(frames.CHUNK * 4)
+        except BlockingIOError:
+            return False
+        except OSError:
+            data = b""
+        if not data:
+            self._end([fork])
+            if fork.pid in self._unreaped:
+                self._unreaped.remove(fork.pid)
+                self._report_death(fork, os.waitpid(fork.pid, 0)[1])
+            return False
+        for kind, _, body in fork.parser.feed(data):
+            if kind == frames.COMMAND_STARTED:
+                fork.sessions.add(frames.AMOUNT.unpack(body)[0])
+            elif kind == frames.COMMAND_ENDED:
+                fork.sessions.discard(frames.AMOUNT.unpack(body)[0])
+            elif kind in frames.FINAL:
+                self._finish(fork, kind, body)
+                return False
+            else:
+                self._write(kind, fork.number, body)
+        return True
+
+    def _reap(self) -> None:
+        """A fork's death need not close its socket, which a daemon may have inherited."""
+        for pid in self._unreaped.copy():
+            reaped, status = os.waitpid(pid, os.WNOHANG)
+            if not reaped:
+                continue
+            self._unreaped.remove(pid)
+            for fork in [fork for fork in self._forks.values() if fork.pid == pid]:
+                while self._relay(fork):
+                    pass
+                if fork.number in self._forks:
+                    self._report_death(fork, status)
+
+    def _end(self, forks: list[Fork]) -> None:
+        for fork in forks:
+            if fork.pid in self._unreaped:
+                with suppress(OSError):  # it may be too young to have its session
+                    os.kill(fork.pid, signal.SIGTERM)
+        end_sessions([session for fork in forks for session in fork.sessions])
+
+    def _report_death(self, fork: Fork, status: int) -> None:
+        killed = os.WIFSIGNALED(status)
+        how = f"was killed by signal {os.WTERMSIG(status)}" if killed else f"exited with {os.WEXITSTATUS(status)}"
+        self._finish(fork, frames.FAILURE, f"The module's process {how} and gave no result.".encode())
+
+    def _finish(self, fork: Fork, kind: int, body: bytes) -> None:
+        del self._forks[fork.number]
+        fork.socket.close()
+        self._write(kind, fork.number, body)
+
+    def _write(self, kind: int, number: int, body: bytes) -> None:
+        frames.write_all(self._agent.output, frames.pack(kind, number, body))

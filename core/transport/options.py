@@ -1,0 +1,73 @@
+"""The options of connection and become plugins, and where their values come from."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+
+from ..arguments import to_bool
+from ..errors import CallboardError
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+    from ..templating import Templar
+
+
+class Option(Struct, frozen=True):
+    """A variable beats a keyword, then come a flag, the environment and ansible.cfg. In each list the last wins."""
+
+    variables: tuple[str, ...] = ()
+    ini: tuple[tuple[str, str], ...] = ()
+    env: tuple[str, ...] = ()
+    setting: str = ""  # the field of Settings that a flag or a general key sets
+    default: Any = None
+    kind: type = object  # str, int and bool are converted to
+    secret: bool = False
+
+    def resolve(self, name: str, settings: Settings, keywords: Mapping[str, Any], templar: Templar) -> Any:
+        variables = templar.variables
+        for variable in reversed(self.variables):
+            if variable in variables and (value := templar.variable(variable)) is not None and not _is_omit(value):
+                return self._convert(variable, value)
+        value = keywords.get(name)
+        if value is None and (self.ini or self.env) and self.setting not in settings.from_flags:
+            value = settings.option(self.ini, self.env)
+        if value is None and self.setting:
+            value = getattr(settings, self.setting)
+        return self.default if value is None else self._convert(name, value)
+
+    def _convert(self, name: str, value: Any) -> Any:
+        try:
+            if self.kind is bool:
+                return to_bool(value)
+            if self.kind is int:
+                return int(value) if value != "" else self.default
+        except (TypeError, ValueError):
+            wanted = "true or false" if self.kind is bool else "a whole number"
+            raise CallboardError(f"{name} must be {wanted}, and is {value!r}.") from None
+        if self.kind is not str:
+            return value
+        if isinstance(value, list | Mapping) or "\0" in str(value):
+            raise CallboardError(f"{name} must be plain text, without NUL characters.")
+        return str(value)
+
+
+def _is_omit(value: object) -> bool:
+    from ..templating import OMIT
+
+    return value is OMIT
+
+
+def split_words(text: str | None, name: str) -> list[str]:
+    try:
+        return shlex.split(text) if text else []
+    except ValueError as error:
+        raise CallboardError(f"{name} cannot be split into arguments: {error}.") from None
+
+
+def as_list(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list | tuple) else str(value or "").split(",")
+    return tuple(str(item).strip() for item in items if str(item).strip())

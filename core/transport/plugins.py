@@ -1,0 +1,92 @@
+"""What connection and become plugins implement."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from msgspec import Struct
+
+from ..agent.bootstrap import Greeting, Interpreter
+from ..agent.stream import Stream
+from ..cancellation import Cancellation
+from ..errors import CallboardError
+from ..questions import Credentials
+from .options import Option
+
+if TYPE_CHECKING:
+    from ..executor.play_context import PlayContext
+    from ..settings import Settings
+
+
+class Caller(Struct, frozen=True):
+    """The task on whose behalf something is started."""
+
+    context: PlayContext
+    credentials: Credentials
+    cancellation: Cancellation
+
+
+class Connection(ABC):
+    """A way to run programs on one host. `address`, `port` and `remote_user` among its options reach PlayContext."""
+
+    options: ClassVar[Mapping[str, Option]] = {}
+    is_local: ClassVar[bool] = False  # all such hosts are this machine, and share their agents
+
+    def __init__(self, context: PlayContext, settings: Settings, folder: str) -> None:
+        self.context = context  # that of the first task; later ones agree with it on `identity`
+        self.settings = settings
+        self.folder = folder  # the playbook's
+
+    @classmethod
+    def check_supported(cls, name: str) -> None:
+        """Raise CallboardError if no task can use this connection."""
+        return
+
+    @classmethod
+    def identity(cls, context: PlayContext, folder: str) -> Hashable:
+        """Tasks with equal identities share a connection."""
+        return context.host, cls, repr(context.options)
+
+    @abstractmethod
+    def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
+        """Run `interpreter.script()` in a POSIX shell on the host, and wait for its greeting."""
+
+    @abstractmethod
+    def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
+        """Run a shell command without Python. If it `asks` for a password, give it a terminal where possible."""
+
+    def explain(self, rc: int, said: str) -> CallboardError:
+        """Why the agent's program has ended."""
+        return CallboardError(f"The agent ended unexpectedly, with exit code {rc}. {said}".strip())
+
+    def check_command(self, rc: int, said: str) -> None:
+        """Raise UnreachableError if a command's exit code is really that of a failed connection."""
+        return
+
+    def reset(self) -> None:
+        """See to it that nothing of this login serves the next."""
+        return
+
+    def close(self) -> None:
+        """End whatever is kept beside the agent. Must not block."""
+        return
+
+
+class Become(ABC):
+    """A way to run a command as another user. Its options include `become_user`, and the secret `become_pass`."""
+
+    name: ClassVar[str]
+    options: ClassVar[Mapping[str, Option]]
+
+    def __init__(self, context: PlayContext) -> None:
+        self.context = context
+
+    @abstractmethod
+    def wrap(self, command: str) -> str:
+        """The shell command that runs `command`, itself a quoted program and arguments, as the become user."""
+
+    @abstractmethod
+    def password_owner(self, line: str) -> str | None:
+        """If this unfinished line asks for a password, whose; else None."""

@@ -1,0 +1,146 @@
+"""A worker's connections. They last for the run, unless there are more hosts than open files allow."""
+
+from __future__ import annotations
+
+import resource
+import threading
+import time
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from ..cancellation import Cancellation
+from ..plugin_loader import connection_loader
+from ..questions import Credentials
+
+if TYPE_CHECKING:
+    from ..agent.stream import Stream
+    from ..executor.play_context import PlayContext
+    from ..loader import DataLoader
+    from ..plugin_api.connection import Target
+    from ..settings import Settings
+    from .plugins import Caller
+    from .session import Session
+
+MOST_CONNECTIONS = 1000
+_FILES_PER_CONNECTION = 4  # three pipes, and one for a prompt or the task's own file
+_SPARE_FILES = 128
+_EXIT_SECONDS = 5.0
+
+
+class _Entry:
+    def __init__(self, session: Session, weight: int) -> None:
+        self.session = session
+        self.weight = weight
+        self.users = 0
+        self.dropped = False
+
+
+class ConnectionPool:
+    def __init__(self, settings: Settings, loader: DataLoader) -> None:
+        self._settings = settings
+        self._loader = loader
+        files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        allowed = MOST_CONNECTIONS if files < 0 else (files - _SPARE_FILES) // _FILES_PER_CONNECTION
+        self.capacity = max(2, min(MOST_CONNECTIONS, allowed))
+        self._changed = threading.Condition()
+        self._entries: dict[Hashable, _Entry] = {}  # the most recently used last
+        self._weight = 0
+        self._closing: list[Stream] = []
+
+    def target(self, context: PlayContext, credentials: Credentials, cancellation: Cancellation) -> Target:
+        from .plugins import Caller
+        from .target import HostTarget
+
+        return HostTarget(self, Caller(context, credentials, cancellation))
+
+    def reset(self, host: str) -> None:
+        """The host's next task logs in anew. Tasks that are running on it, for other hosts, finish first."""
+        with self._changed:
+            keys = [
+                key
+                for key, entry in self._entries.items()
+                if entry.session.connection.context.host == host and not entry.session.connection.is_local
+            ]
+            entries = [self._entries.pop(key) for key in keys]
+        for entry in entries:
+            entry.session.connection.reset()
+            with self._changed:
+                entry.dropped = True
+                if not entry.users:
+                    self._close(entry)
+
+    def close(self) -> None:
+        with self._changed:
+            for entry in self._entries.values():
+                self._close(entry)
+            self._entries.clear()
+            closing, self._closing = self._closing, []
+        _see_out(closing)
+
+    def sessions(self) -> list[Session]:
+        with self._changed:
+            return [entry.session for entry in self._entries.values()]
+
+    @contextmanager
+    def session(self, caller: Caller, *, raw: bool = False) -> Iterator[Session]:
+        """Raw commands have a login of their own, which needs no Python."""
+        plugin = connection_loader.get(caller.context.connection)
+        key = (plugin.identity(caller.context, self._loader.basedir), raw)
+        entry = self._enter(key, caller, weight=2 if raw else 1)
+        try:
+            yield entry.session
+        finally:
+            with self._changed:
+                entry.users -= 1
+                if self._entries.get(key) is entry:
+                    self._entries[key] = self._entries.pop(key)
+                elif entry.dropped and not entry.users:
+                    self._close(entry)
+                self._changed.notify_all()
+
+    def _enter(self, key: Hashable, caller: Caller, weight: int) -> _Entry:
+        from .session import Session
+
+        while True:
+            with self._changed:
+                if key not in self._entries and self._weight + weight <= self.capacity:
+                    plugin = connection_loader.get(caller.context.connection)
+                    connection = plugin(caller.context, self._settings, self._loader.basedir)
+                    self._entries[key] = _Entry(Session(connection), weight)
+                    self._weight += weight
+                if entry := self._entries.get(key):
+                    entry.users += 1
+                    return entry
+                leaving = self._evict(caller.cancellation)
+            _see_out(leaving)
+
+    def _evict(self, cancellation: Cancellation) -> list[Stream]:
+        """Hosts take turns, so the one that was used last is the one that is needed latest."""
+        for key, entry in reversed(self._entries.items()):
+            if not entry.users:
+                del self._entries[key]
+                return self._close(entry)
+        with cancellation.on_cancel(self._wake):
+            self._changed.wait()
+        cancellation.check()
+        return []
+
+    def _wake(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _close(self, entry: _Entry) -> list[Stream]:
+        self._weight -= entry.weight
+        entry.weight = 0
+        streams = entry.session.close()
+        self._closing = [stream for stream in self._closing if not stream.ended.is_set()] + streams
+        self._changed.notify_all()
+        return streams
+
+
+def _see_out(streams: list[Stream]) -> None:
+    deadline = time.monotonic() + _EXIT_SECONDS
+    for stream in streams:
+        if not stream.ended.wait(max(0, deadline - time.monotonic())):
+            stream.kill()

@@ -1,0 +1,150 @@
+"""A child of this process (ssh, docker, a local shell) as a Stream."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import signal
+import subprocess
+import termios
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+
+from ..agent.remote import frames
+from ..agent.remote.processes import end_sessions
+from ..agent.stream import Stream
+from ..errors import UnreachableError
+from . import guardian
+
+_QUIET_SECONDS = 1.0  # after it has exited, while a daemon of its making holds its pipes
+_LINGER_SECONDS = 5.0
+_starting = threading.Lock()  # a start needs twice the descriptors for a moment
+
+
+class Process(Stream):
+    """It has its own session, so the terminal's signals miss it. Raises OSError if it cannot start.
+
+    Once a link is attached, `silence` seconds without a byte end it. Unless it `ends_with_input`, as a local
+    agent does, the guardian ends it when we die.
+    """
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: str | None = None,
+        env: Mapping[str, str] | None = None,
+        terminal: bool = False,
+        silence: float | None = None,
+        ends_with_input: bool = False,
+    ) -> None:
+        super().__init__()
+        self._silence = silence
+        self._guarded = not ends_with_input
+        self._room = threading.Condition()
+        self._outlets: dict[int, frames.Outlet] = {}
+        self._sources: dict[int, int] = {}
+        with _starting, ExitStack() as ours, ExitStack() as theirs:
+            stdin = self._pipe(frames.INPUT, ours, theirs)
+            stdout = self._pipe(frames.STDOUT, ours, theirs)
+            stderr = self._pipe(frames.STDERR, ours, theirs)
+            take_terminal = self._terminal(ours) if terminal else None
+            self._process = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env=env,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+                preexec_fn=take_terminal,
+            )
+            self._descriptors = ours.pop_all()
+        self.pid = self._process.pid
+        if self._guarded:
+            guardian.watch(self.pid)
+        threading.Thread(target=self._follow, name=f"process {self.pid}", daemon=True).start()
+
+    def write(self, data: bytes, kind: int = frames.INPUT) -> None:
+        self._outlets[kind].write(data)
+
+    def close_input(self) -> None:
+        self._outlets[frames.INPUT].close()
+
+    def kill(self) -> None:
+        if self.ended.is_set():
+            return
+        with suppress(OSError):
+            os.killpg(self.pid, signal.SIGTERM)
+        self.close_input()
+        if self._sink is None:
+            self.attach(lambda kind, body: None)
+        threading.Thread(target=end_sessions, args=([self.pid],), daemon=True).start()
+
+    def _consumed(self, amount: int) -> None:
+        with self._room:
+            self._room.notify()
+
+    def _pipe(self, kind: int, ours: ExitStack, theirs: ExitStack) -> int:
+        reading, writing = os.pipe()
+        if kind == frames.INPUT:
+            self._outlets[kind] = frames.Outlet(writing)
+            ours.callback(self._outlets[kind].close)
+        else:
+            self._sources[reading] = kind
+            ours.callback(os.close, reading)
+        child_end = reading if kind == frames.INPUT else writing
+        theirs.callback(os.close, child_end)
+        return child_end
+
+    def _terminal(self, ours: ExitStack) -> partial[object]:
+        master, slave = os.openpty()
+        self._outlets[frames.TYPED] = frames.Outlet(master)
+        self._sources[master] = frames.TERMINAL
+        ours.callback(self._outlets[frames.TYPED].close)
+        ours.callback(os.close, slave)
+        return partial(fcntl.ioctl, slave, termios.TIOCSCTTY, 0)
+
+    def _follow(self) -> None:
+        try:
+            self._read_to_end()
+            rc = self._process.wait()
+        finally:
+            self._descriptors.close()
+        if self._guarded:
+            guardian.forget(self.pid)
+        self.deliver(frames.RESULT, b"%d" % rc)
+
+    def _read_to_end(self) -> None:
+        sources = dict(self._sources)
+        deadline = None
+        while any(kind != frames.TERMINAL for kind in sources.values()):
+            linked = self._sink is not None and frames.STDOUT in sources.values() and not self.error
+            ready = frames.Poller(list(sources)).wait(self._silence if linked else _QUIET_SECONDS)
+            for descriptor in ready:
+                if not self._pass_on(descriptor):
+                    del sources[descriptor]
+            if linked and not ready:
+                self.error = UnreachableError(f"The host has sent nothing for {self._silence} seconds.")
+                self.kill()
+            elif not linked and self._process.poll() is not None:
+                deadline = deadline or time.monotonic() + _LINGER_SECONDS
+                if not ready or time.monotonic() > deadline:
+                    return
+
+    def _pass_on(self, descriptor: int) -> bool:
+        try:
+            data = os.read(descriptor, frames.CHUNK)
+        except BlockingIOError:
+            return True
+        except OSError:
+            return False
+        if data:
+            self.deliver(self._sources[descriptor], data)
+            if self.unread > frames.WINDOW:
+                with self._room:
+                    self._room.wait_for(lambda: self.unread <= frames.WINDOW)
+        return bool(data)

@@ -1,0 +1,80 @@
+"""Commands that need no Python on the host."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from functools import partial
+
+from ..agent.bootstrap import SAY_SHELL_STARTED, SHELL_STARTED
+from ..agent.link import ending_error
+from ..agent.remote import frames
+from ..agent.remote.processes import Capture
+from ..agent.stream import ENDINGS, Stream, exit_code
+from ..errors import CallboardError, LimitError
+from ..plugin_api.connection import Completed, OnOutput
+from ..plugin_loader import become_loader
+from .escalation import become_failure, escalate
+from .handshake import EndedError, Handshake
+from .plugins import Caller, Connection
+
+_STARTED = re.compile(re.escape(SHELL_STARTED) + rb"\r*\n")
+
+
+def run_raw(
+    connection: Connection, caller: Caller, command: str, executable: str | None, on_output: OnOutput | None
+) -> Completed:
+    if "\0" in command:
+        raise CallboardError("A command cannot hold a NUL character.")
+    captures = {
+        frames.STDOUT: Capture(on_output and partial(on_output, "stdout")),
+        frames.STDERR: Capture(on_output and partial(on_output, "stderr")),
+    }
+
+    def start(command: str) -> Stream:
+        line = f"{executable} -c {shlex.quote(command)}" if executable else command
+        return connection.start_command(line, caller, asks=caller.context.escalates)
+
+    if caller.context.escalates:
+        become = become_loader.get(caller.context.become_method)(caller.context)
+        script = f"{SAY_SHELL_STARTED}; {command}"
+        try:
+            handshake, begun = escalate(become, caller, script, start, _until_started, prompts_on_stdout=True)
+        except EndedError as ended:
+            connection.check_command(ended.rc or 0, ended.said)
+            if ended.rc is None:
+                raise become_failure(become, caller, ended) from None
+            return Completed(ended.rc, b"", become_failure(become, caller, ended).message.encode())
+        stream = handshake.stream
+        early = {frames.STDOUT: bytes(handshake.stdout[begun:]), frames.STDERR: handshake.stderr_after_prompts()}
+    else:
+        stream, early = start(command), {}
+    rc = _collect(stream, caller, captures, early)
+    stdout, stderr = captures.values()
+    connection.check_command(rc, stderr.kept[-2000:].decode(errors="replace").strip())
+    if stdout.truncated or stderr.truncated:
+        raise LimitError(
+            f"The command exited with {rc}, but its output is over the limit of {frames.OUTPUT_LIMIT >> 20} MiB."
+        )
+    return Completed(rc, bytes(stdout.kept), bytes(stderr.kept))
+
+
+def _until_started(handshake: Handshake) -> int:
+    return handshake.until(lambda: _STARTED.search(handshake.stdout)).end()
+
+
+def _collect(stream: Stream, caller: Caller, captures: dict[int, Capture], early: dict[int, bytes]) -> int:
+    try:
+        for kind, body in early.items():
+            if body:
+                captures[kind].add(body)
+        stream.close_input()
+        while (event := stream.read(caller.cancellation))[0] not in ENDINGS:
+            if capture := captures.get(event[0]):
+                capture.add(event[1])
+    except BaseException:
+        stream.kill()
+        raise
+    if event[0] != frames.RESULT:
+        raise ending_error(stream, *event)
+    return exit_code(event[1])

@@ -1,0 +1,145 @@
+"""One login to one host, and the agents that run behind it.
+
+ssh ── login agent ─┬─ its forking agent
+                    ├─ sudo ── become agent ── its forking agent
+                    └─ a newer login agent, once the first is stale or another Python is wanted
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..agent.bootstrap import Greeting, Interpreter
+from ..agent.link import Link, NotRunError, encode_request
+from ..agent.remote import frames
+from ..agent.stream import Stream
+from ..errors import CallboardError
+from ..plugin_loader import become_loader
+from .handshake import EndedError, Handshake, Prompter
+from .plugins import Become, Caller, Connection
+from .seats import Seat, Seats
+
+if TYPE_CHECKING:
+    from ..executor.play_context import PlayContext
+
+_BEATS_PER_TIMEOUT = 6
+_EXIT_SECONDS = 5.0
+
+
+class Session:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.seats = Seats()
+        self._login: tuple[Interpreter, str] | None = None  # what the first agent was started with
+
+    @contextmanager
+    def agent(self, caller: Caller, *, isolated: bool) -> Iterator[Seat]:
+        """The agent for this task. If it turns out to be stale or gone, NotRunError passes through and retires it."""
+        context = caller.context
+        login = (_interpreter(context), context.remote_tmp)
+        with ExitStack() as taken:
+            seat = self._take(taken, None, caller, partial(self._start_first, login))
+            if context.escalates or seat.stale or login != self._login:
+                become = become_loader.get(context.become_method)(context) if context.escalates else None
+                key = (login, become and (become.wrap(""), context.executable, context.secrets.get("become_pass")))
+                seat = self._take(taken, key, caller, partial(self._start_behind, seat, become))
+            try:
+                if isolated:
+                    seat = self._take(taken, seat, caller, partial(self._start_forking, seat))
+                yield seat
+            except NotRunError:
+                self._set_aside(seat)
+                raise
+
+    def retire_users(self, which: Callable[[str], bool]) -> None:
+        for seat in self.seats.retire(lambda seat: bool(seat.user and seat.user != "root" and which(seat.user))):
+            if seat.user:
+                seat.link.stream.ended.wait(_EXIT_SECONDS)
+
+    def close(self) -> list[Stream]:
+        """Returns the programs that are now on their way out."""
+        streams = [seat.link.stream for seat in self.seats.close()]
+        self.connection.close()
+        return streams
+
+    def _take(self, taken: ExitStack, key: object, caller: Caller, start: Callable[[Caller], Seat]) -> Seat:
+        seat = self.seats.take(key, caller, start)
+        taken.callback(self.seats.leave, seat)
+        return seat
+
+    def _set_aside(self, seat: Seat) -> None:
+        """The first agent stays, as a relay, since a new login could ask for a code, or be refused by now."""
+        if seat.parent is None and not seat.link.error and not self.connection.is_local:
+            seat.stale = True
+            self.seats.retire(lambda other: other.parent is seat and other.user is None and not other.calls)
+        else:
+            self.seats.retire(lambda other: other is seat)
+
+    def _start_first(self, login: tuple[Interpreter, str], caller: Caller) -> Seat:
+        stream, greeting = self.connection.start_agent(login[0], caller)
+        self._login = login
+        heartbeat = 0 if self.connection.is_local else caller.context.silence_timeout / _BEATS_PER_TIMEOUT
+        config = {"role": "login", "heartbeat": heartbeat, "remote_tmp": caller.context.remote_tmp}
+        return Seat(Link(stream, greeting, config, self.connection.explain))
+
+    def _start_behind(self, parent: Seat, become: Become | None, caller: Caller) -> Seat:
+        context = caller.context
+        interpreter = _interpreter(context)
+        if not context.python and self._login and interpreter == self._login[0]:
+            interpreter = Interpreter(shlex.quote(parent.link.greeting.path))  # discovery happens once, at login
+        if become is None:
+            argv = [shlex.join(["/bin/sh", "-c", interpreter.script()])]
+            stream = _tunnel(parent, argv, even_if_stale=True, login_shell=True)
+            return _seat(parent, stream, _greeting(stream, interpreter, caller), "login", context)
+        from .escalation import become_failure, escalate
+
+        try:
+            handshake, greeting = escalate(
+                become,
+                caller,
+                interpreter.script(),
+                lambda command: _tunnel(parent, ["/bin/sh", "-c", command], even_if_stale=True, terminal=True),
+                lambda handshake: handshake.greeting(interpreter),
+            )
+        except EndedError as ended:
+            raise python_failure(ended) if ended.in_shell else become_failure(become, caller, ended) from None
+        return _seat(parent, handshake.stream, greeting, "become", context)
+
+    def _start_forking(self, parent: Seat, caller: Caller) -> Seat:
+        interpreter = Interpreter(caller.context.python or shlex.quote(parent.link.greeting.path))
+        stream = _tunnel(parent, ["/bin/sh", "-c", interpreter.script()], even_if_stale=False)
+        return _seat(parent, stream, _greeting(stream, interpreter, caller), "forking", caller.context)
+
+
+def python_failure(ended: EndedError) -> CallboardError:
+    how = "did not answer in time" if ended.rc is None else f"exited with {ended.rc}"
+    return CallboardError(f"The Python interpreter failed to start: it {how}. {ended.said}".strip())
+
+
+def _interpreter(context: PlayContext) -> Interpreter:
+    return Interpreter(context.python) if context.python else Interpreter(candidates=context.pythons)
+
+
+def _tunnel(parent: Seat, argv: list[str], *, even_if_stale: bool, **args: bool) -> Stream:
+    return parent.link.begin(encode_request(frames.TUNNEL, {"argv": argv, **args}, even_if_stale=even_if_stale))
+
+
+def _greeting(stream: Stream, interpreter: Interpreter, caller: Caller) -> Greeting:
+    try:
+        return Handshake(stream, Prompter(caller)).greeting(interpreter)
+    except EndedError as ended:
+        raise python_failure(ended) from None
+
+
+def _seat(parent: Seat, stream: Stream, greeting: Greeting, role: str, context: PlayContext) -> Seat:
+    config = {"role": role, "heartbeat": 0, "remote_tmp": context.remote_tmp}
+    link = Link(stream, greeting, config, _explain)
+    return Seat(link, parent, context.become_user if role == "become" else None)
+
+
+def _explain(rc: int, said: str) -> CallboardError:
+    return CallboardError(f"The agent ended unexpectedly, with exit code {rc}. {said}".strip())

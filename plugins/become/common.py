@@ -1,0 +1,73 @@
+"""What the become methods share: options whose names differ only in the method's."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from typing import TYPE_CHECKING
+
+from ...core.errors import CallboardError
+from ...core.transport.options import Option, as_list, split_words
+
+if TYPE_CHECKING:
+    from ...core.executor.play_context import PlayContext
+
+_PASSWORD_WORDS = (
+    "password|passwort|kennwort|wachtwoord|mot de passe|contraseña|contrasenya|contrasinal|senha|palavra-passe|parola"
+    "|hasło|heslo|geslo|lozinka|jelszó|lösenord|passord|adgangskode|salasana|parool|parole|slaptažodis|pasahitza|sandi"
+    "|пароль|парола|лозинка|συνθηματικό|ססמה|mật khẩu|パスワード|密码|密碼|口令|암호|비밀번호|शब्दकूट|รหัสผ่าน"
+)
+
+
+def standard_options(method: str, flags: str = "") -> dict[str, Option]:
+    def option(name: str, key: str, default: str) -> Option:
+        return Option(
+            (f"ansible_become_{name}", f"ansible_{method}_{name}"),
+            ini=(("privilege_escalation", f"become_{name}"), (f"{method}_become_plugin", key)),
+            env=(f"ANSIBLE_BECOME_{name.upper()}", f"ANSIBLE_{method.upper()}_{name.upper()}"),
+            setting=f"become_{name}",
+            default=default,
+            kind=str,
+        )
+
+    return {
+        "become_user": option("user", "user", "root"),
+        "become_exe": option("exe", "executable", method),
+        "become_flags": option("flags", "flags", flags),
+        "become_pass": Option(
+            ("ansible_become_password", "ansible_become_pass", f"ansible_{method}_pass"),
+            ini=((f"{method}_become_plugin", "password"),),
+            env=("ANSIBLE_BECOME_PASS", f"ANSIBLE_{method.upper()}_PASS"),
+            kind=str,
+            secret=True,
+        ),
+    }
+
+
+def prompt_option(method: str) -> dict[str, Option]:
+    ini = ((f"{method}_become_plugin", "localized_prompts"),)
+    return {"prompts": Option((f"ansible_{method}_prompt_l10n",), ini, (f"ANSIBLE_{method.upper()}_PROMPT_L10N",))}
+
+
+def asks_for_password(line: str, context: PlayContext) -> bool:
+    words = "|".join([_PASSWORD_WORDS, *map(re.escape, as_list(context.become_options["prompts"]))])
+    return re.fullmatch(rf"(?:\S+'s )?(?:{words})(?: for \S+)? ?[:：]", line, re.IGNORECASE) is not None
+
+
+def program(context: PlayContext, default: str) -> str:
+    """As in Ansible, become_exe and become_flags are shell text, so that `sudo su -` works."""
+    return str(context.become_options["become_exe"] or default)
+
+
+def user_argument(context: PlayContext) -> str:
+    if context.become_user.startswith("-"):
+        raise CallboardError(f"'{context.become_user}' is not a user's name, so become_user cannot be that.")
+    return shlex.quote(context.become_user)
+
+
+def flags_without_n(context: PlayContext, valued: str) -> str:
+    """Drop "never ask", since we can ask. `valued` are the short options that take a value."""
+    flags = context.become_options["become_flags"] or ""
+    split_words(flags, "become_flags")
+    flags = re.sub(r"(?<!\S)(?:-n|--non-interactive)(?!\S)", "", flags)
+    return re.sub(rf"(?<!\S)(-[^\W{valued}]*)n", r"\1", flags)

@@ -1,0 +1,28 @@
+"""su, which wants the password of the user to become."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Mapping
+from typing import ClassVar
+
+from ...core.transport.options import Option
+from ...core.transport.plugins import Become
+from .common import asks_for_password, program, prompt_option, standard_options, user_argument
+
+_SUDO_PROMPT = re.compile(r"\[sudo\] password for (\S+):")  # with become_exe set to `sudo su -`
+
+
+class Su(Become):
+    name = "su"
+    options: ClassVar[Mapping[str, Option]] = {**standard_options("su"), **prompt_option("su")}
+
+    def wrap(self, command: str) -> str:
+        flags = self.context.become_options["become_flags"] or ""
+        return f"{program(self.context, 'su')} {flags} {user_argument(self.context)} -c {shlex.quote(command)}"
+
+    def password_owner(self, line: str) -> str | None:
+        if match := _SUDO_PROMPT.fullmatch(line):
+            return match[1]
+        return self.context.become_user if asks_for_password(line, self.context) else None

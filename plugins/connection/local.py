@@ -1,0 +1,43 @@
+"""This machine. Commands start in the playbook's folder, as in Ansible."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from ...core.agent.bootstrap import Greeting, Interpreter
+from ...core.agent.stream import Stream
+from ...core.errors import CallboardError
+from ...core.transport.handshake import EndedError, Handshake, Prompter
+from ...core.transport.plugins import Caller, Connection
+from ...core.transport.process import Process
+from ...core.transport.session import python_failure
+
+if TYPE_CHECKING:
+    from ...core.executor.play_context import PlayContext
+
+
+class Local(Connection):
+    is_local = True
+
+    @classmethod
+    def identity(cls, context: PlayContext, folder: str) -> Hashable:
+        return cls, folder, context.python, context.pythons, context.remote_tmp
+
+    def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
+        process = self._start("/bin/sh", interpreter.script(), ends_with_input=True)
+        try:
+            return process, Handshake(process, Prompter(caller)).greeting(interpreter)
+        except EndedError as ended:
+            raise python_failure(ended) from None
+
+    def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
+        return self._start(self.settings.executable, command, terminal=asks)
+
+    def _start(self, shell: str, command: str, *, terminal: bool = False, ends_with_input: bool = False) -> Process:
+        folder = self.folder if os.path.isdir(self.folder) else None
+        try:
+            return Process([shell, "-c", command], cwd=folder, terminal=terminal, ends_with_input=ends_with_input)
+        except OSError as error:
+            raise CallboardError(f"Could not start {shell}: {error.strerror}.") from None

@@ -1,0 +1,88 @@
+"""Targets for tests that need an agent but no playbook."""
+
+import atexit
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+from callboard.core.agent.bundles import source_bundle
+from callboard.core.cancellation import Cancellation
+from callboard.core.errors import UnansweredError
+from callboard.core.executor.play_context import make_play_context
+from callboard.core.plugin_loader import registry
+from callboard.core.settings import Settings
+from callboard.core.templating import Templar
+from callboard.core.transport import ConnectionPool
+from callboard.plugins import finders
+
+
+class Answers:
+    """Credentials that give these answers in turn, and note what was asked and how it went.
+
+    As with the real broker, an untried answer comes back and a rejected preset does not. An answer may be a function.
+    """
+
+    def __init__(self, *answers):
+        self.answers = list(answers)
+        self.asked = []
+        self.verdicts = []
+
+    def obtain(self, question, preset=None):
+        self.asked.append(question)
+        if preset and (preset, "rejected") not in self.verdicts:
+            value = preset
+        elif self.answers:
+            value = self.answers.pop(0)
+            value = value() if callable(value) else value
+        else:
+            raise UnansweredError(f"Nobody answered the {question.kind} question.")
+
+        def settle(verdict):
+            self.verdicts.append((value, str(verdict)))
+            if verdict == "untried" and value != preset:
+                self.answers.insert(0, value)
+
+        return SimpleNamespace(value=value, settle=settle)
+
+
+def make_pool(folder=None, settings=None):
+    if not registry.finders:
+        finders.install()
+    registry.settings = registry.settings or Settings()
+    return ConnectionPool(settings or Settings(), SimpleNamespace(basedir=str(folder or os.getcwd())))
+
+
+def make_context(variables, host="web", keywords=None, settings=None):
+    make_pool()
+    settings = settings or Settings()
+    return make_play_context(settings, host, keywords or {}, Templar(variables, None, settings), -1)
+
+
+def make_target(pool, variables, *, host="web", answers=None, cancellation=None):
+    return pool.target(make_context(variables, host), answers or Answers(), cancellation or Cancellation())
+
+
+@cache
+def _shared_pool(folder):
+    pool = make_pool(folder)
+    atexit.register(pool.close)
+    return pool
+
+
+def local_target(folder=None, *, cancellation=None, python=sys.executable, **variables):
+    """A target on this machine. Its agent starts in `folder`, and is shared by all who name that folder."""
+    variables = {"ansible_connection": "local", "ansible_python_interpreter": python, **variables}
+    return make_target(_shared_pool(str(folder or os.getcwd())), variables, host="localhost", cancellation=cancellation)
+
+
+def probe(target, function, *, isolated=False, options=None, **args):
+    """Call a function of support/remote/probes.py."""
+    bundle = source_bundle("test_probes", str(Path(__file__).with_name("remote")))
+    return target.call(f"test_probes.probes:{function}", args, bundles=(bundle,), isolated=isolated, **options or {})
+
+
+def shell(target, command, **options):
+    """A shell command's output, through the agent."""
+    return probe(target, "run", argv=["/bin/sh", "-c", command], **options)["stdout"].strip()
