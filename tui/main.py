@@ -9,9 +9,11 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000  # imports and playbooks make many objects, and hardly any cycles
+
 
 def main(argv: Sequence[str] | None = None) -> int:
-    gc.disable()  # importing makes many objects and no garbage; `_dispatch` turns it on again
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     _open_missing_streams()
     from ..core.errors import CallboardError, ExitCode
 
@@ -28,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
         _complain(describe_crash(error))
         return int(ExitCode.CRASH)
+    finally:
+        gc.freeze()  # or Python searches the whole run for cycles as it exits
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -43,8 +47,6 @@ def _dispatch(argv: list[str]) -> int:
         from .cli.journals import runs as run_command
     else:
         from .cli.journals import replay as run_command
-    gc.freeze()
-    gc.enable()
     return run_command(arguments)
 
 

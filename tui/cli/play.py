@@ -6,16 +6,14 @@ from msgspec.structs import replace
 
 from ...core import display
 from ...core.errors import CallboardError, ExitCode
-from ...core.events import Level, Log
+from ...core.events import Level, Log, RunFinished
+from ...core.executor.nursery import Nursery
 from ...core.plugin_loader import registry
 from ...core.settings import Settings
 from ...core.settings.load import load_settings
 from ...plugins import finders
-from ...plugins.callback.console import Console
-from ...plugins.callback.default import DefaultOutput
 from .arguments import Arguments
 from .presentation import Presentation, can_use_terminal
-from .session import run_session
 
 _UNUSED_FLAGS = ("sftp_extra_args", "scp_extra_args")
 
@@ -28,6 +26,17 @@ def play(arguments: Arguments) -> int:
     if settings.list_hosts or settings.list_tasks or settings.list_tags or settings.syntax_check:
         return _list(settings)
     return run_session(settings, presentation).exit_code
+
+
+def run_session(settings: Settings, presentation: Presentation) -> RunFinished:
+    """The nursery is forked before any thread starts, and imports the workers' code while we import ours."""
+    nursery = Nursery.start()
+    try:
+        from .session import Session
+
+        return Session(settings, presentation, nursery).run()
+    finally:
+        nursery.close()
 
 
 def _settings(arguments: Arguments) -> Settings:
@@ -43,6 +52,8 @@ def _settings(arguments: Arguments) -> Settings:
 
 def _list(settings: Settings) -> int:
     from ...core.playbook.listing import describe
+    from ...plugins.callback.console import Console
+    from ...plugins.callback.default import DefaultOutput
 
     console = Console(settings)
     display.sink = DefaultOutput(settings, console)

@@ -27,16 +27,7 @@ if TYPE_CHECKING:
 _POLL_SECONDS = 1.0  # a signal that lands on another thread is only handled once the main one wakes
 
 
-def run_session(settings: Settings, presentation: Presentation) -> RunFinished:
-    """Returns how the last run ended."""
-    nursery = Nursery.start()  # before any thread starts, and before Textual is imported
-    try:
-        return _Session(settings, presentation, nursery).run()
-    finally:
-        nursery.close()
-
-
-class _Session:
+class Session:
     def __init__(self, settings: Settings, presentation: Presentation, nursery: Nursery) -> None:
         self._settings = settings
         self._presentation = presentation
@@ -52,6 +43,7 @@ class _Session:
         self._after_screen: list[tuple[str, str]] = []
 
     def run(self) -> RunFinished:
+        """Returns how the last run ended."""
         try:
             if self._presentation.form == "screen":
                 self._run_on_screen()

@@ -13,8 +13,8 @@ from ...core.events import RunFinished
 from ...core.settings import Settings
 from ...plugins import finders
 from ..cli.arguments import Arguments
+from ..cli.play import run_session
 from ..cli.presentation import Presentation, can_use_terminal
-from ..cli.session import run_session
 
 VAULT_PASSWORD = "callboard"
 NOTICE = f"In this demo, type: {VAULT_PASSWORD}"
