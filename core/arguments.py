@@ -170,7 +170,8 @@ def check_variable_name(name: object) -> None:
     if not is_variable_name(name):
         hint = "Variable names must be strings starting with a letter or underscore character, and contain only "
         hint += "letters, numbers and underscores."
-        raise CallboardError(f"Invalid variable name {name!r}.", origin_of(name), hint)
+        kind = "" if isinstance(name, str) else f" of type '{type(name).__name__}'"
+        raise CallboardError(f"Invalid variable name '{name}'{kind}.", origin_of(name), hint)
 
 
 def to_bool(value: object) -> bool:

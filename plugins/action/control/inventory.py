@@ -15,6 +15,10 @@ class AddHostAction(ControlAction):
     once_per_batch = True
 
     def act(self, context: TaskContext, args: dict[str, Any]) -> Result:
+        args = dict(args)
+        if not isinstance(more := args.pop("_raw_params", {}), dict):
+            return failure("Invalid raw parameters passed: add_host needs key=value pairs or a dictionary.")
+        args |= more
         address = args.get("name", args.get("hostname", args.get("host")))
         if address is None:
             return failure("name, host or hostname needs to be provided")

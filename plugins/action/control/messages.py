@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from ....core import display
 from ....core.errors import TemplateError
 from ....core.plugin_api.action import Result, TaskContext
+from ....core.source import origin_of
 from ....core.templating import OMIT, is_template
 from .base import ControlAction, failure
 
@@ -44,15 +46,17 @@ class Debug(ControlAction):
         except TemplateError as error:
             error.message = f"Error while resolving `var` expression: {error.message}"
             raise
-        result: Result = {str(expression): "<<Omit>>" if value is OMIT else value}
         if value is OMIT:
+            value = "<<Omit>>"
             warning = "The result of the `var` expression could not be omitted; a placeholder was used instead."
-            result.setdefault("warnings", [warning])
         elif problems:
             heading = f"Encountered {len(problems)} template error{'s' * (len(problems) > 1)}."
-            lines = [f"error {number} - {problem}" for number, problem in enumerate(problems, 1)]
-            result.setdefault("warnings", ["\n".join([heading, *lines])])
-        return result
+            warning = "\n".join([heading, *(f"error {n} - {problem}" for n, problem in enumerate(problems, 1))])
+        else:
+            return {str(expression): value}
+        if not context.no_log:
+            display.warn(warning, origin_of(expression))
+        return {"warnings": [warning], str(expression): value}
 
 
 class Assert(ControlAction):

@@ -10,6 +10,7 @@ from ....core.plugin_api.action import Result, TaskContext
 from ....core.templating import OMIT
 from .argument_spec import Validation
 from .base import ControlAction
+from .conversions import type_name
 
 
 class ValidateArgumentSpec(ControlAction):
@@ -19,7 +20,7 @@ class ValidateArgumentSpec(ControlAction):
         spec, provided = args["argument_spec"], args.get("provided_arguments", {})
         for name, value in (("argument_spec", spec), ("provided_arguments", provided)):
             if not isinstance(value, dict):
-                raise CallboardError(f"Incorrect type for {name}, expected dict and got {type(value).__name__}")
+                raise CallboardError(f"Incorrect type for {name}, expected dict and got {type_name(value)}")
         found = {name: value for name in spec if (value := context.templar.variable(name, OMIT)) is not OMIT}
         errors = Validation(spec, combine(found, provided, context.settings.hash_behaviour == "merge")).errors
         result: Result = {"validate_args_context": args.get("validate_args_context", {})}
