@@ -12,6 +12,7 @@ from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader import module_loader
+from ..ansible.interpreter import with_discovered_interpreter
 from .options import INSTALL_HINT, NotNativeError, Options
 
 _PACKAGE = "callboard_modules"
@@ -29,7 +30,7 @@ def _request(context: TaskContext, **fields: Any) -> dict[str, Any]:
         "check": context.check_mode,
         "diff": context.diff,
         "environment": context.environment,
-        "shell": context.play_context.executable or "/bin/sh",
+        "shell": context.play_context.executable,
         **fields,
     }
 
@@ -80,7 +81,7 @@ class NativeModule(Module):
             return self._real(error).run(context, args)
         # Playbooks read a loop item's arguments back from here.
         result["invocation"] = {"module_args": {**args, **parsed}}
-        return result
+        return with_discovered_interpreter(context, result)
 
     def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         from ..ansible.jobs import start_job

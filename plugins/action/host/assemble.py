@@ -15,8 +15,6 @@ _OWN_OPTIONS = ("regexp", "delimiter", "ignore_hidden")
 
 
 class Assemble(Action):
-    supports_check_mode = False
-
     def run(self, context: TaskContext) -> Result:
         args = context.args
         if args.get("src") is None or args.get("dest") is None:

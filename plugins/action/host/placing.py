@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ....core.plugin_api.action import Result, TaskContext
+from ...ansible.interpreter import with_discovered_interpreter
 from ...module import native
 from ...module.files import COPY
 from ...module.options import FILE_OPTIONS, NotNativeError
@@ -143,5 +144,5 @@ def _mode(args: Mapping[str, Any], source: Source) -> Any:
 def place_one(context: TaskContext, args: Mapping[str, Any], source: Source) -> Result:
     result = Placer(context, args).place(source)
     if result.get("kept"):
-        return {"changed": False, "dest": str(args["dest"]), "src": source.path or "<content>"}
-    return result
+        result = {"changed": False, "dest": str(args["dest"]), "src": source.path or "<content>"}
+    return with_discovered_interpreter(context, result)

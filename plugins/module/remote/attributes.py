@@ -6,12 +6,17 @@ import grp
 import os
 import pwd
 import stat
-from typing import Any, Dict
 
 from . import modes, selinux
 from .task import Failure, Result, Task
 
-Diff = Dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict
+
+    Diff = Dict[str, Any]
+else:
+    Diff = dict
 
 
 def note(diff: Diff | None, key: str, before: object, after: object) -> None:

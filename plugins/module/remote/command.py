@@ -6,11 +6,13 @@ import errno
 import os
 import shlex
 import time
-from typing import TYPE_CHECKING, Any
 
 from .task import Failure, Result, Task
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ....core.agent.remote.call import Finished
 
 

@@ -6,11 +6,14 @@ import contextlib
 import hashlib
 import os
 import stat
-from typing import Iterable, Iterator
 
 from . import writing
 from .attributes import Attributes, Diff
 from .task import Failure, Lacking, Result, Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Iterable, Iterator
 
 _MISMATCH = "Copied file does not match the expected checksum. Transfer failed."
 

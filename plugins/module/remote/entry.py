@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import importlib
-from typing import TYPE_CHECKING
 
 from .task import Failure, Lacking, Result, Task
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ....core.agent.remote.call import Call
 

@@ -12,9 +12,12 @@ import shlex
 import socket
 import sys
 import time
-from typing import Any, Callable
 
 from .task import Failure, Result, Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
 
 # By the ID in os-release: Ansible's name for the distribution, and its family.
 _DISTRIBUTIONS = {
@@ -45,8 +48,19 @@ _PACKAGE_MANAGERS = {
     "apk": "apk",
 }
 _CLOCK_FIELDS = {
-    **dict(year="%Y", month="%m", day="%d", hour="%H", minute="%M", second="%S", date="%Y-%m-%d", time="%H:%M:%S"),
-    **dict(weekday="%A", weekday_number="%w", weeknumber="%W", tz="%Z", tz_offset="%z"),
+    "year": "%Y",
+    "month": "%m",
+    "day": "%d",
+    "hour": "%H",
+    "minute": "%M",
+    "second": "%S",
+    "tz_offset": "%z",
+    "date": "%Y-%m-%d",
+    "time": "%H:%M:%S",
+    "weekday": "%A",
+    "weekday_number": "%w",
+    "weeknumber": "%W",
+    "tz": "%Z",
     "iso8601_basic_short": "%Y%m%dT%H%M%S",
 }
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 import time
-from typing import Callable
 
 from .attributes import Attributes, Diff, kind_of, look_up, note
 from .task import Failure, Result, Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable
 
 _NOW = "now"
 _PRESERVE = "preserve"

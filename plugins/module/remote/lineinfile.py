@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any, Callable
 
 from . import writing
 from .attributes import Attributes, Diff
 from .task import Failure, Result, Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
 
 _ENDINGS = b"\r\n"
 

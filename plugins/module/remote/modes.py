@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 import stat
-from typing import Callable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Callable
 
 _SHIFT = {"u": 6, "g": 3, "o": 0}
 _SPECIAL = {"u": ("s", stat.S_ISUID), "g": ("s", stat.S_ISGID), "o": ("t", stat.S_ISVTX)}

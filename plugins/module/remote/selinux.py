@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import os
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _MARKERS = ("/sys/fs/selinux/enforce", "/selinux/enforce")
 _ATTRIBUTE = "security.selinux"

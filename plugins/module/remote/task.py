@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 import pwd
 import re
-from typing import TYPE_CHECKING, Any, Dict
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any, Dict
+
     from ....core.agent.remote.call import Call
 
-Result = Dict[str, Any]
+    Result = Dict[str, Any]
+else:
+    Result = dict
 
 
 class Failure(Exception):

@@ -8,11 +8,14 @@ import os
 import shlex
 import stat
 import time
-from typing import Iterable, Iterator
 
 from . import selinux
 from .attributes import Attributes, Diff
 from .task import Failure, Task
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Iterable, Iterator
 
 _CHUNK = 1 << 20
 _NOT_KEPT_HERE = (errno.EPERM, errno.EACCES, errno.EOPNOTSUPP, errno.ENODATA, errno.EINVAL)
