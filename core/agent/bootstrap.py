@@ -55,7 +55,8 @@ class Interpreter(Struct, frozen=True):
             launch = f"command -v {words[0]} >/dev/null && exec {' '.join(words)} {start} {words[-1]}"
         else:
             names = " ".join(map(_shell_word, self.candidates))
-            launch = f'for p in {names}; do command -v "$p" >/dev/null && p=$(command -v "$p") && exec "$p" {start} "$p"; done'
+            found = 'command -v "$p" >/dev/null && p=$(command -v "$p")'
+            launch = f'for p in {names}; do {found} && exec "$p" {start} "$p"; done'
         return f"{SAY_SHELL_STARTED}; {launch}; {_SAY}missing"
 
     def not_found(self) -> CallboardError:

@@ -13,6 +13,10 @@ from ..plugin_api.connection import Bundle
 _files: dict[str, dict[str, str]] = {}  # for each bundle that was made from a folder: module name to path
 
 
+class BytecodeBundle(Bundle, frozen=True):
+    """Data that only our own version of Python can use. Any other host gets it empty."""
+
+
 @cache
 def source_bundle(package: str, folder: str) -> Bundle:
     """The .py files under a `remote/` folder, importable on the host as `package`."""
@@ -41,7 +45,8 @@ def modules_of(bundle: Bundle, *, compiled: bool) -> dict[str, str | bytes]:
 
 
 def encode_bundle(bundle: Bundle, *, compiled: bool) -> bytes:
-    return marshal.dumps((str(bundle.key), modules_of(bundle, compiled=compiled), bundle.data), 4)
+    data = b"" if isinstance(bundle, BytecodeBundle) and not compiled else bundle.data
+    return marshal.dumps((str(bundle.key), modules_of(bundle, compiled=compiled), data), 4)
 
 
 @cache

@@ -103,7 +103,7 @@ class Handshake:
             patience = None if self._in_shell else self._prompter.patience()
             kind, body = self.stream.read(caller.cancellation, patience or caller.context.silence_timeout)
             if kind == frames.RESULT or (kind == QUIET and not patience):
-                said = "\n".join(filter(None, (noise_in(self.stdout), noise_in(self.stderr))))
+                said = "\n".join(filter(None, (noise_in(self.stdout), noise_in(self.stderr_after_prompts()))))
                 raise EndedError(None if kind == QUIET else exit_code(body), said, in_shell=self._in_shell)
             if kind in ENDINGS:
                 raise ending_error(self.stream, kind, body)

@@ -27,6 +27,7 @@ _starting = threading.Lock()  # a start needs twice the descriptors for a moment
 class Process(Stream):
     """It has its own session, so the terminal's signals miss it. Raises OSError if it cannot start.
 
+    `terminal` gives it a controlling terminal beside its pipes; `terminal_input` makes its stdin a terminal.
     Once a link is attached, `silence` seconds without a byte end it. Unless it `ends_with_input`, as a local
     agent does, the guardian ends it when we die.
     """
@@ -38,17 +39,20 @@ class Process(Stream):
         cwd: str | None = None,
         env: Mapping[str, str] | None = None,
         terminal: bool = False,
+        terminal_input: bool = False,
         silence: float | None = None,
         ends_with_input: bool = False,
     ) -> None:
         super().__init__()
         self._silence = silence
+        self._killed = False
+        self._terminal_is_input = terminal_input
         self._guarded = not ends_with_input
         self._room = threading.Condition()
         self._outlets: dict[int, frames.Outlet] = {}
         self._sources: dict[int, int] = {}
         with _starting, ExitStack() as ours, ExitStack() as theirs:
-            stdin = self._pipe(frames.INPUT, ours, theirs)
+            stdin = self._terminal_input(ours, theirs) if terminal_input else self._pipe(frames.INPUT, ours, theirs)
             stdout = self._pipe(frames.STDOUT, ours, theirs)
             stderr = self._pipe(frames.STDERR, ours, theirs)
             take_terminal = self._terminal(ours) if terminal else None
@@ -72,17 +76,24 @@ class Process(Stream):
         self._outlets[kind].write(data)
 
     def close_input(self) -> None:
-        self._outlets[frames.INPUT].close()
+        if not self._terminal_is_input:  # to close that would be to hang up
+            self._outlets[frames.INPUT].close()
 
     def kill(self) -> None:
         if self.ended.is_set():
             return
+        self._killed = True
         with suppress(OSError):
             os.killpg(self.pid, signal.SIGTERM)
         self.close_input()
-        if self._sink is None:
-            self.attach(lambda kind, body: None)
+        self.ignore_output()
         threading.Thread(target=end_sessions, args=([self.pid],), daemon=True).start()
+
+    def ignore_output(self) -> None:
+        """Unless a link is reading it. Silence is then no fault."""
+        if self._sink is None:
+            self._silence = None
+            self.attach(lambda kind, body: None)
 
     def _consumed(self, amount: int) -> None:
         with self._room:
@@ -99,6 +110,13 @@ class Process(Stream):
         child_end = reading if kind == frames.INPUT else writing
         theirs.callback(os.close, child_end)
         return child_end
+
+    def _terminal_input(self, ours: ExitStack, theirs: ExitStack) -> int:
+        master, slave = os.openpty()
+        self._outlets[frames.INPUT] = frames.Outlet(master)
+        ours.callback(self._outlets[frames.INPUT].close)
+        theirs.callback(os.close, slave)
+        return slave
 
     def _terminal(self, ours: ExitStack) -> partial[object]:
         master, slave = os.openpty()
@@ -122,7 +140,7 @@ class Process(Stream):
         sources = dict(self._sources)
         deadline = None
         while any(kind != frames.TERMINAL for kind in sources.values()):
-            linked = self._sink is not None and frames.STDOUT in sources.values() and not self.error
+            linked = self._sink is not None and frames.STDOUT in sources.values() and not self._killed
             ready = frames.Poller(list(sources)).wait(self._silence if linked else _QUIET_SECONDS)
             for descriptor in ready:
                 if not self._pass_on(descriptor):

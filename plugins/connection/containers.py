@@ -1,0 +1,103 @@
+"""Containers, through `docker exec` and `podman exec`."""
+
+from __future__ import annotations
+
+import shutil
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+from ...core.agent.bootstrap import Greeting, Interpreter
+from ...core.agent.stream import Stream
+from ...core.errors import CallboardError, UnreachableError
+from ...core.transport.handshake import EndedError, Handshake, Prompter
+from ...core.transport.options import Option, split_words
+from ...core.transport.plugins import Caller, Connection
+from ...core.transport.process import Process
+from ...core.transport.session import python_failure
+
+
+class Container(Connection):
+    @abstractmethod
+    def _exec_command(self) -> list[str]:
+        """The command line up to the options of `exec` that both engines have."""
+
+    def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
+        process = self._start("/bin/sh", interpreter.script())
+        try:
+            return process, Handshake(process, Prompter(caller)).greeting(interpreter)
+        except EndedError as ended:
+            if ended.in_shell:
+                raise python_failure(ended) from None
+            reason = ended.said or "the engine gave no answer."
+            raise UnreachableError(f"Failed to connect to the container {self.context.address}: {reason}") from None
+
+    def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
+        return self._start(caller.context.executable, command)
+
+    def explain(self, rc: int, said: str) -> CallboardError:
+        return UnreachableError(f"The connection to the container was lost (exit code {rc}). {said}".strip())
+
+    def _start(self, shell: str, command: str) -> Process:
+        context = self.context
+        if context.address.startswith("-"):
+            raise UnreachableError(f"{context.address!r} is not a container's name.")
+        user = [f"--user={context.remote_user}"] if context.remote_user else []
+        argv = [*self._exec_command(), *user, "-i", context.address, shell, "-c", command]
+        if shutil.which(argv[0]) is None:
+            raise CallboardError(f"{argv[0]} command not found in PATH.")
+        try:
+            return Process(argv, silence=context.silence_timeout)
+        except OSError as error:
+            raise CallboardError(f"Could not run {argv[0]}: {error.strerror}.") from None
+
+
+class Docker(Container):
+    options: ClassVar[Mapping[str, Option]] = {
+        "address": Option(("ansible_host", "ansible_docker_host"), kind=str),
+        "remote_user": Option(("ansible_user", "ansible_docker_user"), setting="remote_user", kind=str),
+        "extra_args": Option(("ansible_docker_extra_args",), (("docker_connection", "extra_cli_args"),), kind=str),
+        "extra_env": Option(("ansible_docker_extra_env",)),
+        "working_dir": Option(
+            ("ansible_docker_working_dir",),
+            (("docker_connection", "working_dir"),),
+            ("ANSIBLE_DOCKER_WORKING_DIR",),
+            kind=str,
+        ),
+        "privileged": Option(
+            ("ansible_docker_privileged",),
+            (("docker_connection", "privileged"),),
+            ("ANSIBLE_DOCKER_PRIVILEGED",),
+            kind=bool,
+        ),
+    }
+
+    def _exec_command(self) -> list[str]:
+        options = self.context.options
+        environment = options["extra_env"] or {}
+        if not isinstance(environment, Mapping):
+            raise CallboardError("ansible_docker_extra_env must be a dictionary.")
+        argv = ["docker", *split_words(options["extra_args"], "ansible_docker_extra_args"), "exec"]
+        argv += [f"--env={name}={value}" for name, value in environment.items()]
+        argv += [f"--workdir={options['working_dir']}"] if options["working_dir"] else []
+        return argv + (["--privileged"] if options["privileged"] else [])
+
+
+class Podman(Container):
+    options: ClassVar[Mapping[str, Option]] = {
+        "address": Option(("ansible_host", "ansible_podman_host"), kind=str),
+        "remote_user": Option(("ansible_user",), setting="remote_user", kind=str),
+        "executable": Option(
+            ("ansible_podman_executable",), env=("ANSIBLE_PODMAN_EXECUTABLE",), default="podman", kind=str
+        ),
+        "extra_args": Option(
+            ("ansible_podman_extra_args",),
+            (("defaults", "podman_extra_args"),),
+            ("ANSIBLE_PODMAN_EXTRA_ARGS",),
+            kind=str,
+        ),
+    }
+
+    def _exec_command(self) -> list[str]:
+        options = self.context.options
+        return [options["executable"], *split_words(options["extra_args"], "ansible_podman_extra_args"), "exec"]

@@ -1,0 +1,1 @@
+"""Connections over the system's ssh, so that ~/.ssh/config, jump hosts and key agents just work."""

@@ -1,0 +1,125 @@
+"""The worker's end of ssh's questions: a socket in a private folder, which answers only our own ssh processes."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import socket
+import struct
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from ....core.agent.remote.scratch import Scratch
+from ....core.agent.stream import KNOCK
+from ....core.errors import CallboardError
+from ....core.transport import guardian
+from ....core.transport.process import Process
+
+_LONGEST_PROMPT = 1 << 14
+_READ_SECONDS = 10
+_DARWIN_PEER_PID = (0, 2)
+
+
+class Prompt:
+    def __init__(self, channel: socket.socket, style: str, text: str) -> None:
+        self.style = style  # "confirm", "none" for a notice, or nothing
+        self.text = text
+        self._channel = channel
+
+    def reply(self, answer: str | None) -> None:
+        """None declines, which for a password makes ssh try an empty one."""
+        with self._channel, suppress(OSError):
+            self._channel.sendall(b"-" if answer is None else b"+" + answer.encode(errors="surrogateescape"))
+
+    def abandon(self) -> None:
+        """The asking ssh is killed."""
+        self._channel.close()
+
+
+class Askpass:
+    """One for each process. An asker is known by its session, which only a descendant of our ssh can be in."""
+
+    def __init__(self) -> None:
+        try:
+            self.folder = Scratch("/tmp").path()  # a socket's path must be short
+            guardian.remove_at_exit(self.folder)
+            self._program = os.path.join(self.folder, "askpass")
+            self._listener = socket.socket(socket.AF_UNIX)
+            self._listener.bind(os.path.join(self.folder, "socket"))
+            self._listener.listen(1024)
+            client = os.path.join(os.path.dirname(__file__), "askpass_client.py")
+            command = shlex.join([sys.executable, "-IS", client, self._listener.getsockname()])
+            with open(os.open(self._program, os.O_WRONLY | os.O_CREAT, 0o700), "w") as file:
+                file.write(f'#!/bin/sh\nexec {command} "$@"\n')
+        except OSError as error:
+            raise CallboardError(f"Could not make the private folder that ssh's questions need: {error}") from None
+        self._lock = threading.Lock()
+        self._askers: dict[int, tuple[Process, deque[Prompt]]] = {}
+        threading.Thread(target=self._serve, name="askpass", daemon=True).start()
+
+    def environment(self) -> dict[str, str]:
+        # Before OpenSSH 8.4, ssh runs the program only if there is a DISPLAY.
+        return {"DISPLAY": "-", **os.environ, "SSH_ASKPASS": self._program, "SSH_ASKPASS_REQUIRE": "force"}
+
+    def start(self, launch: Callable[[], Process], prompts: deque[Prompt]) -> Process:
+        """Until `release`, each of its prompts is added to `prompts`, and announced by a KNOCK."""
+        with self._lock:
+            process = launch()
+            self._askers[process.pid] = process, prompts
+        return process
+
+    def release(self, process: Process) -> None:
+        with self._lock:
+            _, prompts = self._askers.pop(process.pid)
+        for prompt in prompts:
+            prompt.abandon()
+
+    def _serve(self) -> None:
+        while True:
+            try:
+                channel, _ = self._listener.accept()
+            except OSError:  # out of descriptors for now; the asker waits in the queue
+                threading.Event().wait(0.1)
+                continue
+            prompt = Prompt(channel, "", "")
+            try:
+                if not self._admit(channel, prompt):
+                    prompt.reply(None)
+            except OSError:
+                prompt.abandon()
+
+    def _admit(self, channel: socket.socket, prompt: Prompt) -> bool:
+        session = os.getsid(_peer_pid(channel))
+        with self._lock:
+            if session not in self._askers:
+                return False
+        channel.settimeout(_READ_SECONDS)
+        with channel.makefile("rb") as file:
+            prompt.style, _, prompt.text = file.read(_LONGEST_PROMPT).decode(errors="replace").partition("\n")
+        with self._lock:
+            if session not in self._askers:
+                return False
+            process, prompts = self._askers[session]
+            prompts.append(prompt)
+        process.deliver(KNOCK, b"")
+        return True
+
+
+def _peer_pid(channel: socket.socket) -> int:
+    if sys.platform == "darwin":
+        return int(channel.getsockopt(*_DARWIN_PEER_PID))
+    return int(struct.unpack("3i", channel.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0])
+
+
+_lock = threading.Lock()
+_by_process: dict[int, Askpass] = {}
+
+
+def askpass() -> Askpass:
+    with _lock:
+        if os.getpid() not in _by_process:
+            _by_process[os.getpid()] = Askpass()
+        return _by_process[os.getpid()]

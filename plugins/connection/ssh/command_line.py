@@ -1,0 +1,163 @@
+"""Ansible's ssh options, and the command line that they make. For each option, ssh takes the first value."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+from ....core.errors import CallboardError, UnreachableError
+from ....core.transport.options import Option, split_words
+
+if TYPE_CHECKING:
+    from ....core.executor.play_context import PlayContext
+
+# ssh pastes these into a ProxyCommand or a `Match exec`, which a shell then reads.
+_UNSAFE_ADDRESS = re.compile(r"""^-|[\x00-\x20\x7f'`"$\\;&<>|(){},*?!#~]""")
+_UNSAFE_USER = re.compile(r"""^-|[\x00-\x1f\x7f'`";&<>|(){}]|\s-|\\$|\$.""")
+_ALIVE_CHECKS = 4
+
+
+def _ssh_option(name: str, *, setting: str = "", default: str = "") -> Option:
+    return Option(
+        (f"ansible_{name}",), (("ssh_connection", name),), (f"ANSIBLE_{name.upper()}",), setting, default, str
+    )
+
+
+OPTIONS = {
+    "address": Option(("ansible_host", "ansible_ssh_host"), kind=str),
+    "port": Option(("ansible_port", "ansible_ssh_port"), setting="remote_port", kind=int),
+    "remote_user": Option(("ansible_user", "ansible_ssh_user"), setting="remote_user", kind=str),
+    "password": Option(("ansible_password", "ansible_ssh_pass", "ansible_ssh_password"), kind=str, secret=True),
+    "private_key_file": Option(
+        ("ansible_private_key_file", "ansible_ssh_private_key_file"), setting="private_key_file", kind=str
+    ),
+    "private_key": Option(
+        ("ansible_private_key", "ansible_ssh_private_key"), env=("ANSIBLE_PRIVATE_KEY",), kind=str, secret=True
+    ),
+    "passphrase": Option(
+        ("ansible_private_key_passphrase", "ansible_ssh_private_key_passphrase"),
+        env=("ANSIBLE_PRIVATE_KEY_PASSPHRASE",),
+        kind=str,
+        secret=True,
+    ),
+    "password_prompt": Option(
+        ("ansible_sshpass_prompt",), (("ssh_connection", "sshpass_prompt"),), ("ANSIBLE_SSHPASS_PROMPT",), kind=str
+    ),
+    "host_key_checking": Option(
+        ("ansible_host_key_checking", "ansible_ssh_host_key_checking"), setting="host_key_checking", kind=bool
+    ),
+    "ssh_executable": _ssh_option("ssh_executable", default="ssh"),
+    "ssh_args": _ssh_option("ssh_args", default="-C"),
+    "ssh_common_args": _ssh_option("ssh_common_args", setting="ssh_common_args"),
+    "ssh_extra_args": _ssh_option("ssh_extra_args", setting="ssh_extra_args"),
+    "timeout": Option(
+        ("ansible_timeout", "ansible_ssh_timeout"),
+        (("defaults", "timeout"), ("ssh_connection", "timeout")),
+        ("ANSIBLE_TIMEOUT", "ANSIBLE_SSH_TIMEOUT"),
+        setting="timeout",
+        default=10,
+        kind=int,
+    ),
+    "retries": Option(
+        ("ansible_ssh_retries",),
+        (("connection", "retries"), ("ssh_connection", "retries")),
+        ("ANSIBLE_SSH_RETRIES",),
+        default=0,
+        kind=int,
+    ),
+    "use_tty": Option(
+        ("ansible_ssh_use_tty",), (("ssh_connection", "usetty"),), ("ANSIBLE_SSH_USETTY",), default=True, kind=bool
+    ),
+    "control_path": Option(
+        ("ansible_control_path",), (("ssh_connection", "control_path"),), ("ANSIBLE_SSH_CONTROL_PATH",), kind=str
+    ),
+    "control_path_dir": Option(
+        ("ansible_control_path_dir",),
+        (("ssh_connection", "control_path_dir"),),
+        ("ANSIBLE_SSH_CONTROL_PATH_DIR",),
+        default="~/.ansible/cp",
+        kind=str,
+    ),
+    "pkcs11_provider": Option(
+        ("ansible_ssh_pkcs11_provider",),
+        (("ssh_connection", "pkcs11_provider"),),
+        ("ANSIBLE_PKCS11_PROVIDER",),
+        kind=str,
+    ),
+    "verbosity": Option(
+        ("ansible_ssh_verbosity",), (("ssh_connection", "verbosity"),), ("ANSIBLE_SSH_VERBOSITY",), default=0, kind=int
+    ),
+}
+
+
+def quoted_option(name: str, value: str) -> list[str]:
+    if re.search(r"[\x00-\x1f]", value):
+        raise CallboardError(f"The ssh option {name} cannot hold a control character.")
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    return ["-o", f'{name}="{escaped}"']
+
+
+class CommandLine:
+    def __init__(self, context: PlayContext) -> None:
+        if _UNSAFE_ADDRESS.search(context.address) or "@-" in context.address:
+            raise UnreachableError(f"{context.address!r} is not a host name or an address, so ssh was not run.")
+        if _UNSAFE_USER.search(context.remote_user or ""):
+            raise UnreachableError(f"{context.remote_user!r} is not a user's name, so ssh was not run.")
+        self.program = str(context.options["ssh_executable"] or "ssh")
+        self._address = context.address
+        self._options = _options(context)
+
+    def build(
+        self, *, first: tuple[str, ...] = (), last: tuple[str, ...] = (), command: str | None = None
+    ) -> list[str]:
+        """`first` beats the user's own -o options; `last` beats their flags."""
+        return [
+            self.program,
+            *first,
+            *self._options,
+            *last,
+            "--",
+            self._address,
+            *([] if command is None else [command]),
+        ]
+
+
+def _options(context: PlayContext) -> list[str]:
+    options = context.options
+    words = ["-" + "v" * min(options["verbosity"], 3)] if options["verbosity"] > 0 else []
+    if options["pkcs11_provider"]:
+        words += ["-o", "PreferredAuthentications=publickey"]
+        words += quoted_option("PKCS11Provider", options["pkcs11_provider"])
+    words += split_words(options["ssh_args"], "ssh_args")
+    if not options["host_key_checking"]:
+        words += ["-o", "StrictHostKeyChecking=no"]
+    if context.port is not None:
+        words += ["-o", f"Port={context.port}"]
+    if options["private_key_file"]:
+        words += quoted_option("IdentityFile", os.path.expanduser(options["private_key_file"]))
+    if context.remote_user:
+        words += quoted_option("User", context.remote_user)
+    words += ["-o", f"ConnectTimeout={options['timeout']}"]
+    words += split_words(options["ssh_common_args"], "ssh_common_args")
+    words += split_words(options["ssh_extra_args"], "ssh_extra_args")
+    lowered = " ".join(words).lower()
+    if "controlpersist" in lowered and "controlpath" not in lowered:
+        words += quoted_option("ControlPath", _control_path(context))
+    interval = max(1, context.silence_timeout // _ALIVE_CHECKS)
+    return [*words, "-o", f"ServerAliveInterval={interval}", "-o", f"ServerAliveCountMax={_ALIVE_CHECKS}"]
+
+
+def _control_path(context: PlayContext) -> str:
+    """Ansible supplies the path when the user asks for ControlPersist without one."""
+    folder = os.path.abspath(os.path.expanduser(os.path.expandvars(context.options["control_path_dir"])))
+    try:
+        os.makedirs(folder, 0o700, exist_ok=True)
+    except OSError as error:
+        raise CallboardError(f"Cannot write to ControlPath {folder}: {error.strerror}.") from None
+    if pattern := context.options["control_path"]:
+        return str(pattern).replace("%(directory)s", folder).replace("%%", "%")
+    import hashlib
+
+    login = f"{context.address}-{context.port}-{context.remote_user}"
+    return os.path.join(folder, hashlib.sha256(login.encode(errors="replace")).hexdigest()[:12])

@@ -1,0 +1,111 @@
+"""The ssh connection: one ssh for a host's agents, and a shared login for its raw commands."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import threading
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from ....core import display
+from ....core.agent.bootstrap import Greeting, Interpreter
+from ....core.agent.stream import Stream
+from ....core.errors import CallboardError, UnreachableError
+from ....core.transport.handshake import Handshake
+from ....core.transport.options import Option
+from ....core.transport.plugins import Caller, Connection
+from ....core.transport.process import Process
+from .askpass import askpass
+from .command_line import OPTIONS, CommandLine, quoted_option
+from .login import FAILED, SSH_FAILURE, Login, run_quietly, start_ssh
+
+if TYPE_CHECKING:
+    from ....core.executor.play_context import PlayContext
+    from ....core.settings import Settings
+
+_LOGGED_IN = b"callboard-logged-in"
+_TUNING = ("timeout", "retries", "use_tty", "verbosity")  # a task that changes these needs no new login
+
+
+class Ssh(Connection):
+    options: ClassVar[Mapping[str, Option]] = OPTIONS
+
+    def __init__(self, context: PlayContext, settings: Settings, folder: str) -> None:
+        super().__init__(context, settings, folder)
+        self._master: Process | None = None
+        self._master_options: tuple[str, ...] = ()
+        self._logging_in = threading.Lock()
+        if "paramiko" in context.connection:
+            display.warn(f"The connection '{context.connection}' uses the system's ssh, with the options of 'ssh'.")
+
+    @classmethod
+    def identity(cls, context: PlayContext, folder: str) -> Hashable:
+        return context.host, cls, *(value for name, value in context.options.items() if name not in _TUNING)
+
+    def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
+        line = CommandLine(caller.context)
+        command = shlex.join(["exec", "/bin/sh", "-c", interpreter.script()])
+        # A terminal would garble the frames, whatever the user's options say.
+        argv = line.build(first=self._key_options(caller), last=("-T",), command=command)
+        return Login(line, self.settings, caller).run(argv, lambda handshake: handshake.greeting(interpreter))
+
+    def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
+        line = CommandLine(caller.context)
+        while not self._logging_in.acquire(timeout=0.1):
+            caller.cancellation.check()
+        try:
+            if self._master is None or self._master.ended.is_set():
+                self._log_in(line, caller)
+        finally:
+            self._logging_in.release()
+        first = (*self._master_options, "-o", "ControlMaster=no", "-o", "BatchMode=yes", "-e", "none")
+        # The host's terminal copies the modes of ssh's stdin, which give raw output its familiar "\r\n".
+        use_tty = caller.context.options["use_tty"]
+        argv = line.build(first=first, last=("-tt",) if use_tty else (), command=command)
+        return start_ssh(argv, terminal_input=use_tty)
+
+    def explain(self, rc: int, said: str) -> CallboardError:
+        if rc == SSH_FAILURE or rc < 0:
+            return UnreachableError(f"{FAILED}the connection was lost while the task was running. {said}".strip())
+        return super().explain(rc, said)
+
+    def check_command(self, rc: int, said: str) -> None:
+        if rc == SSH_FAILURE or rc < 0:
+            raise UnreachableError(FAILED + said)
+
+    def reset(self) -> None:
+        """A master that the user's own options keep would hand the old login to the next task."""
+        try:
+            line = CommandLine(self.context)
+        except CallboardError:
+            return
+        run_quietly(line.build(first=("-O", "stop")))
+
+    def close(self) -> None:
+        if self._master:
+            self._master.kill()
+
+    def _log_in(self, line: CommandLine, caller: Caller) -> None:
+        """Raw commands share a master, as under Ansible: the user's if one is running, else our own."""
+        self._master, self._master_options = None, ()
+        if run_quietly(line.build(first=("-O", "check"))).returncode == 0:
+            return
+        path = quoted_option("ControlPath", os.path.join(askpass().folder, os.urandom(6).hex()))
+        master = ("ControlMaster=yes", "ControlPersist=no", "PermitLocalCommand=yes")
+        master += (f"LocalCommand=echo {_LOGGED_IN.decode()}",)
+        first = (*path, *(word for option in master for word in ("-o", option)), *self._key_options(caller))
+        self._master, _ = Login(line, self.settings, caller).run(line.build(first=first, last=("-N",)), _logged_in)
+        self._master.ignore_output()
+        self._master_options = tuple(path)
+
+    def _key_options(self, caller: Caller) -> tuple[str, ...]:
+        if "private_key" not in caller.context.secrets:
+            return ()
+        from .key_agent import identity_options
+
+        return identity_options(caller.context)
+
+
+def _logged_in(handshake: Handshake) -> bool:
+    return handshake.until(lambda: _LOGGED_IN in handshake.stdout or None)

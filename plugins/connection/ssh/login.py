@@ -1,0 +1,148 @@
+"""Starting ssh until it is logged in: its questions, and the failures that are worth another try."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import subprocess
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
+
+from ....core import display
+from ....core.errors import CallboardError, UnansweredError, UnreachableError
+from ....core.questions import Verdict
+from ....core.transport.handshake import AgainError, EndedError, Handshake
+from ....core.transport.plugins import Caller
+from ....core.transport.process import Process
+from ....core.transport.session import python_failure
+from .askpass import askpass
+from .command_line import CommandLine
+from .prompts import SshPrompter
+
+if TYPE_CHECKING:
+    from ....core.settings import Settings
+
+T = TypeVar("T")
+
+FAILED = "Failed to connect to the host via ssh: "
+SSH_FAILURE = 255
+
+_DENIED = re.compile(r"Permission denied \(|Too many authentication failures")
+_CHANGED_KEY = re.compile(r"HOST IDENTIFICATION HAS CHANGED|[Hh]ost key for \S+ has changed")
+# What sshd's MaxStartups looks like from outside.
+_TURNED_AWAY = re.compile(
+    r"(?:kex|ssh)_exchange_identification: (?:Connection closed|read: Connection reset)|MaxStartups"
+)
+_CROWD_RETRIES = 4
+_LONGEST_PAUSE = 30
+_HELPER_SECONDS = 10
+
+_at_prompts: set[SshPrompter] = set()  # the logins of this process that are under way
+
+
+class Login:
+    def __init__(self, command_line: CommandLine, settings: Settings, caller: Caller) -> None:
+        self._command_line = command_line
+        self._settings = settings
+        self._caller = caller
+
+    def run(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
+        """Nothing of a task has been sent by then, so to try again is always safe."""
+        caller = self._caller
+        failures = turned_away = 0
+        while True:
+            try:
+                return self._attempt(argv, wait)
+            except AgainError:
+                continue
+            except UnansweredError as error:
+                raise UnreachableError(FAILED + str(error)) from None
+            except EndedError as ended:
+                crowded = _TURNED_AWAY.search(ended.said) is not None
+                if crowded and any(prompter.prompts for prompter in _at_prompts.copy()):
+                    caller.cancellation.sleep(1)  # our own open prompts are the crowd
+                elif crowded and turned_away < _CROWD_RETRIES:
+                    turned_away += 1
+                    caller.cancellation.sleep(0.1 * 2**turned_away)
+                elif failures < caller.context.options["retries"] and _may_pass(ended):
+                    caller.cancellation.sleep(min(2**failures - 1, _LONGEST_PAUSE))
+                    failures += 1
+                else:
+                    raise self._failure(ended) from None
+
+    def _attempt(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
+        context, settings = self._caller.context, self._settings
+        display.verbose(3, f"<{context.address}> ESTABLISH SSH CONNECTION FOR USER: {context.remote_user}")
+        display.verbose(4, f"<{context.address}> SSH: EXEC {shlex.join(argv)}")
+        has_flag = settings.ask_pass or bool(settings.connection_password_file)
+        prompter = SshPrompter(self._caller, self._is_destination, has_password_flag=has_flag)
+        process = askpass().start(partial(start_ssh, argv, context.silence_timeout), prompter.prompts)
+        _at_prompts.add(prompter)
+        try:
+            return process, wait(Handshake(process, prompter))
+        except EndedError as ended:
+            denied = _DENIED.search(ended.said) is not None
+            if prompter.settle(Verdict.REJECTED if denied else Verdict.UNTRIED) and denied:
+                raise AgainError from None
+            if denied and prompter.unanswered:
+                raise prompter.unanswered from None
+            if prompter.waited and not denied and not ended.in_shell and not _CHANGED_KEY.search(ended.said):
+                raise AgainError from None  # the server, or ssh's own timeout, gave up while we waited
+            raise
+        finally:
+            _at_prompts.discard(prompter)
+            askpass().release(process)
+
+    def _failure(self, ended: EndedError) -> CallboardError:
+        context = self._caller.context
+        said = "\n".join(line for line in ended.said.splitlines() if not line.startswith("debug"))
+        if ended.in_shell and ended.rc not in (SSH_FAILURE, None):
+            return python_failure(ended)
+        if ended.rc is None:
+            return UnreachableError(
+                f"{FAILED}it has sent nothing for {context.silence_timeout} seconds. {said}".strip()
+            )
+        if _CHANGED_KEY.search(said):
+            details = " ".join(line for line in said.splitlines() if re.match("Offending|SHA256:|Host key", line))
+            return UnreachableError(
+                f"{FAILED}the host key of {context.address} has changed, which may mean an attack. {details}",
+                hint="If you expected this, remove the old key with ssh-keygen -R.",
+            )
+        if ended.rc == SSH_FAILURE or ended.rc < 0:
+            return UnreachableError(FAILED + (said or "ssh ended without a message."))
+        return UnreachableError(
+            f"{FAILED}the login shell exited with {ended.rc} before it ran anything. {said}".strip()
+        )
+
+    def _is_destination(self, asker: str) -> bool:
+        config = self._config
+        if not asker or all(config.get(key, "none") == "none" for key in ("proxyjump", "proxycommand")):
+            return True
+        return asker.lower() == config.get("hostkeyalias", config.get("hostname", "")).lower()
+
+    @cached_property
+    def _config(self) -> dict[str, str]:
+        output = run_quietly(self._command_line.build(first=("-G",))).stdout.decode(errors="replace")
+        return {key: value for key, _, value in (line.partition(" ") for line in output.splitlines())}
+
+
+def start_ssh(argv: list[str], silence: float | None = None, *, terminal_input: bool = False) -> Process:
+    try:
+        return Process(argv, env=askpass().environment(), silence=silence, terminal_input=terminal_input)
+    except OSError as error:
+        raise CallboardError(f"Could not run the ssh program '{argv[0]}': {error.strerror}.") from None
+
+
+def run_quietly(argv: list[str]) -> subprocess.CompletedProcess[bytes]:
+    """For the uses of ssh that do not connect."""
+    try:
+        return subprocess.run(
+            argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=_HELPER_SECONDS, start_new_session=True
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return subprocess.CompletedProcess(argv, SSH_FAILURE, b"", b"")
+
+
+def _may_pass(ended: EndedError) -> bool:
+    return ended.rc in (SSH_FAILURE, None) and not _CHANGED_KEY.search(ended.said)
