@@ -174,20 +174,22 @@ class Panes(Vertical):
         return not self.zoomed and (self.opened or wide)
 
     def _sync_tasks(self) -> None:
-        if self._shows_side:
-            if self.active is not self.slowest:
-                self.slowest.pinned = self.tasks.selected
+        if self.active is self.slowest:
             self.slowest.sync()
-            if self.active is self.slowest:
-                self.tasks.pin(self.slowest.selected)
+            self.tasks.pin(self.slowest.selected)
         self.tasks.sync()
+        if self._shows_side and self.active is not self.slowest:
+            self.slowest.pinned = self.tasks.selected
+            self.slowest.sync()
         self.detail.show_task(self.tasks.selected_task)
 
     def _arrange(self) -> None:
         if self.active not in self.reachable:
             self.active = self.reachable[0]
         # A short list leaves its spare rows to the detail.
-        rows = max(_FEWEST_ROWS, len(self._monitor.board.hosts)) + 2 if self.view == "hosts" else None
+        board = self._monitor.board
+        listed = len(board.hosts) if self.view == "hosts" else self.tasks.full_length
+        rows = min(max(_FEWEST_ROWS, listed) + 2, self.app.size.height)
         arrangement = (self.view, self.opened, self.zoomed, self.squeezed, self._shows_side, self.app.size.width, rows)
         if arrangement == self._arrangement:
             return

@@ -11,7 +11,7 @@ from . import pages
 from .bars import Frame
 from .formats import limited, note, text_lines
 from .ink import Ink
-from .lines import Line, Span, fit, joined, short_path
+from .lines import Line, Span, fit, joined, short_path, width_of
 from .pager import Pager
 from .rows import RowList
 
@@ -128,18 +128,20 @@ class Detail(Frame):
             yield note("Enter folds or unfolds a play or a role.")
 
     def _draw_heading(self) -> tuple[Line, Line]:
+        offered = (self._tab(n, tab) for n, tab in enumerate(TABS, 1) if self._monitor.run or tab != "variables")
+        tabs = joined(offered, ("  ", ""))
         title: list[Span] = [("Detail", "muted")]
         if self._shown_task:
             info, started = self._shown_task.info, self._monitor.board.started
             title = [(info.name, "bold")]
             if self.step and (not self._folded or self.tab == "variables"):
                 title = [(self.step.host, "bold"), (" › ", "muted"), (info.name, "")]
-            if info.path and self.size.width >= _ROOM_FOR_TAB_KEYS:
-                title.append((f" · {short_path(info.path, started.folder if started else '')}:{info.line}", "muted"))
+            place = f" · {short_path(info.path, started.folder if started else '')}:{info.line}"
+            if info.path and width_of(title) + len(place) + width_of(tabs) + 8 <= self.size.width:
+                title.append((place, "muted"))
         if self.pager.query_text:
             title = [(f"/{self.pager.query_text} {self.pager.search_status}", "changed"), (" · ", "muted"), *title]
-        tabs = (self._tab(number, tab) for number, tab in enumerate(TABS, 1) if self._monitor.run or tab != "variables")
-        return title, joined(tabs, ("  ", ""))
+        return title, tabs
 
     def _tab(self, number: int, tab: str) -> Line:
         click = f" @tab('{tab}')"

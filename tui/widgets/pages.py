@@ -25,7 +25,7 @@ _KEY = re.compile(r"(\s*(?:- )?)([\w.-]+)(:(?: |$))")
 _SAID_ELSEWHERE = ("msg", "stdout", "stderr", "rc", "cmd", "start", "end", "delta")
 
 
-def output_page(monitor: Monitor, step: Step) -> Iterator[Line]:
+def output_page(monitor: Monitor, step: Step, *, alone: bool = True) -> Iterator[Line]:
     """The cause of a failure on top, then what the task printed, or else what it did."""
     held = monitor.board.hosts[step.host].held if step.state is State.WAITING else None
     outcome = monitor.fetch(step.handle)
@@ -49,7 +49,7 @@ def output_page(monitor: Monitor, step: Step) -> Iterator[Line]:
     elif step.handle is not None and outcome is None:
         yield note(_NOT_KEPT)
     elif not (printed or failed or step.items):
-        yield from _in_short(step, result)
+        yield from _in_short(step, result) if alone else text_lines(str(result["msg"])) if result.get("msg") else ()
 
 
 def _cause(monitor: Monitor, step: Step, error: str, result: Mapping[str, Any]) -> Iterator[Line]:
@@ -158,8 +158,12 @@ def folded_page(monitor: Monitor, task: Task, page: Page) -> Iterator[Line]:
             yield []
         heading = f" {counted(len(hosts), 'host')} {state.name.lower()}  "
         yield [symbol(state), (heading, f"{ROLES[state]} bold"), (some_of(hosts, 5), "muted")]
-        if state is not State.RUNNING or len(steps) == 1:
-            yield from indented(page(monitor, steps[0]))
+        if len(steps) > 1 and state is State.RUNNING:
+            continue
+        if len(steps) > 1 and page is result_page:
+            yield from indented([note(f"As on {hosts[0]}. Status, message, output and diff are the same on all.")])
+        lines = output_page(monitor, steps[0], alone=False) if page is output_page else page(monitor, steps[0])
+        yield from indented(lines)
     if len(groups) > _MOST_GROUPS:
         yield note(f"{counted(len(groups) - _MOST_GROUPS, 'more result')} differ. The hosts view has each.")
 

@@ -13,6 +13,7 @@ from .ink import Ink
 from .lines import ROLES, SYMBOLS, Line, Span, duration, gauge, joined, spread, symbol
 from .rows import RowList
 
+_ROOM_FOR_COUNTS = 60
 _COUNTED = [state for state in reversed(State) if state is not State.PENDING]
 
 
@@ -38,10 +39,18 @@ class TaskList(RowList[Node]):
         self._members: dict[Node, list[Task]] = {}
         self._now = 0.0
         self._longest = 0.0
+        self._label_width = 0
 
     @property
     def selected_task(self) -> Task | None:
         return self.selected.task if self.selected and self.selected.is_task else None
+
+    @property
+    def full_length(self) -> int:
+        """Its rows without any filter or fold, so that the layout holds still while the operator narrows it."""
+        plays = self._monitor.board.plays
+        roles = (role for play in plays for role, _ in groupby(task.info.role for task in play.tasks))
+        return sum(1 + len(play.tasks) for play in plays) + sum(map(bool, roles))
 
     def cycle_order(self) -> None:
         self.slowest_first = not self.slowest_first
@@ -59,6 +68,7 @@ class TaskList(RowList[Node]):
     def load(self) -> Sequence[Node]:
         board, self._now = self._monitor.board, self._monitor.now
         self._longest = max((task.elapsed(self._now) for task in board.tasks.values()), default=0.0)
+        self._label_width = max((len(task.info.name) + 2 * task.depth for task in board.tasks.values()), default=0) + 16
         self._members = {}
         if not self.slowest_first:
             return [node for play in board.plays for node in self._tree(play)]
@@ -78,10 +88,12 @@ class TaskList(RowList[Node]):
         seconds = sum(task.elapsed(self._now) for task in tasks)
         right: list[Span] = [(f" {duration(seconds) if any(task.steps for task in tasks) else '':>5} ", "muted")]
         share = seconds / self._longest if self._longest and node.is_task else 0.0
-        right += gauge(share, max(6, width // 6), "changed" if share > 0.5 else "accent", track=" ")
-        if width > 60:
+        counts_width = min(30, width // 4 + 2) if width > _ROOM_FOR_COUNTS else 0
+        bar_width = max(6, width // 6, width - counts_width - self._label_width - 7)
+        right += gauge(share, bar_width, "changed" if share > 0.5 else "accent", track=" ")
+        if counts_width:
             counts = joined(self._counts(node.task) if node.is_task and node.task else (), (" ", ""))
-            right = [*spread(counts, (), min(30, width // 4 + 2)), *right]
+            right = [*spread(counts, (), counts_width), *right]
         return spread(self._label(node, tasks), right, width)
 
     def _shown(self, play: Play) -> list[Task]:
