@@ -34,6 +34,7 @@ _GENERAL = {
     "pythons": Option(("ansible_interpreter_python_fallback",)),
     "silence": Option(("callboard_silence_timeout",), env=("CALLBOARD_SILENCE_TIMEOUT",), default=60, kind=int),
 }
+_SSH_TIMEOUT = ((("defaults", "timeout"), ("ssh_connection", "timeout")), ("ANSIBLE_TIMEOUT", "ANSIBLE_SSH_TIMEOUT"))
 _BECOME_METHOD = {"become_method": Option(("ansible_become_method",), setting="become_method", kind=str)}
 
 
@@ -113,25 +114,33 @@ def make_play_context(
     )
 
 
-def connection_variables(settings: Settings, host: str, keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """What a task's templates see of the connection, where no variable of that name is set."""
-    both_spellings = {
+def connection_variables(
+    settings: Settings, host: str, keywords: Mapping[str, Any], variables: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """What a task's templates see of the connection, where no variable of that name is set.
+
+    `variables` are the task's own: ansible_host and ansible_ssh_host, and their like, stand in for each other.
+    """
+    timeout = None if "timeout" in settings.from_flags else settings.option(*_SSH_TIMEOUT)
+    twice_spelt = {
         "host": host,
         "user": keywords.get("remote_user", settings.remote_user),
         "port": keywords.get("port", settings.remote_port),
         "private_key_file": settings.private_key_file,
-        "timeout": settings.timeout,
+        "timeout": int(timeout) if timeout and timeout.isdecimal() else settings.timeout,
         "pipelining": False,
     }
-    variables = {
+    fallbacks = {
         "ansible_connection": keywords.get("connection", settings.connection),
         "ansible_shell_executable": settings.executable,
         "ansible_module_compression": "ZIP_DEFLATED",
-        **{
-            f"{prefix}_{name}": value for name, value in both_spellings.items() for prefix in ("ansible", "ansible_ssh")
-        },
     }
-    return {name: value for name, value in variables.items() if value is not None}
+    for name, default in twice_spelt.items():
+        usual, older = f"ansible_{name}", f"ansible_ssh_{name}"
+        fallbacks[usual] = default
+        if variables is not None:
+            fallbacks[usual] = fallbacks[older] = variables.get(older, variables.get(usual, default))
+    return {name: value for name, value in fallbacks.items() if value is not None}
 
 
 def connection_plugin(name: str) -> type[Connection]:
