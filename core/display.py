@@ -20,11 +20,11 @@ verbosity = 0
 
 def warn(text: str, origin: Origin | None = None) -> None:
     """Equal warnings are shown once in a run."""
-    sink(Log(Level.WARNING, _placed(text, origin), current.host))
+    _notice(Level.WARNING, text, origin)
 
 
 def deprecated(text: str, origin: Origin | None = None) -> None:
-    sink(Log(Level.DEPRECATION, _placed(text, origin), current.host))
+    _notice(Level.DEPRECATION, text, origin)
 
 
 def info(text: str) -> None:
@@ -36,5 +36,9 @@ def verbose(level: int, text: str) -> None:
         sink(Log(Level.VERBOSE, text, current.host))
 
 
-def _placed(text: str, origin: Origin | None) -> str:
-    return f"{text}\nOrigin: {origin}" if origin else str(text)
+def _notice(level: Level, text: str, origin: Origin | None) -> None:
+    if current.notices is not None:
+        current.notices.setdefault(level, []).append(str(text))
+    if current.no_log:
+        text = f"A task gave a {level}, which no_log hides."
+    sink(Log(level, f"{text}\nOrigin: {origin}" if origin else str(text), current.host))

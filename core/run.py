@@ -157,9 +157,9 @@ class Run:
         tally = self._tally
         pending = {name: tuple(dict.fromkeys(hosts)) for name, hosts in tally.pending_handlers.items()}
         whole = partial(RunFinished, recap=tally.recap(), pending_handlers=pending, custom_stats=to_plain(tally.custom))
-        if error is None:
+        if error is None and not self._steering.stopping_now:
             return whole(int(code))
-        if isinstance(error, RunStoppedError) or (isinstance(error, CallboardError) and self._steering.stopping):
+        if self._steering.stopping and (error is None or isinstance(error, RunStoppedError | CallboardError)):
             return whole(int(ExitCode.INTERRUPTED), interrupted=True)
         if isinstance(error, CallboardError):
             # As in Ansible, an error in the playbook itself leaves no recap.

@@ -58,11 +58,12 @@ class Batch:
         self.handlers = Handlers(self.play, partial(self.variables.templar, self.play))
         self.includes = Includes(self)
         self.cursors: dict[str, Cursor | None] = {host: None if tally.is_out(host) else Cursor(body) for host in hosts}
-        self.ended_hosts: set[str] = set()  # by `meta: end_host`
+        self.unlisted: set[str] = set()  # not in `ansible_play_hosts`, though they have not failed
         self.roles_begun: set[tuple[int, str]] = set()
         self.roles_done: set[tuple[int, str]] = set()
         self.ends_play = False
         self.ends_run = False
+        self._added_before = len(self.variables.added_hosts)  # a host added in a play is listed in it, but does not run
         self._steps: Counter[str] = Counter()
         self.progress_changed()
 
@@ -155,7 +156,7 @@ class Batch:
         return rescued
 
     def active_hosts(self) -> list[str]:
-        return [host for host in self.hosts if not self.tally.is_out(host) and host not in self.ended_hosts]
+        return [host for host in self.hosts if not self.tally.is_out(host)]
 
     def reachable_hosts(self) -> list[str]:
         return [host for host in self.hosts if host not in self.tally.unreachable]
@@ -164,11 +165,12 @@ class Batch:
         self.variables.set_progress(self._progress)
 
     def _progress(self) -> dict[str, Any]:
-        gone = self.tally.failed | self.tally.unreachable | self.ended_hosts
+        gone = self.tally.failed | self.tally.unreachable | self.unlisted
         batch = [host for host in self.hosts if host not in gone]
+        everyone = [*dict.fromkeys(self.play_hosts + self.variables.added_hosts[self._added_before :])]
         return {
-            "ansible_play_hosts_all": self.play_hosts,
-            "ansible_play_hosts": [host for host in self.play_hosts if host not in gone],
+            "ansible_play_hosts_all": everyone,
+            "ansible_play_hosts": [host for host in everyone if host not in gone],
             "ansible_play_batch": batch,
             "play_hosts": batch,
             "ansible_current_hosts": batch,

@@ -61,6 +61,7 @@ class HostVarsManager:
 
     def _change_inventory(self, host: str, change: AddHost | JoinGroup) -> bool:
         if isinstance(change, AddHost):
+            self._variables.added_hosts.append(str(change.name))
             return self._variables.change_inventory(
                 lambda inventory: inventory.add_host(change.name, change.groups, change.variables), [change.name]
             )

@@ -59,7 +59,10 @@ class Includes:
             batch.emit(Included(group.task.number, name, tuple(group.hosts), block.outline(), group.inclusion.label))
         for host, (job, report) in deferred.items():
             if failure := errors.get(host):
-                conclude(batch, job, failure_report(str(failure), failure.origin or job.task.origin), [host])
+                failed = failure_report(str(failure), failure.origin or job.task.origin)
+                failed.inclusions = report.inclusions
+                failed.shown["reason"] = failed.shown.pop("msg")
+                conclude(batch, job, failed, [host])
             elif cursor := batch.cursors[host]:
                 batch.cursors[host] = play_iterator.enter(cursor, blocks[host])
                 announce(batch, job, report, silent=True)

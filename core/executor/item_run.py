@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from .. import display
 from ..cancellation import Cancellation
 from ..current import current
-from ..errors import CallboardError, CancelledError, TemplateError, UnreachableError
-from ..events import Retrying
+from ..errors import CallboardError, CancelledError, UnreachableError
+from ..events import Level, Retrying
 from ..playbook import keywords
 from ..playbook.task_parser import short_name
 from ..plugin_api.action import AddHost, JoinGroup, Result, SetVariables
@@ -35,6 +35,7 @@ class ItemRun:
         self.task = run.task
         self.loop_variables = loop_variables
         self.templar: Templar = run.variables.templar(loop_variables)
+        self.args = self.task.args
         self.result: Result = {}
         self.cause: CallboardError | None = None
         self.no_log = run.no_log
@@ -45,24 +46,32 @@ class ItemRun:
         self.changes: list[tuple[str | None, Change]] = []
         self.notify: list[str] = []
         self.included: dict[str, Any] | None = None
+        self.failure_source = ""
         self.unchecked = False
         self.ends_loop = False
 
     def run(self) -> ItemRun:
+        notices: dict[str, list[str]] = {}
+        current.notices = notices
         try:
             self._settle_no_log()
+            self._settle_delegate()
             if not self._skipped():
                 self._perform()
         except CallboardError as error:
             self.fail(error)
+        current.notices = None
+        if notices:
+            self._add_notices(notices)
         if self.result.get("failed"):
             self.result.setdefault("exception", "(traceback unavailable)")
+            self.result.setdefault("msg", "Task failed: Action failed: Unknown error.")
         if self.loop_variables:
             self._register(self.result)
         return self
 
     def fail(self, error: CallboardError) -> None:
-        self.cause = error
+        self.cause, self.always_show = error, False
         kind = "unreachable" if isinstance(error, UnreachableError) else "failed"
         self.result = {kind: True, "changed": False, "msg": f"Task failed: {error}"}
 
@@ -74,6 +83,12 @@ class ItemRun:
         except CallboardError:
             pass
         self.fail(error)
+
+    def as_rendered(self) -> dict[str, Any]:
+        try:
+            return {"name": self.templar.render_leniently(self.task.name)[0], "args": self.args}
+        except CallboardError:
+            return {"args": self.args}
 
     def flag(self, keyword: str) -> bool:
         try:
@@ -109,6 +124,17 @@ class ItemRun:
                     raise
         current.no_log = self.no_log
 
+    def _settle_delegate(self) -> None:
+        """As in Ansible, this comes before `when`, which therefore cannot guard it."""
+        written = self.task.scope.keywords.get("delegate_to")
+        if written and self.task.kind == "action":
+            self.delegate_label = str(written[0])
+            self.delegate, self.delegate_label = self.task.keyword("delegate_to", self.templar), ""
+            self._refresh()
+
+    def _refresh(self) -> None:
+        self.templar = self.task_run.variables.templar(self.loop_variables, self.delegate)
+
     def _all_true(self, conditions: tuple[Any, ...]) -> bool:
         return all(self.templar.is_true(condition) for condition in conditions)
 
@@ -125,12 +151,11 @@ class ItemRun:
         if task.kind != "action":
             self.included = self.templar.render({key: value for key, value in task.args.items() if key != "apply"})
             self.included |= self.templar.render(task.extra_args) if task.extra_args else {}
-            self.result = {"changed": False}
+            self.result = {} if self.loop_variables else {"changed": False}
             if task.kind == "include_tasks":
                 self.result["include"] = self.included.get("file")
             self.result["include_args"] = {key: value for key, value in self.included.items() if key != "file"}
             return
-        self.delegate = task.keyword("delegate_to", self.templar)
         if self.delegate == "":
             raise CallboardError(
                 "Empty hostname produced from delegate_to.", origin_of(*task.scope.keywords["delegate_to"])
@@ -141,6 +166,7 @@ class ItemRun:
             self.result = context.probe()
             return
         context.args = render_arguments(context, task)
+        self.args = dict(context.args)
         self._try_until_done(context)
         if "notify" in task.scope.keywords:
             names = keywords.as_tuple(task.keyword("notify", self.templar))
@@ -173,7 +199,6 @@ class ItemRun:
 
     def _attempt(self, context: RunningTask) -> Result:
         seconds = self.task.keyword("timeout", self.templar, context.settings.task_timeout)
-        self.cause = None
         context.effects = []
         try:
             with self._time_limit(context, seconds):
@@ -187,17 +212,9 @@ class ItemRun:
                 "msg": f"Task failed: {_timed_out(seconds)}",
                 "timedout": timed_out,
             }
-        except CallboardError as error:
-            if (
-                isinstance(error, TemplateError)
-                and "failed_when" not in self.task.own
-                and "retries" not in self.task.own
-            ):
-                raise
-            self.fail(error)
-            result = self.result
+        self.failure_source = "Action" if context.plugin and not context.plugin.changes_host else "Module"
         self.always_show, self.unchecked = context.always_show, context.previewing and bool(result.get("skipped"))
-        self.no_log |= context.no_log
+        current.no_log = self.no_log = self.no_log or context.no_log
         self._take_effects(context, result)
         self._show_warnings(result)
         result.setdefault("changed", False)
@@ -252,10 +269,15 @@ class ItemRun:
             return
         for key, show in (("warnings", display.warn), ("deprecations", display.deprecated)):
             for entry in keywords.as_tuple(result.get(key)):
-                text = entry.get("msg", entry) if isinstance(entry, dict) else entry
-                show(
-                    f"The task at {self.task.origin} gave a warning, which no_log hides." if self.no_log else str(text)
-                )
+                show(str(entry.get("msg", entry) if isinstance(entry, dict) else entry))
+
+    def _add_notices(self, notices: dict[str, list[str]]) -> None:
+        if Level.WARNING in notices:
+            self.result["warnings"] = [*dict.fromkeys(notices[Level.WARNING])]
+        if Level.DEPRECATION in notices:
+            given = {str(e.get("msg")): e for e in self.result.get("deprecations", ()) if isinstance(e, dict)}
+            texts = dict.fromkeys(notices[Level.DEPRECATION])
+            self.result["deprecations"] = [given.get(text, {"msg": text}) for text in texts]
 
     def _judge(self, result: Result) -> None:
         own = self.task.own
@@ -271,7 +293,7 @@ class ItemRun:
                 result[key] = self._all_true(conditions)
             except CallboardError as error:
                 self.cause = error
-                result |= {"failed": True, f"{keyword}_result": str(error), "msg": f"Task failed: {error}"}
+                result |= {"failed": True, f"{keyword}_result": str(error)}
                 break
             if key == "failed":
                 result["failed_when_result"] = result["failed"]
@@ -282,7 +304,7 @@ class ItemRun:
     def _register(self, result: Result) -> None:
         if "register" in self.task.own:
             self.task_run.variables.set({self.task.own["register"]: dict(result)})
-        self.templar = self.task_run.variables.templar(self.loop_variables)
+        self._refresh()
 
 
 def _timed_out(seconds: int) -> str:

@@ -59,7 +59,7 @@ def _act(batch: Batch, task: Task, action: str, host: str) -> None:
             batch.cursors[host] = play_iterator.leave_role(cursor, role.key)
         case "end_host":
             batch.cursors[host] = None
-            batch.ended_hosts.add(host)
+            batch.unlisted.add(host)
             batch.progress_changed()
         case "end_batch" | "end_play":
             batch.cursors = dict.fromkeys(batch.cursors)
@@ -77,7 +77,7 @@ def _act(batch: Batch, task: Task, action: str, host: str) -> None:
 
 def _clear_host_errors(batch: Batch) -> None:
     """The hosts are back for later plays. One that has left this play stays out of it."""
-    batch.ended_hosts |= {host for host in batch.hosts if batch.tally.is_out(host)}
+    batch.unlisted |= {host for host in batch.hosts if batch.tally.is_out(host)}
     batch.tally.failed.difference_update(batch.hosts)
     batch.tally.unreachable.difference_update(batch.hosts)
     batch.cursors = {host: play_iterator.forgive(cursor) for host, cursor in batch.cursors.items()}

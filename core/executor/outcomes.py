@@ -50,7 +50,8 @@ def conclude(batch: Batch, job: Job, report: TaskReport, sharers: list[str]) -> 
         batch.progress_changed()
     elif report.status is Status.FAILED:
         rescued = _fail(batch, job, report, sharers)
-        tally.count(host, "rescued" if rescued else "failed")
+        # Ansible runs the rescue for an include that cannot be loaded, but counts a failure.
+        tally.count(host, "rescued" if rescued and not report.inclusions else "failed")
     else:
         for name in report.notify:
             _notify(batch, job, name)
@@ -81,7 +82,10 @@ def _fail(batch: Batch, job: Job, report: TaskReport, sharers: list[str]) -> boo
         if sharer != job.host and batch.cursors[sharer] is not None:
             batch.fail(sharer)
     if rescued:
-        failure = {"ansible_failed_task": _describe(job.task), "ansible_failed_result": report.result}
+        failure = {
+            "ansible_failed_task": _describe(job.task) | to_plain(report.failed_task),
+            "ansible_failed_result": report.result,
+        }
         batch.variables.assign(job.host, "assigned", failure, merge=False)
     return rescued
 

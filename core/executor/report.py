@@ -43,6 +43,7 @@ class TaskReport(Struct):
     changes: list[tuple[str | None, Change]] = []  # each for a delegate, or else the task's hosts
     notify: list[str] = []
     inclusions: list[Inclusion] = []
+    failed_task: dict[str, Any] = {}  # its name and arguments as rendered, for a rescue
     unchecked: bool = False  # a preview that could not tell what would change
     fatal: CallboardError | None = None  # it ends the whole run
 
@@ -64,12 +65,16 @@ def showable(result: Result, no_log: bool) -> Result:
     return plain
 
 
-def describe_failure(result: Result, origin: Origin | None, no_log: bool, cause: CallboardError | None = None) -> str:
+def describe_failure(
+    result: Result, origin: Origin | None, no_log: bool, cause: CallboardError | None = None, source: str = ""
+) -> str:
     if no_log:
         # Not even the task's own line: it may hold the secret.
         return "Task failed; no_log hides the cause." + (f"\nOrigin: {origin}" if origin else "")
     place = (cause.origin if cause and cause.origin and cause.origin.line else None) or origin
-    message = str(result.get("msg") or result.get("stderr") or "The task failed.")
+    message = str(cause or result.get("msg") or result.get("stderr") or "Unknown error.")
+    if not message.startswith("Task failed: "):
+        message = f"Task failed: {source} failed: {message}" if source and not cause else f"Task failed: {message}"
     return f"{message}\n{describe_place(place)}" if place else message
 
 

@@ -27,14 +27,18 @@ class RunningVariables:
     def prepare(self) -> None:
         self._stack = self._run.stack(self._state)
 
-    def templar(self, loop_variables: Mapping[str, Any]) -> Templar:
+    def templar(self, loop_variables: Mapping[str, Any], delegate: str | None = None) -> Templar:
         """Make a new one after each change: a templar may remember what it has rendered."""
-        return self._templar(self._stack, self._run.host, [loop_variables, self._set_meanwhile])
+        variables = self._stack.between([source for source in (loop_variables, self._set_meanwhile) if source], [])
+        if delegate is None:
+            return self._templar(variables, lambda: self._connection_variables(variables, self._run.host))
+        return self._templar(variables, lambda: self._delegated_variables(delegate, loop_variables))
 
     def delegate_templar(self, delegate: str, loop_variables: Mapping[str, Any]) -> Templar:
         run = self._run
         state = run.services.mirror.state(run.assignment.run, run.assignment.version, delegate)
-        return self._templar(run.stack(state), delegate, [loop_variables, {"inventory_hostname": run.host}])
+        variables = run.stack(state).between([loop_variables, {"inventory_hostname": run.host}], [])
+        return self._templar(variables, lambda: self._connection_variables(variables, delegate))
 
     def set(self, values: Mapping[str, Any]) -> None:
         self._set_meanwhile.update(values)
@@ -44,11 +48,15 @@ class RunningVariables:
         known = self._set_meanwhile.get("ansible_facts") or self._state.facts.variables["ansible_facts"]
         self.set(added | {"ansible_facts": known | added["ansible_facts"]})
 
-    def _templar(self, stack: Variables, host: str, above: list[Mapping[str, Any]]) -> Templar:
+    def _templar(self, variables: Variables, fallbacks: Callable[[], dict[str, Any]]) -> Templar:
         services = self._run.services
-        variables = stack.between([source for source in above if source], [])
-        fallbacks = _ConnectionFallbacks(lambda: self._connection_variables(variables, host))
-        return Templar(variables.between([], [fallbacks]), services.loader, services.settings)
+        return Templar(variables.between([], [_ConnectionFallbacks(fallbacks)]), services.loader, services.settings)
+
+    def _delegated_variables(self, delegate: str, loop_variables: Mapping[str, Any]) -> dict[str, Any]:
+        theirs = self.delegate_templar(delegate, loop_variables)
+        names = {*self._connection_variables(Variables([], False), delegate), "ansible_user", "ansible_port"}
+        found = {name: theirs.variable(name) for name in names if name in theirs.variables}
+        return found | {"ansible_delegated_vars": {delegate: dict(theirs.variables)}}
 
     def _connection_variables(self, variables: Variables, host: str) -> dict[str, Any]:
         from .play_context import connection_variables
@@ -61,7 +69,9 @@ class RunningVariables:
                 keywords[name] = self._run.task.keyword(name, templar)
             except CallboardError:
                 continue  # It is reported if the task gets as far as running.
-        return connection_variables(services.settings, host, {k: v for k, v in keywords.items() if v is not None})
+        return connection_variables(
+            services.settings, host, {k: v for k, v in keywords.items() if v is not None}, variables
+        )
 
 
 class _ConnectionFallbacks(Mapping[str, Any]):

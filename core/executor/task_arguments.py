@@ -20,22 +20,30 @@ def render_arguments(context: RunningTask, task: Task) -> dict[str, Any]:
     templar, written = context.templar, dict(task.args)
     arguments = module_defaults(context.action, task.scope, templar) if task.scope.module_defaults else {}
     if task.extra_args is not None:
-        arguments |= _mapping(task.extra_args, templar, "'args'")
+        arguments |= _mapping(task.extra_args, templar, f"{_failure(context)}: 'args'")
     if "_raw_params" in written and short_name(context.action) not in TAKES_BARE_TEXT:
         text = written.pop("_raw_params")
         if not is_template(text):
-            raise CallboardError(f"Action '{context.action}' does not support raw params.", origin_of(text))
+            raise CallboardError(f"Action '{_full_name(context)}' does not support raw params.", origin_of(text))
         arguments |= _mapping(text, templar, f"The arguments of '{context.action}'")
     as_written = context.plugin.raw_arguments if context.plugin else ()
     for name, value in written.items():
         try:
             rendered = value if name in as_written else templar.render(value)
         except CallboardError as error:
-            error.message = f"Error while resolving value for '{name}': {error.message}"
+            error.message = f"{_failure(context)}: Error while resolving value for '{name}': {error.message}"
             raise
         if rendered is not OMIT:
             arguments[name] = rendered
     return arguments
+
+
+def _failure(context: RunningTask) -> str:
+    return f"Finalization of task args for '{_full_name(context)}' failed"
+
+
+def _full_name(context: RunningTask) -> str:
+    return min(full_names(context.action, context.collections), default=context.action)
 
 
 def module_defaults(action: str, scope: Scope, templar: Templar) -> dict[str, Any]:

@@ -87,7 +87,7 @@ class RunningTask:
         return str(self.delegate) if address == self.delegate else f"{self.delegate}({address})"
 
     def probe(self) -> Result:
-        self.target.raw("true")
+        self.target.connect()
         return {"changed": False}
 
     def run_own_action(self) -> Result:
@@ -154,16 +154,13 @@ class RunningTask:
             return self._run_module(module_loader.get(name, collections), self.args, own=True)
         if self.check_mode and not plugin.supports_check_mode:
             return {"skipped": True, "changed": False, "msg": f"This action ({name}) does not support check mode."}
-        return plugin().run(self)
+        result = plugin().run(self)
+        return result if short_name(name) == "debug" else _with_lines(result)
 
     def _run_module(self, module: Module, args: Mapping[str, Any], own: bool) -> Result:
         if self.previewing and not module.honours_check_mode:
             return {"skipped": True, "changed": False, "msg": "This module may not honour check mode."}
-        result = module.start_job(self, args) if own and self.async_seconds else module.run(self, args)
-        for stream in ("stdout", "stderr"):
-            if stream in result and f"{stream}_lines" not in result:
-                result[f"{stream}_lines"] = result[stream].splitlines() if isinstance(result[stream], str) else []
-        return result
+        return _with_lines(module.start_job(self, args) if own and self.async_seconds else module.run(self, args))
 
     def _await_job(self, job_id: str, poll: int) -> Result:
         """Looks sooner and more often than `poll` at first, so that a short job is not waited for in vain."""
@@ -188,7 +185,7 @@ class RunningTask:
         self._run.emit(
             AsyncPolled(self.host, self._task.number, job_id, finished=True, failed=bool(status.get("failed")))
         )
-        return status
+        return _with_lines(status)
 
     def _job_status(self, job_id: str) -> Result:
         try:
@@ -214,6 +211,13 @@ class RunningTask:
                 else:
                     display.warn("An 'environment' value is not a dictionary, and is skipped.", self.origin)
         return environment
+
+
+def _with_lines(result: Result) -> Result:
+    for stream in ("stdout", "stderr"):
+        if stream in result and f"{stream}_lines" not in result:
+            result[f"{stream}_lines"] = result[stream].splitlines() if isinstance(result[stream], str) else []
+    return result
 
 
 def _is_about_facts(error: UndefinedError) -> bool:

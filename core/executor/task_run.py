@@ -141,7 +141,7 @@ class TaskRun:
     def _error(self, item: ItemRun) -> str:
         if status_of(item.result) not in (Status.FAILED, Status.UNREACHABLE):
             return ""
-        return describe_failure(item.result, self.task.origin, item.no_log, item.cause)
+        return describe_failure(item.result, self.task.origin, item.no_log, item.cause, item.failure_source)
 
     def _report(self, result: Result, items: list[ItemRun], single: ItemRun | None) -> TaskReport:
         status = status_of(result)
@@ -155,6 +155,7 @@ class TaskRun:
         if status in (Status.FAILED, Status.UNREACHABLE):
             culprits = [item for item in items if status_of(item.result) is status]
             report.error = self._error(culprits[0])
+            report.failed_task = culprits[0].as_rendered()
             keyword = "ignore_errors" if status is Status.FAILED else "ignore_unreachable"
             report.ignore = all(item.flag(keyword) for item in culprits)
             report.fatal = next((item.cause for item in culprits if isinstance(item.cause, LimitError)), None)

@@ -52,7 +52,9 @@ def _describe_play(number: int, play: Play, variables: VariableManager) -> Itera
         yield from (f"      {host}" for host in hosts)
     if not (settings.list_tasks or settings.list_tags):
         return
-    body = keep_tagged(play.body(force_handlers=False), settings, templar_for)
+    body = play.body(force_handlers=False)
+    if settings.list_tasks or settings.tags != ("all",) or settings.skip_tags:
+        body = keep_tagged(body, settings, templar_for)
     tasks = [(task, tags_of(task.scope, templar_for)) for task in body.main_line() if not task.implicit]
     if settings.list_tasks:
         yield "    tasks:"

@@ -78,7 +78,11 @@ class TaskParser:
         strays = [key for key in others if key not in actions]
         stray = next((key for key in strays if suggest(key, allowed)), strays[-1])
         hint = suggest(stray, allowed) or "If it is an option of the module, indent it further."
-        raise ParseError(f"'{stray}' is not a valid attribute for a task, nor a module.", origin_of(stray, data), hint)
+        raise ParseError(
+            f"'{stray}' is not a valid attribute for a task, nor a module. The task starts at {origin_of(data)}.",
+            origin_of(stray, data),
+            hint,
+        )
 
     def _exists(self, name: Any, scope: Scope) -> bool:
         if not isinstance(name, str):

@@ -48,6 +48,9 @@ class Target(Protocol):
         takes the same Call) has run in that process itself, where its imports last.
         """
 
+    def connect(self) -> None:
+        """Log in and become now, rather than at the first call."""
+
     def raw(self, command: str, *, executable: str | None = None, on_output: OnOutput | None = None) -> Completed:
         """Run a shell command, with become, on a host that need not have Python."""
 

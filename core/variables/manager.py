@@ -41,6 +41,7 @@ class VariableManager:
         self.assembler = Assembler(settings, loader)
         self.history = History()
         self.version = 0
+        self.added_hosts: list[str] = []
         self._lock = threading.RLock()
         self._extra = Layer("extra vars", extra)
         self._cache = open_fact_cache(settings)

@@ -76,7 +76,10 @@ def _run_task(batch: Batch, task: Task, hosts: list[str]) -> set[str]:
 def _fail_others(batch: Batch, failed: set[str]) -> None:
     for host in batch.hosts:
         if host not in failed and not batch.tally.is_out(host):
+            # Ansible takes these hosts out of `ansible_play_hosts` even if a rescue saves them.
+            batch.unlisted.add(host)
             batch.fail(host)
+    batch.progress_changed()
 
 
 def _end_for_all(batch: Batch, failed: set[str]) -> None:
