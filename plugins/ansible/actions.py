@@ -73,14 +73,12 @@ def _task_fields(ref: PluginRef, context: TaskContext) -> dict[str, Any]:
 
 
 def _connection_fields(context: TaskContext) -> dict[str, Any]:
-    play, variable, settings = context.play_context, context.target_templar.variable, context.settings
-
-    def ssh_option(name: str, from_flag: str | None = None) -> Any:
-        configured = settings.option([("ssh_connection", name)], [f"ANSIBLE_{name.upper()}"])
-        return variable(f"ansible_{name}", from_flag or configured or "")
-
+    play = context.play_context
     return {
-        "connection": play.connection.removeprefix(f"{BUILTIN}."),
+        **dict.fromkeys(("private_key_file", "ssh_args", "ssh_common_args", "ssh_extra_args", "docker_extra_args")),
+        "timeout": context.settings.timeout,
+        **play.options,
+        "connection": play.connection.removeprefix(f"{BUILTIN}.").replace("smart", "ssh"),
         "remote_addr": play.address,
         "port": play.port,
         "remote_user": play.remote_user,
@@ -88,15 +86,8 @@ def _connection_fields(context: TaskContext) -> dict[str, Any]:
         "become_method": play.become_method.rpartition(".")[2],
         "become_user": play.become_user,
         "executable": play.executable,
-        "timeout": settings.timeout,
-        "verbosity": settings.verbosity,
-        "private_key_file": variable("ansible_ssh_private_key_file", None)
-        or variable("ansible_private_key_file", settings.private_key_file),
-        "remote_tmp": variable("ansible_remote_tmp", settings.remote_tmp),
-        "ssh_args": ssh_option("ssh_args"),
-        "ssh_common_args": ssh_option("ssh_common_args", settings.ssh_common_args),
-        "ssh_extra_args": ssh_option("ssh_extra_args", settings.ssh_extra_args),
-        "docker_extra_args": variable("ansible_docker_extra_args", ""),
+        "remote_tmp": play.remote_tmp,
+        "verbosity": context.settings.verbosity,
     }
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ...core.agent.bundles import BytecodeBundle
 from ...core.collections import core_folder
 from ...core.plugin_api.connection import Bundle
 from . import folders
@@ -78,12 +79,12 @@ def _shared(user_folders: tuple[str, ...]) -> tuple[Closure, Bundle, Bundle]:
 def _pack(files: list[SourceFile], resources: dict[str, bytes]) -> tuple[Bundle, Bundle]:
     sources = resources | {file.archive_path: file.text for file in files}
     bytecode = {importlib.util.cache_from_source(file.archive_path, optimization=""): _compile(file) for file in files}
-    return _bundle(sources), _bundle({path: code for path, code in bytecode.items() if code})
+    return _bundle(Bundle, sources), _bundle(BytecodeBundle, {path: code for path, code in bytecode.items() if code})
 
 
-def _bundle(files: dict[str, bytes]) -> Bundle:
+def _bundle(kind: type[Bundle], files: dict[str, bytes]) -> Bundle:
     data = zlib.compress(marshal.dumps(files, 2), 1)
-    return Bundle(hashlib.sha256(data).hexdigest()[:20], data=data)
+    return kind(hashlib.sha256(data).hexdigest()[:20], data=data)
 
 
 class _TidyLoader(importlib.machinery.SourceFileLoader):

@@ -20,7 +20,6 @@ _JINJA_KINDS = ("filter", "test")
 # These drive Ansible's own executor and transport, so only callboard's versions of them can run.
 _OURS_ONLY = ("connection", "become", "strategy")
 _CORE_KINDS = ("module", "filter", "test", "lookup", "inventory")
-_FOREIGN_TRANSPORTS = frozenset({"winrm", "psrp", "runas", "network_cli", "netconf", "httpapi", "grpc", "enable"})
 
 
 class _Finder:
@@ -120,7 +119,7 @@ class UserFinder(_Finder):
     def advice(self, kind: str, name: str) -> str:
         final = _final_name(kind, name)
         collection, short = split_name(final)
-        if short.startswith("win_") or (kind in _OURS_ONLY and short in _FOREIGN_TRANSPORTS):
+        if short.startswith("win_"):
             return OUT_OF_SCOPE
         if kind in _OURS_ONLY:
             return (

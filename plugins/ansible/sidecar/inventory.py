@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from ansible.errors import AnsibleError
 from ansible.inventory.data import InventoryData
 from ansible.inventory.group import Group
 from ansible.inventory.host import Host
@@ -29,8 +30,9 @@ def parse(
     data.processed_sources, data.current_source = parsed, source
     earlier = {(type(each), each.name): dict(each.vars) for each in (*data.hosts.values(), *data.groups.values())}
     inventory_plugins.load_extra_vars = lambda loader: to_ansible(extra_vars)
-    plugin = fork.load_plugin(opening)
-    plugin.parse(data, fork.data_loader(opening), source, cache=cached)
+    loader = fork.data_loader(opening)
+    plugin = _named_as_in(source, fork.load_plugin(opening), loader)
+    plugin.parse(data, loader, source, cache=cached)
     with suppress(AttributeError):  # it has no cache
         plugin.update_cache_if_changed()
 
@@ -42,6 +44,15 @@ def parse(
     hosts = {from_ansible(name): new_variables(host) for name, host in data.hosts.items()}
     groups = {from_ansible(name): _record(group, new_variables(group)) for name, group in data.groups.items()}
     return Snapshot(hosts, groups)
+
+
+def _named_as_in(source: str, plugin: Any, loader: Any) -> Any:
+    """A plugin refuses a file whose `plugin` key is not the name by which it was loaded."""
+    with suppress(AnsibleError, TypeError, KeyError):
+        named = fork.ansible_loader("inventory").get(str(loader.load_from_file(source, cache="none")["plugin"]))
+        if type(named) is type(plugin):
+            return named
+    return plugin
 
 
 def _record(group: Any, variables: dict[str, Any]) -> GroupRecord:

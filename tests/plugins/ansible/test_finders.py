@@ -49,7 +49,7 @@ def test_redirects_are_followed_across_finders():
     assert module_loader.find("acme.tools.moved").name == "acme.tools.nested.second"
     assert module_loader.find("acme.tools.ours").finder == "callboard"
     assert module_loader.find("sysctl").name == "ansible.posix.sysctl"
-    assert action_loader.find("yum").name == "ansible.builtin.dnf"
+    assert action_loader.find("yum").finder == "callboard"
     assert action_loader.find("acme.tools.shared").name == "acme.tools.common"
     assert action_loader.find("apt") is None
 
@@ -70,8 +70,8 @@ def test_removed_deprecated_and_looping_names(monkeypatch):
     [
         ("module", "acme.tools.away", "ansible-galaxy collection install other.place"),
         ("module", "acme.tools.frist", "Did you mean 'first'?"),
-        ("connection", "winrm", "out of scope"),
-        ("connection", "ansible.netcommon.network_cli", "out of scope"),
+        ("module", "not.installed.win_thing", "out of scope"),
+        ("connection", "community.general.lxd", "cannot run connection plugins"),
     ],
 )
 def test_a_missing_plugin_comes_with_advice(kind, name, advice):

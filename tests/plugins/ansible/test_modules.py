@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 from support.cli import wait_until
 
@@ -115,7 +116,7 @@ def test_module_utils_come_from_folders_and_collections(project, passes):
         - getent: {database: passwd, key: root}
         - {acme.tools.sub.thing: , register: it}
         - assert: {that: "it.words == ['collection', 'folder', 'replaced']"}
-        - community.general.ini_file: {path: x.ini, section: s, option: o, value: v}
+        - community.general.ini_file: {path: ./x.ini, section: s, option: o, value: v}
     """)
     assert "o = v" in (project.path / "x.ini").read_text()
 
@@ -167,6 +168,7 @@ def test_commands_stream_while_the_module_runs_and_secrets_do_not(project):
 
 def test_the_discovered_interpreter_is_reported_once(project, passes):
     del project.env["ANSIBLE_PYTHON_INTERPRETER"]
+    project.env["PATH"] = f"{os.path.dirname(sys.executable)}:/usr/bin:/bin"
     passes("""
         - {getent: {database: passwd, key: root}, register: first}
         - {getent: {database: passwd, key: root}, register: second}
