@@ -43,6 +43,8 @@ def hash_password(
 ) -> str:
     """Hash by a scheme under passlib's name for it. `vars_prompt` with `encrypt` does the same."""
     handler = _handler(scheme)
+    if salt_size is not None and not isinstance(salt_size, int):
+        raise TemplateError("salt_size must be an integer")
     if salt:
         salt = as_bytes(salt) if isinstance(getattr(handler, "salt_chars", ""), bytes) else as_text(salt)
         if scheme == "bcrypt":

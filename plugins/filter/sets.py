@@ -16,7 +16,8 @@ def unique(environment: Environment, a: Any, case_sensitive: bool | None = None,
         return list(filters.sync_do_unique(environment, a, bool(case_sensitive), attribute))
     except TypeError as error:
         if case_sensitive is False or attribute:
-            raise TemplateError(f"case_sensitive=False and attribute need hashable values: {error}") from error
+            hint = "We cannot fall back on comparing items, which does not support case_sensitive=False or attribute."
+            raise TemplateError(f"{error}.", hint=hint) from error
         return _distinct(a)
 
 

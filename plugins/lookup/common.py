@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core import masking
 from ...core.arguments import to_bool
-from ...core.errors import MissingFileError, TemplateError
+from ...core.errors import MissingFileError, TemplateError, suggest
 from ...core.plugin_api.lookup import LookupContext
 from ...core.source import Origin
 from ...core.templating.values import type_name
@@ -42,9 +42,9 @@ def read_file(context: LookupContext, path: str) -> bytes:
     return data
 
 
-def text_term(term: Any) -> str:
+def text_term(term: Any, what: str = "A term") -> str:
     if not isinstance(term, str):
-        raise TemplateError(f"Invalid term: expected a string, got a value of type '{type_name(term)}'.")
+        raise TemplateError(f"{what} must be 'str' not '{type_name(term)}'.")
     return term
 
 
@@ -63,9 +63,10 @@ def whole_number(options: Options, name: str, default: Any) -> Any:
             return int(value) if str(value).lstrip("-").isdigit() else int(float(value))
     except (TypeError, ValueError):
         pass
-    raise TemplateError(f"The option '{name}' must be an integer, not {value!r}.")
+    raise TemplateError(f"The option '{name}' has an invalid value: {value!r} is not an integer.")
 
 
 def refuse_unknown(given: Options, known: Sequence[str]) -> None:
-    if unknown := [str(key) for key in given if key not in known]:
-        raise TemplateError(f"Unrecognized option(s): {', '.join(unknown)}. The valid ones are: {', '.join(known)}.")
+    for name in given:
+        if name not in known:
+            raise TemplateError(f"{str(name)!r} is not a valid option.", hint=suggest(name, known))

@@ -19,12 +19,6 @@ def _spread(terms: Iterable[Any]) -> list[Any]:
     return [item for term in terms for item in (term if isinstance(term, list | tuple) else [term])]
 
 
-def _columns(terms: list[Any], name: str) -> list[Any]:
-    if not terms:
-        raise TemplateError(f"with_{name} requires at least one element in the nested list")
-    return terms
-
-
 def same_list(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     return terms
 
@@ -38,11 +32,15 @@ def indexed_items(terms: list[Any], options: Options, context: LookupContext) ->
 
 
 def nested(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    return [_spread(row) for row in itertools.product(*_columns(terms, "nested"))]
+    if not terms:
+        raise TemplateError("with_nested requires at least one element in the nested list")
+    return [_spread(row) for row in itertools.product(*terms)]
 
 
 def together(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    return [_spread(row) for row in itertools.zip_longest(*_columns(terms, "together"))]
+    if not terms:
+        raise TemplateError("with_together requires at least one element in each list")
+    return [_spread(row) for row in itertools.zip_longest(*terms)]
 
 
 def random_choice(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:

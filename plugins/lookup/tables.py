@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from ...core.arguments import parse_key_values
-from ...core.errors import TemplateError
+from ...core.errors import MissingFileError, TemplateError
 from ...core.plugin_api.lookup import LookupContext
 from .common import Options, find, flag, read_file, refuse_unknown, text_term, whole_number
 
@@ -22,7 +22,11 @@ _PROPERTIES = "java_properties"
 
 
 def _read(context: LookupContext, options: Options, usual_name: str) -> str:
-    data = read_file(context, find(context, "files", options.get("file", usual_name)))
+    name = options.get("file", usual_name)
+    try:
+        data = read_file(context, find(context, "files", name))
+    except MissingFileError as error:
+        raise MissingFileError(f"No such file or directory: {name!r}.", hint=error.message) from None
     return data.decode(options.get("encoding", "utf-8"), "surrogateescape")
 
 

@@ -23,8 +23,8 @@ def env(terms: list[Any], options: Options, context: LookupContext) -> list[Any]
 
 def variables(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     templar, values = context.templar, []
-    for name in map(text_term, terms):
-        if name in templar.variables:
+    for term in terms:
+        if (name := text_term(term, "Variable name")) in templar.variables:
             values.append(templar.lazy(name))
         elif (default := options.get("default")) is not None:
             values.append(default)
@@ -36,7 +36,8 @@ def variables(terms: list[Any], options: Options, context: LookupContext) -> lis
 def varnames(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     names = list(context.templar.variables)
     found: list[str] = []
-    for term in map(text_term, terms):
+    for term in terms:
+        text_term(term, "Invalid setting identifier: a pattern")
         try:
             found += map(str, filter(re.compile(term).search, names))
         except re.error as error:
