@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from . import display
 from .errors import CallboardError, OptionsError, ParseError
 from .source import Origin, origin_of, trusted, trusted_like
 
@@ -20,6 +21,16 @@ _COMMAND_KEYS = frozenset(
 )
 _JINJA_BRACKETS = (("{{", "}}"), ("{%", "%}"), ("{#", "#}"))
 _JINJA_WORDS = frozenset({"true", "false", "none", "True", "False", "None", "not"})
+# Ansible's keywords and the functions of templates.
+_RESERVED_NAMES = frozenset(
+    """action always any_errors_fatal args async async_val become become_exe become_flags become_method become_user
+    block changed_when check_mode collections connection cycler debugger delay delegate_facts delegate_to dict diff
+    environment fact_path failed_when force_handlers gather_facts gather_timeout handlers hosts ignore_errors
+    ignore_unreachable joiner lipsum local_action lookup loop loop_control loop_with max_fail_percentage
+    module_defaults name namespace no_log notify now omit order poll port post_tasks pre_tasks q query range register
+    remote_user rescue retries roles run_once serial strategy tags tasks throttle timeout undef until vars_files
+    vars_prompt when with_""".split()  # noqa: SIM905
+)
 _QUOTE = re.compile(r"""(?<!\\)['"]""")
 _SEPARATOR = re.compile(r"(?<=[^\\])=")
 _ESCAPE = re.compile(r"""\\(?:U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|N\{[^}]+\}|[\\'"abfnrtv])""")
@@ -131,6 +142,7 @@ def load_extra_vars(settings: Settings, loader: DataLoader) -> dict[str, Any]:
     variables: dict[str, Any] = {}
     for option in filter(None, settings.extra_vars):
         variables = combine(variables, _read_extra_vars(option, loader), settings.hash_behaviour == "merge")
+    warn_if_reserved(variables)
     return variables
 
 
@@ -172,6 +184,12 @@ def check_variable_name(name: object) -> None:
         hint += "letters, numbers and underscores."
         kind = "" if isinstance(name, str) else f" of type '{type(name).__name__}'"
         raise CallboardError(f"Invalid variable name '{name}'{kind}.", origin_of(name), hint)
+
+
+def warn_if_reserved(variables: Mapping[Any, Any]) -> None:
+    if not _RESERVED_NAMES.isdisjoint(variables):
+        for name in filter(_RESERVED_NAMES.__contains__, variables):
+            display.warn(f"Found variable using reserved name '{name}'.", origin_of(name))
 
 
 def to_bool(value: object) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .. import display
-from ..arguments import combine
+from ..arguments import combine, warn_if_reserved
 from ..errors import CallboardError, OptionsError
 from ..loader import DataLoader, decode_text
 from ..source import origin_of
@@ -116,6 +116,7 @@ class Inventory:
         for entity in entities:
             for _, variables in vars_plugins.layers("inventory", self._folders, [entity]):
                 entity.vars = combine(entity.vars, variables, self._merge)
+            warn_if_reserved(entity.vars)
         self._graph, self._vars_plugins = graph, vars_plugins
         self._layers, self._groups, self._allowed = {}, None, None
 

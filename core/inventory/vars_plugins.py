@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import display
+from ..arguments import warn_if_reserved
 from ..plugin_loader import registry, vars_loader
 from .graph import Group, Host
 from .plugin import VarsPlugin
@@ -54,6 +55,8 @@ class VarsPlugins:
                 f"{kind}/{entity.name}" if name.endswith("host_group_vars") else f"vars plugin {name}, {entity.name}"
             )
             self._answers[key] = [(label, found) for found in plugin.variables(self._loader, folder, entity) if found]
+            for _, variables in self._answers[key]:
+                warn_if_reserved(variables)
         return self._answers[key]
 
     def _find_plugins(self) -> dict[str, list[tuple[str, VarsPlugin]]]:

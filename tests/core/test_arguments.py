@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from callboard.core.arguments import combine, is_variable_name, load_extra_vars, parse_key_values, to_bool
 from callboard.core.errors import OptionsError, ParseError
 from callboard.core.source import Origin, SourceStr, trusted
-from support.inputs import make_loader, seeded
+from support.inputs import collected_warnings, make_loader, seeded
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,12 @@ def test_extra_vars(project, monkeypatch):
     options = ("@v.yml", '{"m": {"b": 2}}', "", "n=1 s='x y'")
     assert extra_vars(*options) == {"m": {"b": 2}, "n": "1", "s": "x y"}
     assert extra_vars(*options, hash_behaviour="merge")["m"] == {"a": 1, "b": 2}
+
+
+def test_a_reserved_name_is_warned_of():
+    with collected_warnings() as warnings:
+        extra_vars("lookup=1 fine=2")
+    assert warnings == ["Found variable using reserved name 'lookup'.\nOrigin: --extra-vars"]
 
 
 @pytest.mark.parametrize(("option", "cause"), [("./v.yml", "prepend"), ("[hunter22]", "dictionary")])

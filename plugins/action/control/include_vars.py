@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ....core.arguments import combine
+from ....core.arguments import combine, warn_if_reserved
 from ....core.errors import CallboardError, LimitError, UnansweredError, suggest
 from ....core.plugin_api.action import Result, SetVariables, TaskContext
 from ....core.source import origin_of
@@ -41,6 +41,7 @@ class IncludeVars(ControlAction):
             if args.get("hash_behaviour") == "merge" != context.settings.hash_behaviour:
                 known = context.templar.variables
                 variables = combine({name: known[name] for name in variables if name in known}, variables, merge=True)
+            warn_if_reserved(variables)
             context.effects.append(SetVariables("include_vars", variables))
         return result | {"ansible_included_var_files": paths, "ansible_facts": variables}
 

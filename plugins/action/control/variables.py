@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.arguments import check_variable_name, to_bool
+from ....core.arguments import check_variable_name, to_bool, warn_if_reserved
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Result, SetStats, SetVariables, TaskContext
 from ....core.source import origin_of, trusted
@@ -23,6 +23,7 @@ class SetFact(ControlAction):
         facts.pop("cacheable", None)
         if not facts:
             return failure("No key/value pairs provided, at least one is required for this action to succeed")
+        warn_if_reserved(facts)
         context.effects.append(SetVariables("set_fact", facts, cacheable))
         return {"ansible_facts": facts}
 
