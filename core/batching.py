@@ -39,9 +39,11 @@ class Batcher(Generic[Item]):
         elif not self._wanted.is_set():
             self._wanted.set()
 
-    def flush(self) -> None:
+    def flush(self, *, unless_held: bool = False) -> None:
         with self._writing:
             with self._adding:
+                if unless_held and self._held:
+                    return
                 batch, self._pending, self._size = self._pending, [], 0
             if batch:
                 self._write(batch)
@@ -65,7 +67,6 @@ class Batcher(Generic[Item]):
     def _serve(self) -> None:
         while self._wanted.wait() and not self._closed.is_set():
             self._wanted.clear()
-            if not self._held:
-                self.flush()
+            self.flush(unless_held=True)
             if self._closed.wait(_GATHER_SECONDS):
                 return

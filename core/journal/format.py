@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -26,7 +26,7 @@ Record = TypeVar("Record", bound=Struct)
 
 class Header(Struct, frozen=True):
     journal: int  # the format's version
-    at: float = 0.0
+    at: Annotated[float, msgspec.Meta(ge=0, le=2**36)] = 0.0
     playbooks: tuple[str, ...] = ()
     folder: str = ""
 

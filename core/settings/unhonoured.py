@@ -19,15 +19,15 @@ _CORE_SECTIONS = ("defaults", "privilege_escalation", "ssh_connection", "connect
 _PLUGIN_KEYS = """
     connection.retries ssh_connection.retries ssh_connection.ssh_args ssh_connection.ssh_common_args
     ssh_connection.ssh_extra_args ssh_connection.ssh_executable ssh_connection.timeout ssh_connection.pkcs11_provider
-    ssh_connection.verbosity
+    ssh_connection.verbosity ssh_connection.control_path ssh_connection.control_path_dir ssh_connection.usetty
+    ssh_connection.sshpass_prompt podman_extra_args
 """
 
 # Keys that cannot matter: they tune machinery that we do not have, serve other commands, or do nothing in Ansible.
 _IRRELEVANT_KEYS = """
     nocows cow_selection cowpath cowsay_enabled_stencils pipelining connection.pipelining ssh_connection.pipelining
-    ssh_connection.control_path ssh_connection.control_path_dir ssh_connection.scp_if_ssh ssh_connection.usetty
-    ssh_connection.transfer_method ssh_connection.sftp_batch_mode ssh_connection.scp_executable
-    ssh_connection.sftp_executable ssh_connection.password_mechanism ssh_connection.sshpass_prompt
+    ssh_connection.scp_if_ssh ssh_connection.transfer_method ssh_connection.sftp_batch_mode
+    ssh_connection.scp_executable ssh_connection.sftp_executable ssh_connection.password_mechanism
     privilege_escalation.agnostic_become_prompt local_tmp module_compression internal_poll_interval
     allow_world_readable_tmpfiles common_remote_group admin_users system_tmpdirs old_plugin_cache_clear
     use_persistent_connections network_group_modules win_async_startup_timeout cliconf_plugins httpapi_plugins
@@ -40,7 +40,7 @@ _IRRELEVANT_KEYS = """
 _UNHONOURED_VARIABLES = """
     DEBUG DISPLAY_TRACEBACK KEEP_REMOTE_FILES LOG_FILTER LOG_VERBOSITY MODULE_STRICT_UTF8_RESPONSE
     PYTHON_MODULE_RLIMIT_NOFILE SCP_EXTRA_ARGS SFTP_EXTRA_ARGS SSH_AGENT SSH_AGENT_EXECUTABLE SSH_AGENT_KEY_LIFETIME
-    VALIDATE_ACTION_GROUP_METADATA PRIVATE_KEY PRIVATE_KEY_PASSPHRASE
+    VALIDATE_ACTION_GROUP_METADATA
 """
 
 

@@ -115,7 +115,8 @@ class DefaultOutput:
 
     def _host_started(self, event: events.HostStarted) -> None:
         if (started := self._tasks.get(event.task_id)) and not started.silent:
-            self._show(f" [started TASK: {started.task.name} on {event.host}]", "ok")
+            kind = "HANDLER" if started.task.handler else "TASK"
+            self._show(f" [started {kind}: {started.task.name} on {event.host}]", "ok")
 
     def _host_finished(self, event: HostFinished) -> None:
         if event.silent:
@@ -196,8 +197,7 @@ class DefaultOutput:
             self._show(f"ASYNC POLL {job} started=True finished=False", "debug")
 
     def _included(self, event: events.Included) -> None:
-        if self._settings.display_ok_hosts:
-            self._head(event.task_id)
+        self._head(event.task_id)
         item = f" => (item={event.label})" if event.label else ""
         self._show(f"included: {event.name} for {', '.join(event.hosts)}{item}", "included")
 

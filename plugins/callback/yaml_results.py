@@ -43,5 +43,5 @@ def to_yaml(result: dict[str, Any], *, pretty: bool, shorten: bool = False) -> s
         repeated = (f"{stream}_lines" for stream in ("stdout", "stderr") if stream in result)
         result = result | {key: "<omitted>" for key in repeated if key in result}
     dumper = _PrettyDumper if pretty else _Dumper
-    text = yaml.dump(result, Dumper=dumper, allow_unicode=True, indent=4, width=_NO_WRAPPING)
+    text = yaml.dump(result, Dumper=dumper, allow_unicode=True, indent=4, width=None if pretty else _NO_WRAPPING)
     return "\n" + textwrap.indent(text, "    ").rstrip("\n")

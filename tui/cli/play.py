@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from msgspec.structs import replace
 
 from ...core import display
@@ -25,6 +27,8 @@ def play(arguments: Arguments) -> int:
     finders.install()
     if settings.list_hosts or settings.list_tasks or settings.list_tags or settings.syntax_check:
         return _list(settings)
+    if presentation.form == "screen" and any(map(_is_missing_file, settings.playbooks)):
+        presentation = replace(presentation, form="plain")  # a mistyped name deserves a line, not a screen
     return run_session(settings, presentation).exit_code
 
 
@@ -37,6 +41,11 @@ def run_session(settings: Settings, presentation: Presentation) -> RunFinished:
         return Session(settings, presentation, nursery).run()
     finally:
         nursery.close()
+
+
+def _is_missing_file(playbook: str) -> bool:
+    in_collection = playbook.count(".") >= 2 and os.sep not in playbook
+    return not (in_collection or os.path.exists(playbook))
 
 
 def _settings(arguments: Arguments) -> Settings:

@@ -15,7 +15,7 @@ from ...core.executor.nursery import Nursery
 from ...core.journal import JournalWriter, ResultStore
 from ...core.run import Run
 from ...core.settings import Settings
-from ...plugins.callback.console import Console
+from ...plugins.callback.console import STDERR, Console
 from ...plugins.callback.default import DefaultOutput
 from ...plugins.callback.recap import show_ending
 from .presentation import Presentation, can_use_terminal
@@ -24,6 +24,8 @@ from .supervisor import STOP_SECONDS, Supervisor
 if TYPE_CHECKING:
     from ...plugins.callback.summary import Summary
 
+# For a screen that hangs: mouse, focus, paste and key reports off, the cursor and the shell's screen back.
+_LEAVE_SCREEN = b"\x1b[?1000;1003;1004;1006;1015;2004l\x1b[<u\x1b[?1049l\x1b[?7;25h"
 _POLL_SECONDS = 1.0  # a signal that lands on another thread is only handled once the main one wakes
 
 
@@ -182,6 +184,8 @@ class Session:
             self._console.show(text, role, stderr=True)
 
     def _last_words(self) -> None:
+        if self._leave_screen:
+            self._console.write(_LEAVE_SCREEN, STDERR)
         self._console.show(f"[ERROR]: The run did not stop within {STOP_SECONDS} seconds.", "error", stderr=True)
         self._close()
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import signal
+import termios
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 from types import FrameType
 
@@ -27,6 +29,7 @@ class Supervisor:
         self._last_words = last_words
         self._requests: SimpleQueue[int] = SimpleQueue()
         self._deadline: float | None = None
+        self._terminal_modes = termios.tcgetattr(0) if os.isatty(0) else None
 
     def start(self) -> None:
         threading.Thread(target=self._serve, name="supervisor", daemon=True).start()
@@ -58,7 +61,13 @@ class Supervisor:
 
     def _give_up(self) -> None:
         """Workers, and through them the remote commands, end when this process does."""
-        speaker = threading.Thread(target=self._last_words, daemon=True)
+        speaker = threading.Thread(target=self._tidy_up, daemon=True)  # it may block, on a full pipe
         speaker.start()
         speaker.join(_LAST_WORDS_SECONDS)
         os._exit(ExitCode.INTERRUPTED)
+
+    def _tidy_up(self) -> None:
+        if self._terminal_modes:
+            with suppress(OSError, termios.error):
+                termios.tcsetattr(0, termios.TCSANOW, self._terminal_modes)
+        self._last_words()

@@ -16,8 +16,8 @@ from ..cli.arguments import Arguments
 from ..cli.play import run_session
 from ..cli.presentation import Presentation, can_use_terminal
 
-VAULT_PASSWORD = "callboard"
-NOTICE = f"In this demo, type: {VAULT_PASSWORD}"
+VAULT_PASSWORD = "open-sesame"  # it is masked wherever it appears, so it must be no word of the output
+NOTICE = f"In this demo, the password is {VAULT_PASSWORD}"
 HOSTS = (*(f"web-0{number}" for number in range(1, 9)), "db-01", "db-02", "jobs-01", "jobs-02")
 FAILING_HOST = "web-07"
 
@@ -32,7 +32,7 @@ def demo(arguments: Arguments) -> int:
     with scratch as folder:
         settings = prepare_demo(Path(folder), arguments, ask=can_use_terminal())
         if presentation.form != "screen" and not settings.vault_password_files:
-            _say(f"When you are asked for a password, type: {VAULT_PASSWORD}")
+            _say(NOTICE)
         end = run_session(settings, presentation)
     if not _went_as_scripted(end):
         return end.exit_code
