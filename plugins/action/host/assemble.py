@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from .placing import place_one
-from .sources import Source, find_source, flag
+from .sources import Source, failure, find_source, flag
 
 _OWN_OPTIONS = ("regexp", "delimiter", "ignore_hidden")
 
@@ -18,12 +18,12 @@ class Assemble(Action):
     def run(self, context: TaskContext) -> Result:
         args = context.args
         if args.get("src") is None or args.get("dest") is None:
-            raise CallboardError("src and dest are required")
+            return failure("src and dest are required")
         if flag(args, "remote_src", True):
             return context.run_module("ansible.legacy.assemble", args)
         folder = find_source(context, "files", args["src"])
         if not os.path.isdir(folder):
-            raise CallboardError(f"Source ({folder}) is not a directory")
+            return failure(f"Source ({folder}) is not a directory")
         data = _join(list(_fragments(context, folder)), args.get("delimiter"))
         source = Source.of_bytes(data, os.path.basename(folder.rstrip("/")), folder)
         return place_one(context, {key: value for key, value in args.items() if key not in _OWN_OPTIONS}, source)

@@ -7,16 +7,16 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from .placing import place_one
-from .sources import Source, find_source, flag
+from .sources import Source, failure, find_source, flag
 
 
 class Copy(Action):
     def run(self, context: TaskContext) -> Result:
         args = context.args
-        _check(args)
+        if mistake := _mistake(args):
+            return failure(mistake)
         if args.get("content") is not None:
             return place_one(context, args, Source.of_bytes(_as_bytes(args["content"]), "content"))
         if flag(args, "remote_src", False):
@@ -30,16 +30,17 @@ class Copy(Action):
         return place_one(context, args, Source.of_file(context, path, decrypt=flag(args, "decrypt", True)))
 
 
-def _check(args: Mapping[str, Any]) -> None:
+def _mistake(args: Mapping[str, Any]) -> str | None:
     has_content = args.get("content") is not None
     if not args.get("src") and not has_content:
-        raise CallboardError("src (or content) is required")
+        return "src (or content) is required"
     if not args.get("dest"):
-        raise CallboardError("dest is required")
+        return "dest is required"
     if args.get("src") and has_content:
-        raise CallboardError("src and content are mutually exclusive")
+        return "src and content are mutually exclusive"
     if has_content and str(args["dest"]).endswith("/"):
-        raise CallboardError("can not use content with a dir as dest")
+        return "can not use content with a dir as dest"
+    return None
 
 
 def _as_bytes(content: object) -> bytes:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ...module import native
-from .sources import flag, locate
+from .sources import failure, flag, locate
 
 _MISSING = "the remote file does not exist, not transferring, ignored"
 _DIRECTORY = "remote file is a directory, fetch cannot work on directories"
@@ -22,10 +22,10 @@ class Fetch(Action):
             return {"changed": False, "skipped": True, "msg": "check mode not (yet) supported for this module"}
         args = context.args
         if args.get("src") is None or args.get("dest") is None:
-            raise CallboardError("src and dest are required")
+            return failure("src and dest are required")
         for option, name in (("src", "source"), ("dest", "dest")):
             if not isinstance(args[option], str):
-                raise CallboardError(f"Invalid type supplied for {name} option, it must be a string")
+                return failure(f"Invalid type supplied for {name} option, it must be a string")
         source = _expanded(context, str(args["src"]))
         destination = _destination(context, source)
         try:

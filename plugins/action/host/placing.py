@@ -98,7 +98,7 @@ class Placer:
         found = self._look_at(path)
         if found.get("isdir"):
             if source.path is None:
-                return {"failed": True, "msg": "can not use content with a dir as dest"}
+                return {"failed": True, "msg": "can not use content with a dir as dest", "diff": []}
             path = os.path.join(path, source.name)
             found = self._look_at(path)
         if found.get("failed"):
@@ -129,7 +129,9 @@ class Placer:
     def _look_at(self, path: str) -> Result:
         args = {"path": path, "follow": flag(self._args, "follow", False), "get_mime": False, "get_attributes": False}
         result = self._context.run_module("ansible.legacy.stat", args)
-        return result if result.get("failed") else dict(result.get("stat", {}))
+        if result.get("failed"):
+            return {"failed": True, "msg": f"Failed to get information on remote file ({path}): {result.get('msg')}"}
+        return dict(result.get("stat", {}))
 
 
 def file_options(args: Mapping[str, Any]) -> dict[str, Any]:

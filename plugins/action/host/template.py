@@ -10,7 +10,7 @@ from ....core.arguments import to_bool
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from .placing import place_one
-from .sources import Source
+from .sources import Source, failure
 
 _DELIMITERS = tuple(f"{what}_{end}_string" for what in ("block", "variable", "comment") for end in ("start", "end"))
 _SWITCHES = {"trim_blocks": True, "lstrip_blocks": False}
@@ -22,9 +22,9 @@ class Template(Action):
     def run(self, context: TaskContext) -> Result:
         args = context.args
         if args.get("state") is not None:
-            raise CallboardError("'state' cannot be specified on a template")
+            return failure("'state' cannot be specified on a template")
         if args.get("src") is None or args.get("dest") is None:
-            raise CallboardError("src and dest are required")
+            return failure("src and dest are required")
         overrides = _overrides(args)
         path = context.find_file("templates", str(args["src"]))
         text = context.templar.render_file(path, overrides=overrides, destination=str(args["dest"]))

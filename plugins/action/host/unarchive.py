@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_loader import module_loader
-from .sources import Source, find_source, flag, locate, staged
+from .sources import Source, failure, find_source, flag, locate, staged
 
 _MODULE = "ansible.legacy.unarchive"
 
@@ -17,11 +16,11 @@ class Unarchive(Action):
         args = dict(context.args)
         if "copy" in args:
             if "remote_src" in args:
-                raise CallboardError("parameters are mutually exclusive: ('copy', 'remote_src')")
+                return failure("parameters are mutually exclusive: ('copy', 'remote_src')")
             args["remote_src"] = not flag(args, "copy", True)
             del args["copy"]
         if args.get("src") is None or args.get("dest") is None:
-            raise CallboardError("src (or content) and dest are required")
+            return failure("src (or content) and dest are required")
         if not context.has_module(_MODULE):
             raise module_loader.missing("unarchive")
 
@@ -31,7 +30,7 @@ class Unarchive(Action):
         is_remote = flag(args, "remote_src", False)
         path = None if is_remote else find_source(context, "files", os.path.expanduser(str(args["src"])))
         if not destination["isdir"]:
-            raise CallboardError(f"dest '{destination['name']}' must be an existing dir")
+            return failure(f"dest '{destination['name']}' must be an existing dir")
         decrypt = flag(args, "decrypt", True)
         args.pop("decrypt", None)
         if path is None:

@@ -8,7 +8,7 @@ import os
 import stat
 
 from . import writing
-from .attributes import Attributes, Diff
+from .attributes import Attributes, Diff, kind_of, note
 from .task import Failure, Lacking, Result, Task
 
 TYPE_CHECKING = False
@@ -27,27 +27,35 @@ def put(task: Task) -> Result:
         if args["is_content"]:
             raise Failure("can not use content with a dir as dest", diff=[])
         path = os.path.join(path, name)
-    if not args["force"] and (os.path.exists(path) if args["follow"] else os.path.lexists(path)):
+    if _exists(path, args["follow"]) and not args["force"]:
         return {"changed": False, "kept": True}
     if args["follow"] and os.path.islink(path) and os.path.exists(path):
         path = os.path.realpath(path)
 
-    if _holds(path, args["size"], checksum):
-        diff: Diff = {"before": {"path": path}, "after": {"path": path}}
-        changed = Attributes.of(task).apply(path, diff)
-        result = {"changed": changed, "path": path, "dest": path, "checksum": checksum}
-        return dict(result, diff=diff if task.wants_diff else [])
-    result = {"changed": True, "diff": [_before(path, args["max_diff_size"])] if task.wants_diff else []}
-    if task.check:
-        return result
-    content = _Verified(task.call.upload() if args["streamed"] else [task.payload], args["checksum"] or checksum)
+    result: Result = {"changed": False, "checksum": checksum, "diff": []}
     try:
+        if _holds(path, args["size"], checksum):
+            result["dest"] = path
+            return dict(result, **_settle(task, path))
+        if task.wants_diff:
+            result["diff"] = [_before(path, args["max_diff_size"])]
+        if task.check:
+            return {"changed": True, "diff": result["diff"]}
         if given.endswith("/"):
             _make_parents(task, path)
+        content = _Verified(task.call.upload() if args["streamed"] else [task.payload], args["checksum"] or checksum)
         result.update(_install(task, path, content, Attributes.of(task)))
     except Failure as failure:
-        return {**result, "changed": False, "checksum": checksum, **failure.result}
-    return dict(result, dest=path, checksum=checksum, md5sum=content.md5sum)
+        return dict(result, **failure.result)
+    return dict(result, changed=True, dest=path, md5sum=content.md5sum)
+
+
+def _settle(task: Task, path: str) -> Result:
+    """The content is right, so the result is that of the `file` module."""
+    diff: Diff = {"before": {"path": path}, "after": {"path": path}}
+    if kind_of(path) == "hard":
+        note(diff, "state", "hard", "file")
+    return {"changed": Attributes.of(task).apply(path, diff), "path": path, "diff": diff if task.wants_diff else []}
 
 
 def run(task: Task) -> Result:
@@ -117,6 +125,16 @@ class _Verified:
             raise Failure(_MISMATCH, checksum=self.checksum, expected_checksum=self._expected)
 
 
+def _exists(path: str, follow: bool) -> bool:
+    try:
+        os.stat(path, follow_symlinks=follow)
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise Failure(f"Failed to get information on remote file ({path}): {error.strerror}") from error
+    return True
+
+
 def _holds(path: str, size: int | None, checksum: str) -> bool:
     try:
         status = os.lstat(path)
@@ -146,7 +164,10 @@ def _make_parents(task: Task, path: str) -> None:
         missing.append(folder)
         folder = os.path.dirname(folder)
     if missing:
-        os.makedirs(missing[0], exist_ok=True)
+        try:
+            os.makedirs(missing[0], exist_ok=True)
+        except OSError as error:
+            raise Failure(f"Could not create the directory {missing[0]}: {error.strerror}") from error
     for folder in reversed(missing):
         Attributes(task, task.args["directory_mode"]).apply(folder)
 

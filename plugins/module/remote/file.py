@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from .attributes import Attributes, Diff, kind_of, look_up, note
+from .attributes import Attributes, Diff, describe, kind_of, look_up, note
 from .task import Failure, Result, Task
 
 TYPE_CHECKING = False
@@ -161,8 +161,6 @@ def _touch(change: _Change) -> Result:
         try:
             change.settle()
         except Failure as failure:
-            from .attributes import describe
-
             failure.result.update(describe(path))
             os.unlink(path)
             raise
@@ -249,7 +247,7 @@ def _check_link_is_allowed(change: _Change, source: str | None) -> None:
     if source is not None and not change.force:
         target = os.path.join(path if found == "directory" else os.path.dirname(path), source)
         if not os.path.exists(target):
-            message = f'src file does not exist, use "force=yes" if you really want to create the link: {target}'
+            message = f"src file does not exist, use 'force=yes' if you really want to create the link: {target}"
             raise Failure(message, path=path, src=source)
     if found in ("directory", "file", "hard") and not change.force:
         raise Failure(f"refusing to convert from {found} to symlink for {path}", path=path)
@@ -270,8 +268,6 @@ def _hard(change: _Change) -> Result:
             note(change.diff, "src", os.readlink(path), source)
         elif found == "link":
             change.settle()
-            return result
-        elif found != "absent" and os.path.exists(path) and os.path.samefile(path, source) and found != "hard":
             return result
         elif found == "hard" and not change.force:
             raise Failure("Cannot link, different hard link exists at destination", **result)

@@ -16,7 +16,7 @@ _SPECIAL = {"u": ("s", stat.S_ISUID), "g": ("s", stat.S_ISGID), "o": ("t", stat.
 def resolve(wanted: object, current: int, umask: Callable[[], int]) -> int:
     """The permission bits that `wanted` means for a file whose st_mode is `current`. Raises ValueError."""
     if isinstance(wanted, int):
-        return wanted
+        return wanted & 0o7777 if wanted > 0 else wanted
     if not isinstance(wanted, str):
         raise ValueError(f"bad symbolic permission for mode: {wanted}")
     try:

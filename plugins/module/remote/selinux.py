@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 
 TYPE_CHECKING = False
@@ -33,8 +34,6 @@ def label_for(staged: str, destination: str) -> None:
         try:
             os.setxattr(staged, _ATTRIBUTE, wanted.encode() + b"\0")
         except OSError as error:
-            import errno
-
             # On NFS, FAT and the like, the mount decides every label.
             if error.errno != errno.EOPNOTSUPP:
                 raise

@@ -42,11 +42,10 @@ def back_up(path: str) -> str:
     while os.path.lexists(backup):  # one agent may back a file up twice within a second
         number += 1
         backup = f"{path}.{number}.{time.strftime('%Y-%m-%d@%H:%M:%S')}~"
-    status = os.stat(path)
     try:
         with _staged(os.path.dirname(path), read_chunks(path)) as staged:
             _inherit(staged, path)
-            os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
+            _copy_times(staged, path)
             os.rename(staged, backup)
     except OSError as error:
         raise Failure(f"Could not make backup of {path!r} to {backup!r}: {error}") from error
@@ -102,15 +101,7 @@ def replace(
         return _overwrite(path, chunks)
     try:
         with _staged(folder, chunks) as staged:
-            exists = os.path.exists(path)
-            if like or (exists and not os.path.islink(path)):
-                _inherit(staged, like or path, owner=not like)
-            if not exists or (not like and os.path.islink(path)):
-                with contextlib.suppress(PermissionError):
-                    os.chmod(staged, 0o666 & ~task.umask())
-            if like:
-                status = os.stat(like)
-                os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
+            _start_out(task, staged, path, like)
             selinux.label_for(staged, path)
             changed = False
             with contextlib.suppress(Failure):  # the caller meets it again, with the file's real name
@@ -125,6 +116,26 @@ def replace(
             return changed
     except OSError as error:
         raise Failure(f"Could not write {path}: {error.strerror or error}") from error
+
+
+def _start_out(task: Task, staged: str, path: str, like: str | None) -> None:
+    """Give a staged file what it would have if the task asked for no attributes."""
+    if like:
+        _inherit(staged, like, owner=False)
+        _copy_times(staged, like)
+        is_new = not os.path.lexists(path)
+    else:
+        is_new = os.path.islink(path) or not os.path.exists(path)
+        if not is_new:
+            _inherit(staged, path)
+    if is_new:
+        with contextlib.suppress(PermissionError):
+            os.chmod(staged, 0o666 & ~task.umask())
+
+
+def _copy_times(staged: str, model: str) -> None:
+    status = os.stat(model)
+    os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def allows_unsafe_writes(task: Task) -> bool:
