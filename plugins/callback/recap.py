@@ -24,13 +24,13 @@ _NAMED_HOSTS = 10
 _WHOLE_RUN = "_run"
 
 
-def show_ending(printer: Printer, settings: Settings, end: RunFinished, *, stderr: bool = False) -> None:
+def show_ending(printer: Printer, settings: Settings, end: RunFinished) -> None:
     if end.error or end.interrupted:
         printer.show(f"[ERROR]: {end.error or 'User interrupted execution'}", "error", stderr=True)
     if end.recap is not None:
-        show_recap(printer, end.recap, stderr=stderr)
+        show_recap(printer, end.recap)
     if end.custom_stats and settings.show_custom_stats:
-        printer.show(_custom_stats(end.custom_stats, printer.width), stderr=stderr)
+        printer.show(_custom_stats(end.custom_stats, printer.width))
     for handler, hosts in end.pending_handlers.items():
         warning = f"[WARNING]: The handler '{handler}' was notified and did not run on {some_hosts(hosts)}."
         printer.show(warning, "warn", stderr=True)

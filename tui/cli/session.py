@@ -17,7 +17,7 @@ from ...core.run import Run
 from ...core.settings import Settings
 from ...plugins.callback.console import STDERR, Console
 from ...plugins.callback.default import DefaultOutput
-from ...plugins.callback.recap import show_ending
+from ...plugins.callback.recap import show_recap
 from .presentation import Presentation, can_use_terminal
 from .supervisor import STOP_SECONDS, Supervisor
 
@@ -39,6 +39,7 @@ class Session:
         self._supervisor = Supervisor(self._stop, self._last_words)
         self._end: RunFinished | None = None
         self._crashed = False
+        self._warned: set[str] = set()
         self._summary: Summary | None = None
         self._closers: list[Callable[[], None]] = []
         self._leave_screen: Callable[[], None] | None = None
@@ -76,7 +77,7 @@ class Session:
         console.flush()
         if (error := console.stdout_error) and self._end and self._end.interrupted:
             self._warn(f"Standard output cannot be written ({error.strerror}), so the run was stopped.")
-            show_ending(console, self._settings, self._end, stderr=True)
+            show_recap(console, self._end.recap or {}, stderr=True)
 
     def _ask_on_terminal(self, run: Run) -> None:
         from ..terminal import TerminalAsker
@@ -124,13 +125,13 @@ class Session:
         journal = None
         if self._presentation.journal:
             journal = JournalWriter(run.settings.playbooks, os.getcwd(), self._warn)
-            self._subscribe(run, journal, "The journal")
+            run.subscribe(self._expendable(journal, "The journal"))
             self._closers.append(journal.close)
         if run.settings.log_path:
             from ...plugins.callback.log_file import LogFile
 
             log = LogFile(run.settings.log_path, self._warn)
-            self._subscribe(run, DefaultOutput(run.settings, log), "The log file")
+            run.subscribe(self._expendable(DefaultOutput(run.settings, log), "The log file"))
             self._closers.append(log.close)
         if self._presentation.form == "screen":
             from ...plugins.callback.summary import Summary
@@ -150,6 +151,17 @@ class Session:
                 self._on_crash(error, name)
 
         run.subscribe(guarded)
+
+    def _expendable(self, listener: Callable[[Event], None], name: str) -> Callable[[Event], None]:
+        """A record of the run is never worth the run."""
+
+        def guarded(event: Event) -> None:
+            try:
+                listener(event)
+            except Exception as error:
+                self._warn(f"{name} lacks an event that could not be written: {type(error).__name__}.")
+
+        return guarded
 
     def _watch(self, event: Event) -> None:
         if type(event) is RunFinished:
@@ -173,6 +185,9 @@ class Session:
             self._supervisor.stop()
 
     def _warn(self, text: str) -> None:
+        if text in self._warned:
+            return
+        self._warned.add(text)
         self._say(f"[WARNING]: {text}", "warn")
         if self._leave_screen and self._end is None:  # for the log view; on a thread, since we may be in a listener
             threading.Thread(target=display.sink, args=[Log(Level.WARNING, text)], daemon=True).start()
