@@ -87,7 +87,7 @@ class PromptBroker:
 
     def receive(self, worker: int, payload: Any, reply: Callable[[Any], None]) -> None:
         if isinstance(payload, Settle):
-            self._post(partial(self._settle, (worker, payload.ticket), payload.verdict))
+            self._post(partial(self._settle, worker, payload))
         elif not isinstance(payload, Ask):
             display.warn(f"Worker {worker} sent a question of an unknown type, {type(payload).__name__}.")
         elif not self._post(partial(self._submit, worker, payload, reply)):
@@ -171,9 +171,9 @@ class PromptBroker:
         self._replies[worker, ask.ticket] = reply
         self._desk.submit(worker, ask)
 
-    def _settle(self, ticket: Ticket, verdict: Verdict) -> None:
-        self._replies.pop(ticket, None)
-        self._desk.settle(ticket, verdict)
+    def _settle(self, worker: int, settle: Settle) -> None:
+        self._replies.pop((worker, settle.ticket), None)
+        self._desk.settle((worker, settle.ticket), settle.verdict, with_code=settle.with_code)
 
     def _serve(self) -> None:
         try:

@@ -30,6 +30,7 @@ class PromptClient:
         self._lock = lock
         self._tickets = itertools.count(1)
         self._rejected_presets: set[tuple[Question, str]] = set()
+        self._doubted_presets: set[tuple[Question, str]] = set()  # they failed once, together with a code
 
     def credentials(self, host: str, cancellation: Cancellation) -> Credentials:
         return _Credentials(self, host, cancellation)
@@ -91,6 +92,7 @@ class _Credentials:
         self._cancellation = cancellation
         self._last: dict[Question, Attempt] = {}
         self._trials: set[int] = set()
+        self._codes = 0  # how many of the host's own questions have been answered
 
     def obtain(self, question: Question, preset: str | None = None) -> Attempt:
         if not question.host:
@@ -104,20 +106,25 @@ class _Credentials:
         else:
             attempt = self._from_variable(question, preset)
         self._last[question] = attempt
+        self._codes += question.kind is QuestionKind.HOST_PROMPT
         return attempt
 
     def _from_variable(self, question: Question, preset: str) -> Attempt:
         """As in Ansible, a password variable goes straight to its host: it is not typed, so holds no typo."""
         masking.add_secret(preset)
+        client, codes, entry = self._client, self._codes, (_without_words(question), preset)
 
         def on_verdict(verdict: Verdict) -> None:
-            if verdict is Verdict.REJECTED:
-                self._client._rejected_presets.add((_without_words(question), preset))
+            if verdict is Verdict.ACCEPTED:
+                client._doubted_presets.discard(entry)
+            elif verdict is Verdict.REJECTED:
+                blame_code = self._codes > codes and entry not in client._doubted_presets
+                (client._doubted_presets if blame_code else client._rejected_presets).add(entry)
 
         return _Attempt(preset, on_verdict)
 
     def _from_broker(self, question: Question, *, after_preset: bool) -> Attempt:
-        client = self._client
+        client, codes = self._client, self._codes
         ask = Ask(next(client._tickets), self._host, question, after_preset=after_preset, trials=tuple(self._trials))
         grant = client._get(ask, self, self._cancellation)
         if grant.trial:
@@ -125,7 +132,7 @@ class _Credentials:
 
         def on_verdict(verdict: Verdict) -> None:
             try:
-                client._tell(Settle(ask.ticket, verdict))
+                client._tell(Settle(ask.ticket, verdict, with_code=self._codes > codes))
             finally:
                 if grant.trial:
                     self._trials.discard(ask.ticket)

@@ -73,13 +73,13 @@ class Desk:
         waiter = self._waiters.setdefault(ticket, _Waiter(ticket, ask))
         waiter.ask, waiter.fetching_lock = ask, False
 
-    def settle(self, ticket: Ticket, verdict: Verdict) -> None:
+    def settle(self, ticket: Ticket, verdict: Verdict, *, with_code: bool = False) -> None:
         self._waiters.pop(ticket, None)
         if (loan := self._loans.pop(ticket, None)) is None:
             return
         if loan.pool and loan.secret:
             loan.secret.trials.discard(ticket)
-            self.passwords.settle(loan.ask, loan.pool, loan.secret, verdict)
+            self.passwords.settle(loan.ask, loan.pool, loan.secret, verdict, with_code=with_code)
         elif verdict is Verdict.REJECTED:
             self._wrong.add(loan.ask.question)
 
@@ -267,7 +267,7 @@ class Desk:
         if how in ("declined", "withdrawn"):
             self._wrong.discard(key)
             if isinstance(key, Pool):
-                key.front, key.repeated = None, False
+                key.start_afresh()
 
 
 def _proves(question: Question) -> bool:

@@ -29,6 +29,7 @@ class Settle(Struct, frozen=True):
 
     ticket: int
     verdict: Verdict
+    with_code: bool = False  # a one-time code was judged with it, so either may have been the wrong one
 
 
 class Grant(Struct, frozen=True):

@@ -9,6 +9,8 @@ form a *pool*, which has one dialog. All places of a login start in one pool, an
   The password is then held back from the places that remain, until the operator releases it.
 - In a side pool every host has a failed attempt behind it, so each new place is a trial there.
 - No place is sent a value that it has rejected.
+- When a password and a one-time code fail together, the host does not say which was wrong. A proven password
+  is then given one more try, and any other is asked for again, but may be typed again.
 """
 
 from __future__ import annotations
@@ -47,6 +49,7 @@ class Place:
         self.secret: Secret | None = None
         self.rejected: set[str] = set()
         self.side: Hashable = None
+        self.code_blamed = False
 
 
 class Pool:
@@ -71,6 +74,11 @@ class Pool:
         if self.repeated or (self.secrets and self.secrets[-1].spent):
             return True
         return self.side is not None and self.held_back is None
+
+    def start_afresh(self) -> None:
+        """The next dialog is about another host, and not about the last wrong answer."""
+        self.secrets = [secret for secret in self.secrets if not secret.spent]
+        self.front, self.repeated = None, False
 
 
 class Passwords:
@@ -119,21 +127,23 @@ class Passwords:
             pool.secrets.append(Secret(value, shared=True))
         else:
             place.secret = Secret(value, shared=False)
-            pool.secrets = [secret for secret in pool.secrets if not secret.spent]
-            pool.front = None
+            pool.start_afresh()
 
-    def settle(self, ask: Ask, pool: Pool, secret: Secret, verdict: Verdict) -> None:
+    def settle(self, ask: Ask, pool: Pool, secret: Secret, verdict: Verdict, *, with_code: bool) -> None:
         question, place = ask.question, self._place(ask.question)
         host = question.host or ask.host or question.subject
         address = (_login(question), question.subject)
         if verdict is Verdict.ACCEPTED:
             secret.accepted_by = secret.accepted_by or host
-            place.secret, pool.failures = secret, 0
+            place.secret, place.code_blamed, pool.failures = secret, False, 0
             if secret.shared and question.kind is QuestionKind.SSH_PASSWORD and question.subject:
                 self._by_address.setdefault(address, secret)
+        elif verdict is Verdict.REJECTED and with_code and secret.proven and not place.code_blamed:
+            place.code_blamed = True
         elif verdict is Verdict.REJECTED:
             secret.rejected_by = host
-            place.rejected.add(secret.value)
+            if not with_code:
+                place.rejected.add(secret.value)
             place.secret = None
             if secret.proven:
                 secret.held_back = True

@@ -68,13 +68,14 @@ def ended(question: Question) -> Refusal:
 
 def unaskable(question: Question, pool: Pool | None, *, forbidden: bool, rejected: bool) -> Refusal:
     why = "--no-prompt forbids asking" if forbidden else "there is no terminal to ask on"
+    name = _secret_name(question)
     last = pool.secrets[-1] if pool and pool.secrets else None
     if last and last.rejected_by and last.rejected_by != question.host:
-        cause = f"{_wrong(question)}: it was rejected on {last.rejected_by}, so it was not tried here, and {why}."
+        cause = f"Incorrect {name}: it was rejected on {last.rejected_by}, so it was not tried here, and {why}."
     elif rejected:
-        cause = f"{_wrong(question)}: it was rejected, and {why}."
+        cause = f"Incorrect {name}: it was rejected, and {why}."
     else:
-        cause = f"{_lack(question)}: {why}."
+        cause = f"Missing {name}: {why}." if name else f"{_lack(question)}: {why}."
     return Refusal(cause, _SUPPLIED_BY[question.kind], nobody=not forbidden)
 
 
@@ -85,24 +86,31 @@ def _asker(question: Question) -> str:
     return f"{question.subject}, to reach {question.host}"
 
 
-def _wrong(question: Question) -> str:
-    return f"Incorrect {_secret_name(question)}"
-
-
 def _lack(question: Question) -> str:
+    """These stay on the board, so they avoid the words of the titles, which mean that a dialog is open."""
     match question.kind:
+        case QuestionKind.BECOME:
+            return f"No password for {question.method or 'become'}"
+        case QuestionKind.SSH_PASSWORD:
+            return "No password for the login"
+        case QuestionKind.PASSPHRASE:
+            return f"The key {question.subject} stays locked"
+        case QuestionKind.VAULT:
+            return "The vault stays locked"
         case QuestionKind.HOST_KEY:
             return f"Host key verification failed for {question.subject or question.host} ({question.fingerprint})"
         case QuestionKind.HOST_PROMPT:
             return f"No answer to {question.words.strip()!r} from {question.subject or question.host}"
         case QuestionKind.VARIABLE:
-            return f"No value for the vars_prompt variable '{question.subject}'"
+            return f"The vars_prompt variable '{question.subject}' is not set"
         case QuestionKind.PAUSE | QuestionKind.STEP:
             return f"No answer to the {question.kind}"
-    return f"Missing {_secret_name(question)}"
 
 
 def _secret_name(question: Question) -> str:
+    """Empty if the answer is no password. For become, the words are Ansible's, which playbooks match on."""
     if question.kind is QuestionKind.BECOME:
         return f"{question.method or 'become'} password"
-    return "ssh password" if question.kind is QuestionKind.SSH_PASSWORD else title(question)
+    if question.kind is QuestionKind.SSH_PASSWORD:
+        return "ssh password"
+    return title(question) if question.kind in (QuestionKind.PASSPHRASE, QuestionKind.VAULT) else ""

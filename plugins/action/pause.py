@@ -23,12 +23,14 @@ class Pause(Action):
 
     def run(self, context: TaskContext) -> Result:
         args = context.args
-        _check_names(args)
-        echo = True if args.get("echo") is None else _converted(args, "echo", "bool")
         unit = "minutes" if args.get("seconds") is None else "seconds"
-        seconds = None
-        if args.get(unit) is not None:
-            seconds = max(1, _converted(args, unit, "int") * (60 if unit == "minutes" else 1))
+        try:
+            _check_names(args)
+            echo = True if args.get("echo") is None else _converted(args, "echo", "bool")
+            length = None if args.get(unit) is None else _converted(args, unit, "int")
+        except ValueError as error:
+            return {"failed": True, "msg": str(error)}
+        seconds = None if length is None else max(1, length * (60 if unit == "minutes" else 1))
         words = "" if args.get("prompt") is None else str(args["prompt"])
 
         start, started = datetime.now(), time.monotonic()
@@ -70,9 +72,9 @@ def _wait(context: TaskContext, question: Question) -> str:
 
 def _check_names(args: dict[str, Any]) -> None:
     if "minutes" in args and "seconds" in args:
-        raise CallboardError("parameters are mutually exclusive: minutes|seconds")
+        raise ValueError("parameters are mutually exclusive: minutes|seconds")
     if unknown := sorted(str(name) for name in args if name not in _PARAMETERS):
-        raise CallboardError(
+        raise ValueError(
             f"Unsupported parameters for (pause) module: {', '.join(unknown)}. "
             f"Supported parameters include: {', '.join(_PARAMETERS)}."
         )
@@ -84,6 +86,6 @@ def _converted(args: dict[str, Any], name: str, kind: str) -> int:
         return to_bool(value) if kind == "bool" else int(value)
     except (TypeError, ValueError, OverflowError) as error:
         given = "str" if isinstance(value, str) else type(value).__name__
-        raise CallboardError(
+        raise ValueError(
             f"argument '{name}' is of type {given} and we were unable to convert to {kind}: {error}"
         ) from None

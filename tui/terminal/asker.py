@@ -59,6 +59,10 @@ class TerminalAsker:
             case events.RunFinished():
                 self._end()
 
+    @property
+    def is_offering_stop(self) -> bool:
+        return _OFFER in self._pending
+
     def offer_stop(self) -> None:
         self._add(_OFFER, None)
 

@@ -86,7 +86,7 @@ def _introduce(tty: Tty, asked: QuestionAsked) -> None:
     if asked.caution:
         tty.say(asked.caution)
     if asked.hosts and asked.hosts != (question.host,):
-        tty.say(f"Waiting: {some_hosts(asked.hosts)}")
+        tty.say(f"Waiting so far: {some_hosts(asked.hosts)}")
     keys = ["Esc declines"]
     if asked.shareable:
         keys.insert(0, f"Enter answers for every host with this login; Tab: {question.host} only")

@@ -137,6 +137,15 @@ def test_a_rejected_answer_is_asked_again_and_never_tried_again(office):
     assert office.sent() == {"a": "right"}
 
 
+def test_a_later_host_is_not_told_of_a_typo_that_was_given_up_on(office):
+    office.ask(sudo("a"))
+    office.answer("typo")
+    office.reject("a")
+    office.command(Decline(office.dialog.id))
+    office.ask(sudo("b"))
+    assert (office.dialog.title, office.dialog.rejected) == ("sudo password for amy on b", False)
+
+
 def test_an_empty_password_costs_no_attempt(office):
     office.ask(sudo("a"))
     office.answer("")
@@ -264,7 +273,7 @@ def test_one_time_codes_are_neither_merged_nor_reused(office):
 def test_declining_fails_only_those_that_wait(office):
     office.ask(sudo("a"), sudo("b"), sudo("c", user="bob"))
     office.command(Decline(min(office.dialogs)))
-    assert office.refused() == dict.fromkeys("ab", "Missing sudo password: the question was declined.")
+    assert office.refused() == dict.fromkeys("ab", "No password for sudo: the question was declined.")
     office.ask(sudo("d"))
     assert [dialog.hosts for dialog in office.dialogs.values()] == [("c",), ("d",)]
 
