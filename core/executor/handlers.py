@@ -30,10 +30,12 @@ class Handlers:
         self._refresh()
         if name not in self._matches:
             handlers = [handler for group in reversed(self._play.handlers) for handler in group]
-            named = next((handler for handler in handlers if name in self._titles(handler)), None)
+            named = next(
+                (handler for handler in handlers if name in self._spellings(self._name(handler), handler)), None
+            )
             listeners: dict[str | int, Task] = {}
             for handler in handlers:
-                if name in handler.listen:
+                if any(name in self._spellings(topic, handler) for topic in handler.listen):
                     listeners.setdefault(self._name(handler) or handler.id, handler)
             self._matches[name] = [*filter(None, [named]), *listeners.values()]
         return self._matches[name]
@@ -74,8 +76,9 @@ class Handlers:
             self._matches = {}
             self._block = Block([handler for group in self._play.handlers for handler in group], flush=True)
 
-    def _titles(self, handler: Task) -> tuple[str, ...]:
-        name, role = self._name(handler), handler.scope.role
+    @staticmethod
+    def _spellings(name: str, handler: Task) -> tuple[str, ...]:
+        role = handler.scope.role
         if name and role:
             return name, f"{role.name} : {name}", f"{role.full_name} : {name}"
         return (name,) if name else ()

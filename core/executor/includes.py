@@ -62,6 +62,7 @@ class Includes:
                 failed = failure_report(str(failure), failure.origin or job.task.origin)
                 failed.inclusions = report.inclusions
                 failed.shown["reason"] = failed.shown.pop("msg")
+                failed.shown |= {"include": report.shown["include"]} if "include" in report.shown else {}
                 conclude(batch, job, failed, [host])
             elif cursor := batch.cursors[host]:
                 batch.cursors[host] = play_iterator.enter(cursor, blocks[host])

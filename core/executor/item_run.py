@@ -24,6 +24,7 @@ from .task_context import RunningTask
 if TYPE_CHECKING:
     from .task_run import TaskRun
 
+_NO_TRACEBACK = "(traceback unavailable)"
 _DEFAULT_RETRIES = 3
 _DEFAULT_DELAY = 5
 _GRACE_AFTER_TIMEOUT = 3
@@ -64,7 +65,7 @@ class ItemRun:
         if notices:
             self._add_notices(notices)
         if self.result.get("failed"):
-            self.result.setdefault("exception", "(traceback unavailable)")
+            self.result.setdefault("exception", _NO_TRACEBACK)
             self.result.setdefault("msg", "Task failed: Action failed: Unknown error.")
         if self.loop_variables:
             self._register(self.result)
@@ -220,6 +221,8 @@ class ItemRun:
         result.setdefault("changed", False)
         if not result.get("unreachable"):
             result.setdefault("failed", result.get("rc", 0) not in (0, "0"))
+        if result.get("failed"):
+            result.setdefault("exception", _NO_TRACEBACK)
         return result
 
     @contextmanager

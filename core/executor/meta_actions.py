@@ -9,7 +9,6 @@ from .. import display
 from ..errors import CallboardError, suggest
 from ..events import HostFinished, HostStarted, Status
 from ..playbook.model import Task
-from ..playbook.task_parser import META_ACTIONS
 from . import play_iterator
 
 if TYPE_CHECKING:
@@ -17,16 +16,32 @@ if TYPE_CHECKING:
 
 _PER_HOST = frozenset({"noop", "flush_handlers", "end_host", "end_role", "reset_connection", "role_complete"})
 _UNCONDITIONAL = frozenset({"noop", "refresh_inventory", "reset_connection"})
+_SAID = {
+    "noop": "noop",
+    "flush_handlers": "triggered running handlers for {host}",
+    "refresh_inventory": "inventory successfully refreshed",
+    "clear_facts": "facts cleared",
+    "clear_host_errors": "cleared host errors",
+    "end_play": "ending play",
+    "end_batch": "ending batch",
+    "end_host": "ending play for {host}",
+    "end_role": "ending the role for {host}",
+    "reset_connection": "reset connection",
+}
+_NOT_DONE = {
+    "end_host": "end_host conditional evaluated to False, continuing execution for {host}",
+    "": "{action} conditional evaluated to False",
+}
 
 
 def run_meta(batch: Batch, task: Task, hosts: Sequence[str]) -> None:
-    action = task.args.get("_raw_params")
+    action = str(task.args.get("_raw_params"))
     if task.implicit:
         for host in hosts:
-            _act(batch, task, str(action), host)
+            _act(batch, task, action, host)
         return
-    if action not in META_ACTIONS:
-        raise CallboardError(f"Invalid meta action requested: {action}", task.origin, suggest(action, META_ACTIONS))
+    if action not in _SAID:
+        raise CallboardError(f"Invalid meta action requested: {action}", task.origin, suggest(action, _SAID))
     conditions = task.scope.when
     if conditions and action in _UNCONDITIONAL:
         display.warn(f"{action} task does not support when conditional", task.origin)
@@ -41,11 +56,15 @@ def run_meta(batch: Batch, task: Task, hosts: Sequence[str]) -> None:
         batch.emit(HostStarted(host, task.number, *batch.count_step(host)))
         if decides and wanted:
             _act(batch, task, action, host)
-        reason = {} if wanted else {"skipped": True, "skip_reason": f"{action} conditional evaluated to False"}
-        status = Status.OK if wanted else Status.SKIPPED
+        message = (_SAID[action] if wanted else _NOT_DONE.get(action, _NOT_DONE[""])).format(host=host, action=action)
+        result = {"msg": message} if wanted else {"msg": action, "skipped": True, "skip_reason": message}
         batch.emit(
-            HostFinished(host, task.number, status, {"msg": str(action), **reason}, silent=wanted or not decides)
+            HostFinished(
+                host, task.number, Status.OK if wanted else Status.SKIPPED, result, silent=wanted or not decides
+            )
         )
+        if decides:
+            display.verbose(2, f"META: {message}")
 
 
 def _act(batch: Batch, task: Task, action: str, host: str) -> None:

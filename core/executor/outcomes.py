@@ -28,7 +28,7 @@ def record(batch: Batch, job: Job, report: TaskReport) -> None:
     if "register" in task.own:
         for sharer in sharers:
             batch.variables.assign(sharer, "assigned", {task.own["register"]: report.result}, merge=False)
-    if task.scope.role and report.status is not Status.SKIPPED:
+    if task.scope.role and report.status not in (Status.SKIPPED, Status.UNREACHABLE):
         batch.roles_begun.add((task.scope.role.key, host))
     if report.inclusions:
         batch.includes.defer(job, report)

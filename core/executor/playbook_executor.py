@@ -49,6 +49,7 @@ class PlaybookExecutor:
             if playbook is not playbooks[0]:
                 self._emit(PlaybookFinished(self._tally.recap()))
             self._emit(PlaybookStarted(playbook.path))
+            display.verbose(2, f"{len(playbook.plays)} plays in {playbook.path}")
             for compiler in playbook.plays:
                 if not self._run_play(compiler):
                     break

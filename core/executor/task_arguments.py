@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from .. import display
 from ..collections import action_groups
-from ..errors import CallboardError
+from ..errors import CallboardError, UndefinedError
+from ..playbook.keywords import as_tuple
 from ..playbook.model import Scope, Task
 from ..playbook.scopes import full_names
 from ..playbook.task_parser import TAKES_BARE_TEXT, short_name
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 
 def render_arguments(context: RunningTask, task: Task) -> dict[str, Any]:
     templar, written = context.templar, dict(task.args)
-    arguments = module_defaults(context.action, task.scope, templar) if task.scope.module_defaults else {}
+    arguments: dict[str, Any] = {}
     if task.extra_args is not None:
         arguments |= _mapping(task.extra_args, templar, f"{_failure(context)}: 'args'")
     if "_raw_params" in written and short_name(context.action) not in TAKES_BARE_TEXT:
@@ -33,9 +35,33 @@ def render_arguments(context: RunningTask, task: Task) -> dict[str, Any]:
         except CallboardError as error:
             error.message = f"{_failure(context)}: Error while resolving value for '{name}': {error.message}"
             raise
-        if rendered is not OMIT:
+        if rendered is OMIT:
+            arguments.pop(name, None)
+        else:
             arguments[name] = rendered
-    return arguments
+    return module_defaults(context.action, task.scope, templar) | arguments if task.scope.module_defaults else arguments
+
+
+def render_environment(task: Task, action: str, templar: Templar) -> dict[str, str]:
+    def render(value: Any) -> Any:
+        try:
+            return templar.render(value)
+        except UndefinedError as error:
+            # A play's environment may use the very facts that are about to be gathered.
+            about_facts = any(word in error.message for word in ("ansible_env", "ansible_facts", "'env'"))
+            if about_facts and short_name(action) in ("setup", "gather_facts"):
+                return OMIT
+            raise
+
+    environment: dict[str, str] = {}
+    for entry in task.scope.environment:
+        rendered = {name: render(value) for name, value in entry.items()} if isinstance(entry, dict) else render(entry)
+        for part in () if rendered is OMIT else as_tuple(rendered):
+            if isinstance(part, dict):
+                environment |= {str(name): str(value) for name, value in part.items() if value is not OMIT}
+            else:
+                display.warn("An 'environment' value is not a dictionary, and is skipped.", task.origin)
+    return environment
 
 
 def _failure(context: RunningTask) -> str:

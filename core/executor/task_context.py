@@ -10,15 +10,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from .. import display
-from ..errors import CallboardError, UndefinedError, UnreachableError
+from ..errors import CallboardError, UnreachableError
 from ..events import AsyncPolled
 from ..playbook import keywords
-from ..playbook.task_parser import short_name
 from ..plugin_api.action import Action, Effect, Module, Result
 from ..plugin_loader import action_loader, module_loader
-from ..templating import OMIT, Templar
+from ..templating import Templar
 from .messages import ResetSend
-from .task_arguments import module_defaults
+from .task_arguments import module_defaults, render_environment
 
 if TYPE_CHECKING:
     from ..plugin_api.connection import Target
@@ -50,7 +49,7 @@ class RunningTask:
         self.always_show = False
         self.effects: list[Effect] = []
         self.plugin = self._action_plugin(self.action, self.collections)
-        self.environment = self._render_environment() if task.scope.environment else {}
+        self.environment = render_environment(task, self.action, templar) if task.scope.environment else {}
         self._keywords = {
             name: value
             for name in task.scope.keywords
@@ -155,7 +154,7 @@ class RunningTask:
         if self.check_mode and not plugin.supports_check_mode:
             return {"skipped": True, "changed": False, "msg": f"This action ({name}) does not support check mode."}
         result = plugin().run(self)
-        return result if short_name(name) == "debug" else _with_lines(result)
+        return _with_lines(result) if plugin.changes_host else result
 
     def _run_module(self, module: Module, args: Mapping[str, Any], own: bool) -> Result:
         if self.previewing and not module.honours_check_mode:
@@ -195,30 +194,9 @@ class RunningTask:
             display.verbose(3, f"Cannot poll the async job, and will try again: {error}")
             return {}
 
-    def _render_environment(self) -> dict[str, str]:
-        environment: dict[str, str] = {}
-        for entry in self._task.scope.environment:
-            try:
-                rendered = self.templar.render(entry)
-            except UndefinedError as error:
-                # A play's environment may use the very facts that are about to be gathered.
-                if short_name(self.action) in ("setup", "gather_facts") and _is_about_facts(error):
-                    continue
-                raise
-            for part in () if rendered is OMIT else keywords.as_tuple(rendered):
-                if isinstance(part, dict):
-                    environment |= {str(name): str(value) for name, value in part.items()}
-                else:
-                    display.warn("An 'environment' value is not a dictionary, and is skipped.", self.origin)
-        return environment
-
 
 def _with_lines(result: Result) -> Result:
     for stream in ("stdout", "stderr"):
         if stream in result and f"{stream}_lines" not in result:
             result[f"{stream}_lines"] = result[stream].splitlines() if isinstance(result[stream], str) else []
     return result
-
-
-def _is_about_facts(error: UndefinedError) -> bool:
-    return "ansible_env" in error.message or "'env'" in error.message or "ansible_facts" in error.message

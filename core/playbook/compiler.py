@@ -101,16 +101,18 @@ class Compiler:
         self._task_count += 1
         if self._task_count > TASK_LIMIT:
             raise LimitError(f"This play has more tasks than the limit of {TASK_LIMIT:,}.", origin_of(data))
-        if "block" in data or "rescue" in data or "always" in data:
+        if _is_block(data):
             return self._block(data, scope, handler)
         task = self.parser.parse(data, scope, handler=handler)
         return self._import(task) if task.kind in ("import_tasks", "import_role") else task
 
     def _block(self, data: Mapping[str, Any], outer: Scope, handler: bool) -> Block:
-        keywords.check_known(data, keywords.BLOCK, "block")
+        keywords.check_known(data, keywords.BLOCK, "Block")
         for section in ("rescue", "always"):
             if data.get(section) and not data.get("block"):
                 raise ParseError(f"'{section}' keyword cannot be used without 'block'.", origin_of(data))
+        if handler and (inner := next((e for e in keywords.as_tuple(data.get("block")) if _is_block(e)), None)):
+            raise ParseError("Using a block as a handler is not supported.", origin_of(inner))
         scope = narrow(outer, data, "block vars")
         body, rescue, always = (
             self.tasks(data.get(key), scope, handler=handler) for key in ("block", "rescue", "always")
@@ -228,6 +230,10 @@ class Compiler:
         handlers += self.handler_groups(role.handlers, scope)
         done = implicit_meta("role_complete", Scope(role=role_scope))
         return Block([*dependencies, Block(own, role=role_scope), done])
+
+
+def _is_block(data: Any) -> bool:
+    return isinstance(data, dict) and ("block" in data or "rescue" in data or "always" in data)
 
 
 def _validation_task(role: Role, scope: Scope) -> Task:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..arguments import is_variable_name, to_bool
+from ..arguments import is_variable_name, to_bool, warn_if_reserved
 from ..errors import ParseError, suggest
 from ..source import Origin, origin_of, trusted_like
 from ..templating import OMIT, is_template
@@ -154,4 +154,5 @@ def read_variables(value: Any, place: object) -> Mapping[str, Any]:
         raise ParseError("'vars' must be specified as a dictionary.", origin_of(value, place))
     for name in value:
         check_variable_name(name, value)
+    warn_if_reserved(value)
     return value

@@ -154,7 +154,7 @@ class PlaybookReader:
 
 
 def _check_play(data: Mapping[str, Any]) -> None:
-    keywords.check_known(data, keywords.PLAY, "play")
+    keywords.check_known(data, keywords.PLAY, "Play")
     if "hosts" not in data:
         raise ParseError("The field 'hosts' is required but was not set.", origin_of(data))
     hosts = data["hosts"]

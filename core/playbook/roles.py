@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from .. import display
-from ..arguments import combine
+from ..arguments import combine, warn_if_reserved
 from ..collections import find_collection
 from ..errors import CallboardError, LimitError, ParseError, suggest
 from ..loader import DataLoader
@@ -187,7 +187,9 @@ class RoleReader:
         folder = os.path.join(path, part)
         base = os.path.normpath(os.path.join(folder, chosen or "main"))
         if not base.startswith(folder + os.sep):
-            raise ParseError(f"Failed loading '{base}' for a role, as it is not inside the role's folder '{folder}'.")
+            raise ParseError(
+                f"Failed loading '{base}' for a role, as it is not inside the expected role path '{folder}'."
+            )
         for ending in ("", *_ENDINGS) if chosen else (*_ENDINGS, ""):
             if os.path.isfile(base + ending):
                 return [base + ending]
@@ -209,6 +211,7 @@ class RoleReader:
                 raise ParseError(
                     f"A role's {part} file must contain a dictionary of variables: {file}", origin_of(data)
                 )
+            warn_if_reserved(data or {})
             merged = combine(merged, data or {}, self._settings.hash_behaviour == "merge") if merged else data or {}
         return merged
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, cast, get_args
 
 from .. import display
-from ..arguments import parse_key_values
+from ..arguments import parse_key_values, warn_if_reserved
 from ..errors import CallboardError, ParseError, suggest
 from ..plugin_loader import action_loader, lookup_loader, module_loader
 from ..settings import Settings
@@ -22,10 +22,6 @@ TAKES_BARE_TEXT = _FREE_FORM | _ENGINE_ACTIONS | {"include_vars", "add_host", "g
 _ROLE_OPTIONS = frozenset(
     {"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from"}
     | {"apply", "public", "allow_duplicates", "rolespec_validate"}
-)
-META_ACTIONS = (
-    *("noop", "flush_handlers", "refresh_inventory", "clear_facts", "clear_host_errors"),
-    *("end_play", "end_batch", "end_host", "end_role", "reset_connection"),
 )
 
 
@@ -59,6 +55,7 @@ class TaskParser:
         self._read_loop(task)
         if "register" in task.own:
             keywords.check_variable_name(task.own["register"], data)
+            warn_if_reserved({task.own["register"]: None})
         if kind != "action":
             self._check_engine_task(task, key)
         return task
@@ -79,7 +76,7 @@ class TaskParser:
         stray = next((key for key in strays if suggest(key, allowed)), strays[-1])
         hint = suggest(stray, allowed) or "If it is an option of the module, indent it further."
         raise ParseError(
-            f"'{stray}' is not a valid attribute for a task, nor a module. The task starts at {origin_of(data)}.",
+            f"'{stray}' is not a valid attribute for a Task, nor a module. The task starts at {origin_of(data)}.",
             origin_of(stray, data),
             hint,
         )
@@ -132,7 +129,7 @@ class TaskParser:
         for key in task.data:
             if key in keywords.DYNAMIC_INCLUDE or key == action_key or key.startswith("with_"):
                 continue
-            message = f"'{key}' is not a valid attribute for {task.kind}."
+            message = f"'{key}' is not a valid attribute for a {'IncludeRole' if task.kind == 'include_role' else 'TaskInclude'}."
             if self._settings.invalid_task_attribute_failed:
                 raise ParseError(message, origin_of(key), "Put it under the option 'apply', or on a block around it.")
             display.warn(f"{message} It is ignored.", origin_of(key))
@@ -230,4 +227,4 @@ def _check_include_options(task: Task) -> None:
     apply = task.args.get("apply", {})
     if not isinstance(apply, dict):
         raise ParseError("Expected a dictionary for 'apply'.", origin_of(apply, task.data))
-    keywords.check_known(apply, keywords.BLOCK, "block, and so for 'apply'")
+    keywords.check_known(apply, keywords.BLOCK, "Block, and so for 'apply'")

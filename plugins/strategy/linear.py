@@ -75,10 +75,10 @@ def _run_task(batch: Batch, task: Task, hosts: list[str]) -> set[str]:
 
 def _fail_others(batch: Batch, failed: set[str]) -> None:
     for host in batch.hosts:
-        if host not in failed and not batch.tally.is_out(host):
-            # Ansible takes these hosts out of `ansible_play_hosts` even if a rescue saves them.
-            batch.unlisted.add(host)
+        if host not in failed and host not in batch.tally.unreachable:
             batch.fail(host)
+            # As in Ansible: a rescue lets these hosts finish the play, but they stay failed for the run.
+            batch.tally.failed.add(host)
     batch.progress_changed()
 
 
