@@ -127,7 +127,9 @@ class Inventory:
                 "provided hosts list is empty, only localhost is available. "
                 "Note that the implicit localhost does not match 'all'"
             )
-        for term in split_pattern(self._settings.limit or ""):
+        limit = self._settings.limit or ""
+        names_a_file = limit.startswith("@") and os.path.isfile(limit[1:])  # whose path may have spaces or colons
+        for term in [limit] if names_a_file else split_pattern(limit):
             self._limit += _read_limit_file(term[1:]) if term.startswith("@") else [term]
         if not self.match("all") and not is_empty:
             raise CallboardError("Specified inventory, host pattern and/or --limit leaves us with no hosts to target.")

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from .. import masking
-from ..errors import CallboardError, MissingFileError
+from ..errors import CallboardError, MissingFileError, ParseError
 from ..source import Origin, origin_of
 from ..vault import Vault, is_encrypted
+from ..vault.envelope import MISPLACED_HEADER
 from . import search
 from .json_reader import read_json
 from .text import decode_text
@@ -108,6 +109,8 @@ class DataLoader:
 
             policy = self.settings.duplicate_dict_key
             data = YamlReader(text, source, trusted=trusted, secret=secret, duplicate_keys=policy).read()
+        if isinstance(data, str) and is_encrypted(data[:32].encode(errors="replace")) and os.path.isfile(source):
+            raise ParseError(MISPLACED_HEADER, Origin(source))
         if secret:
             _hide_leaves(data)
         return data

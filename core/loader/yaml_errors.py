@@ -13,7 +13,7 @@ from .limits import too_deep
 _LEAD = r"\s*(?:-\s+)*(?:[^\s'\"{\[#][^#]*?:\s+)?"  # the dashes and the key before a value
 _MISTAKES = (
     (r" *\t", "Tabs are usually invalid in YAML.", "Indent with spaces."),
-    (r" *[\xa0\u2000-\u200b]", "This line is indented with a no-break or other special space.", "Use plain spaces."),
+    (r"\s*```", "This line is a Markdown code fence.", "Remove it."),
     (
         _LEAD + r"\{\{.*\}\}",
         "This may be an issue with missing quotes around a template block.",
@@ -30,6 +30,7 @@ _MISTAKES = (
         "Put the other kind of quotes around the whole value.",
     ),
 )
+_SPECIAL_SPACE = re.compile(r"^[ -]*(?:[\w.]+:)?[\xa0\u2000-\u200b]")
 _LONGEST_LINE_STUDIED = 500
 
 
@@ -49,7 +50,12 @@ def explain(error: Exception, text: str, path: str) -> CallboardError:
 def _explain_syntax(error: yaml.MarkedYAMLError, text: str, origin: Origin) -> ParseError:
     problem = " ".join(part for part in (error.context, error.problem) if part)
     problem = f"{problem[:1].upper()}{problem[1:]}."
-    line = "".join(text.split("\n")[origin.line - 1 : origin.line])[:_LONGEST_LINE_STUDIED]
+    lines = [line[:_LONGEST_LINE_STUDIED] for line in text.split("\n")[: origin.line]]
+    for number, line in list(enumerate(lines, 1))[-2:]:  # the parser may only notice on the next line
+        if found := _SPECIAL_SPACE.search(line):
+            cause = "YAML parsing failed: A no-break or other special space stands where a plain one must."
+            return ParseError(cause, Origin(origin.path, number, found.end()))
+    line = lines[-1] if len(lines) == origin.line else ""
     for pattern, cause, hint in _MISTAKES:
         if re.match(pattern, line):
             return ParseError(f"YAML parsing failed: {cause}", origin, f"{hint} The parser said: {problem}")

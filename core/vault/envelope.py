@@ -11,6 +11,7 @@ from ..errors import VaultError
 from ..source import Origin
 
 HEADER = b"$ANSIBLE_VAULT"
+MISPLACED_HEADER = "A vaulted file must start with '$ANSIBLE_VAULT'. Remove the lines or spaces before it."
 _CIPHER = b"AES256"
 _KEY_ROUNDS = 10_000
 _BLOCK = 16

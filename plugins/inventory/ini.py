@@ -12,6 +12,7 @@ from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
 from ...core.loader.marking import trust_all
 from ...core.source import Origin, trusted
+from ...core.vault.envelope import MISPLACED_HEADER
 
 _SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?")
 _CHILD = re.compile(r"([^:\]\s]+)\s*(?:#.*)?")
@@ -52,6 +53,8 @@ class _Reader:
             self._begin_section(self._graph.valid_group_name(section[1]), section[2] or "hosts", origin)
         elif line[0] == "[" and line[-1] == "]":
             raise ParseError("Invalid section entry.", hint="A section's name has no spaces, and at most one colon.")
+        elif line.startswith("$ANSIBLE_VAULT;"):
+            raise ParseError(MISPLACED_HEADER)
         elif self._kind == "hosts":
             self._read_host(line, origin)
         elif self._kind == "children":

@@ -82,6 +82,7 @@ def test_limit(path, project):
     retry = project.write("site.retry", "w2\r\n\r\nw3 \r\n".encode("utf-16"))
     limited = make_inventory(path, limit=f"@{retry},solo,!w3")
     assert (limited.match("all"), limited.match("localhost")) == (["solo", "w2"], [])
+    assert make_inventory(path, limit=f"@{project.write('my hosts', 'w1')}").match("all") == ["w1"]
     assert limited.match("web", limited=False) == limited.groups()["web"] == ["w1", "w2", "w3"]
     for limit, cause in [("empty", "no hosts to target"), ("@nope", "Unable to find"), ("@/", "not a directory")]:
         with pytest.raises(CallboardError, match=cause):

@@ -81,6 +81,9 @@ def test_duplicate_keys(load):
         ("a: 1\nb: \x00", 2, r"U\+0000"),
         ("a:\n  b: 1\n c: 2", 3, "did not find expected key"),
         ("a: {<<: 1}", 1, "merging"),
+        ("a:\xa01\nb: 2", 1, "no-break"),
+        ("```yaml\na: 1", 1, "Markdown"),
+        ("---\n$ANSIBLE_VAULT;1.1;AES256\n3030", 0, "must start with"),
     ],
 )
 def test_errors_name_cause_and_place(load, text, line, cause):
