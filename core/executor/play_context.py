@@ -146,8 +146,8 @@ def connection_variables(
 def connection_plugin(name: str) -> type[Connection]:
     if connection_loader.find(name) is None:
         raise CallboardError(
-            f"The connection plugin '{name}' was not found, or is not supported.",
-            hint="The connections are ssh, local, docker and podman.",
+            f"the connection plugin '{name}' was not found.",
+            hint="The supported connections are ssh, local, docker and podman.",
         )
     plugin: type[Connection] = connection_loader.get(name)
     plugin.check_supported(name)
@@ -157,7 +157,8 @@ def connection_plugin(name: str) -> type[Connection]:
 def become_plugin(name: str) -> type[Become]:
     if become_loader.find(name) is None:
         raise CallboardError(
-            f"The become method '{name}' was not found, or is not supported.", hint="The methods are sudo, su and doas."
+            f"Invalid become method specified, could not find matching plugin: '{name}'.",
+            hint="The supported methods are sudo, su and doas.",
         )
     plugin: type[Become] = become_loader.get(name)
     return plugin

@@ -73,11 +73,12 @@ class Handshake:
         self.stderr = bytearray()  # with what came on the terminal
         self._prompter = prompter
         self._in_shell = False
-        self._answered_at = 0
+        self._answered_at = (0, 0)  # the lengths of the two when the last prompt was answered
 
-    def stderr_after_prompts(self) -> bytes:
-        rest = bytes(self.stderr[self._answered_at :])
-        return rest.lstrip(b"\r\n") if self._answered_at else rest
+    def after_prompts(self) -> tuple[bytes, bytes]:
+        """Of stdout and stderr."""
+        stderr = bytes(self.stderr[self._answered_at[1] :])
+        return bytes(self.stdout[self._answered_at[0] :]), stderr.lstrip(b"\r\n") if self._answered_at[1] else stderr
 
     def greeting(self, interpreter: Interpreter) -> Greeting:
         return self.until(lambda: find_greeting(self.stdout, interpreter))
@@ -103,7 +104,7 @@ class Handshake:
             patience = None if self._in_shell else self._prompter.patience()
             kind, body = self.stream.read(caller.cancellation, patience or caller.context.silence_timeout)
             if kind == frames.RESULT or (kind == QUIET and not patience):
-                said = "\n".join(filter(None, (noise_in(self.stdout), noise_in(self.stderr_after_prompts()))))
+                said = "\n".join(filter(None, map(noise_in, self.after_prompts())))
                 raise EndedError(None if kind == QUIET else exit_code(body), said, in_shell=self._in_shell)
             if kind in ENDINGS:
                 raise ending_error(self.stream, kind, body)
@@ -118,4 +119,4 @@ class Handshake:
             if not self._in_shell:
                 self._prompter.hear(self.stream, kind, body)
                 if self._prompter.answers > answers:
-                    answers, self._answered_at = self._prompter.answers, len(self.stderr)
+                    answers, self._answered_at = self._prompter.answers, (len(self.stdout), len(self.stderr))

@@ -39,14 +39,15 @@ def run_raw(
         become = become_loader.get(caller.context.become_method)(caller.context)
         script = f"{SAY_SHELL_STARTED}; {command}"
         try:
-            handshake, begun = escalate(become, caller, script, start, _until_started, prompts_on_stdout=True)
+            handshake, _ = escalate(become, caller, script, start, _until_started, prompts_on_stdout=True)
         except EndedError as ended:
             connection.check_command(ended.rc or 0, ended.said)
             if ended.rc is None:
                 raise become_failure(become, caller, ended) from None
             return Completed(ended.rc, b"", become_failure(become, caller, ended).message.encode())
         stream = handshake.stream
-        early = {frames.STDOUT: bytes(handshake.stdout[begun:]), frames.STDERR: handshake.stderr_after_prompts()}
+        said, complained = handshake.after_prompts()
+        early = {frames.STDOUT: _STARTED.sub(b"", said, count=1), frames.STDERR: complained}
     else:
         stream, early = start(command), {}
     rc = _collect(stream, caller, captures, early)
@@ -59,8 +60,8 @@ def run_raw(
     return Completed(rc, bytes(stdout.kept), bytes(stderr.kept))
 
 
-def _until_started(handshake: Handshake) -> int:
-    return handshake.until(lambda: _STARTED.search(handshake.stdout)).end()
+def _until_started(handshake: Handshake) -> None:
+    handshake.until(lambda: _STARTED.search(handshake.stdout))
 
 
 def _collect(stream: Stream, caller: Caller, captures: dict[int, Capture], early: dict[int, bytes]) -> int:

@@ -221,3 +221,11 @@ def machine():
     made = make_machine()
     yield made
     made.close()
+
+
+@pytest.fixture
+def shared(machine):
+    """A folder that the machine's users and the test can both write to."""
+    folder = Path(tempfile.mkdtemp(dir=machine.path))
+    folder.chmod(0o777)
+    return folder

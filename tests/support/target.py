@@ -3,9 +3,12 @@
 import atexit
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
+
+import pytest
 
 from callboard.core.agent.bundles import source_bundle
 from callboard.core.cancellation import Cancellation
@@ -16,6 +19,7 @@ from callboard.core.settings import Settings
 from callboard.core.templating import Templar
 from callboard.core.transport import ConnectionPool
 from callboard.plugins import finders
+from support.cli import wait_until
 
 
 class Answers:
@@ -86,3 +90,29 @@ def probe(target, function, *, isolated=False, options=None, **args):
 def shell(target, command, **options):
     """A shell command's output, through the agent."""
     return probe(target, "run", argv=["/bin/sh", "-c", command], **options)["stdout"].strip()
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def read_pids(path, count=1):
+    """Wait until a command has written this many pids to a file."""
+    wait_until(lambda: path.exists() and len(path.read_text().split()) >= count, f"pids in {path}")
+    return [int(word) for word in path.read_text().split()]
+
+
+@pytest.fixture
+def pool(tmp_path):
+    made = make_pool(tmp_path)
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def background():
+    with ThreadPoolExecutor(40) as executor:
+        yield executor.submit

@@ -39,6 +39,8 @@ class Call:
         self.args: dict[str, Any] = header["args"]
         self.payload = request[end:]
         self.folder = agent.freshness.folder  # where the agent started
+        # Told to end at its prompt, sudo would record a failed attempt.
+        self.ends_gently = self.function != frames.TUNNEL
         self.cancelled = False
         self.commands: set[int] = set()  # the sessions of the commands that we are waiting for
         self._agent = agent
@@ -49,9 +51,9 @@ class Call:
         self._listener: Callable[[int, bytes], None] | None = None
 
     @property
-    def is_tunnel(self) -> bool:
-        """A tunnel may hold another agent, which is ended by closing its input, so that it can clean up."""
-        return self.function == frames.TUNNEL and not self.args.get("is_command")
+    def holds_agent(self) -> bool:
+        """The controller lifts a tunnel's window once there is an agent at its other end."""
+        return self.function == frames.TUNNEL and self._credit > frames.UNMETERED // 2
 
     def bundle(self, key: str) -> bytes:
         return self._agent.importer.data[key]
@@ -136,7 +138,7 @@ class Call:
             self.check_cancelled()
             return rc
         except BaseException:
-            end_sessions([process.pid])
+            end_sessions([process.pid], gently=self.ends_gently)
             process.poll()
             raise
         finally:
@@ -151,7 +153,7 @@ class Call:
     def cancel(self) -> None:
         """Stop the call, and end the commands that it is waiting for. Takes up to a second."""
         self.receive(frames.CANCEL, b"")
-        end_sessions(self.commands.copy())
+        end_sessions(self.commands.copy(), gently=self.ends_gently)
 
     def listen(self, listener: Callable[[int, bytes], None]) -> None:
         """Have input handed over as it comes. The listener must not block."""

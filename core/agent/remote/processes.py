@@ -82,15 +82,18 @@ def pump(
     return process.wait()
 
 
-def end_sessions(leaders: Iterable[int]) -> None:
+def end_sessions(leaders: Iterable[int], *, gently: bool = True) -> None:
     """Ask every process in these sessions to end, then kill what stays. Daemons have sessions of their own."""
     sessions = set(leaders)
     if not sessions:
         return
-    _signal_sessions(sessions, signal.SIGTERM)
-    deadline = time.monotonic() + _GRACE_SECONDS
-    while time.monotonic() < deadline and _members(sessions) != []:
-        time.sleep(0.02)
+    if gently:
+        _signal_sessions(sessions, signal.SIGTERM)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < deadline:
+            if _members(sessions) == []:
+                return
+            time.sleep(0.02)
     _signal_sessions(sessions, signal.SIGKILL)
 
 

@@ -37,8 +37,13 @@ class ThreadedServer:
         """End what is running, and give each call a moment to remove its temporary files."""
         calls = list(self._calls.values())
         for call in calls:
-            call.receive(frames.INPUT_END if call.is_tunnel else frames.CANCEL, b"")
-        end_sessions([session for call in calls if not call.is_tunnel for session in call.commands.copy()])
+            if call.holds_agent:  # that one cleans up for itself, when its input ends
+                call.receive(frames.INPUT_END, b"")
+            elif call.ends_gently:
+                call.receive(frames.CANCEL, b"")
+            else:
+                call.cancel()
+        end_sessions([session for call in calls if call.ends_gently for session in call.commands.copy()])
         deadline = time.monotonic() + _CLEAN_UP_SECONDS
         while self._calls and time.monotonic() < deadline:
             time.sleep(0.002)

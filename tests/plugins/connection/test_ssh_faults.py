@@ -1,0 +1,138 @@
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from callboard.core.cancellation import Cancellation
+from callboard.core.errors import CallboardError, CancelledError, UnreachableError
+from support.cli import wait_until
+from support.target import is_alive, make_target, probe, read_pids, shell
+
+
+@pytest.fixture(scope="module")
+def server(machine):
+    machine.add_user("ann", "ann-pw", sudo="nopasswd")
+    return machine.start_sshd()
+
+
+def sshd_of(pid):
+    """The server's process for the login that `pid` belongs to."""
+    while not Path(f"/proc/{pid}/comm").read_text().startswith("sshd"):
+        pid = int(Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[1])
+    return pid
+
+
+@pytest.mark.parametrize("become", [False, True])
+def test_a_cut_link_is_unreachable_and_the_task_is_not_sent_again(become, server, pool, shared, background):
+    target = make_target(pool, server.variables("ann", ansible_become=become, ansible_ssh_retries=3))
+    call = background(shell, target, f"echo $$ >>{shared}/pids; sleep 300", isolated=become)
+    [pid] = read_pids(shared / "pids")
+    os.kill(sshd_of(pid), signal.SIGKILL)
+    with pytest.raises(UnreachableError, match="connection was lost"):
+        call.result(60)
+    wait_until(lambda: not is_alive(pid))
+    assert shell(target, f"cat {shared}/pids") == str(pid)
+
+
+def test_a_link_that_closed_between_tasks_is_made_again(server, pool):
+    target = make_target(pool, server.variables("ann", ansible_become=True))
+    os.kill(sshd_of(probe(target, "identity")["pid"]), signal.SIGKILL)
+    [session] = pool.sessions()
+    wait_until(lambda: all(seat.link.error for seat in session.seats._open))
+    assert shell(target, "id -un") == "root"
+
+
+def test_a_silent_host_is_noticed_and_a_quiet_command_is_left_alone(server, pool):
+    target = make_target(pool, server.variables("ann", callboard_silence_timeout=5))
+    agent = int(shell(target, "sleep 7; echo $PPID"))
+    os.kill(agent, signal.SIGSTOP)
+    try:
+        with pytest.raises(UnreachableError, match="sent nothing for 5 seconds"):
+            probe(target, "echo", options={"payload": os.urandom(10_000_000)})
+    finally:
+        os.kill(agent, signal.SIGCONT)
+
+
+def test_a_banner_and_a_noisy_shell(server, machine, pool):
+    machine.add_user("loud", sudo="nopasswd", shell="/bin/bash")
+    machine.write("/var/machine/home/loud/.bashrc", "printf 'Password: \\377\\0'; echo welcome >&2\n")
+    machine.write("/etc/banner", "Keep out!\n" * 500)
+    variables = machine.start_sshd(Banner="/etc/banner").variables("loud", options="-tt")
+    assert shell(make_target(pool, variables), "id -un") == "loud"
+    assert shell(make_target(pool, variables | {"ansible_become": True}), "id -un") == "root"
+
+
+def test_without_python_only_raw_works(server, pool):
+    variables = server.variables("ann", ansible_interpreter_python_fallback=["python9"])
+    target = make_target(pool, variables | {"ansible_python_interpreter": "auto"})
+    with pytest.raises(CallboardError, match=r"No Python interpreter was found.*python9") as caught:
+        shell(target, "true")
+    assert not isinstance(caught.value, UnreachableError)
+    logins = server.logins()
+    done = target.raw("echo out; echo err >&2; exit 3")
+    assert (done.rc, done.stdout, done.stderr) == (3, b"out\r\nerr\r\n", b"Shared connection to 127.0.0.1 closed.\r\n")
+    assert target.raw("echo $0", executable="/bin/bash").stdout == b"/bin/bash\r\n"
+    assert server.logins() == logins + 1
+
+
+def test_cancelling_raw_ends_the_command(server, pool, shared, background):
+    cancellation = Cancellation()
+    target = make_target(pool, server.variables("ann"), cancellation=cancellation)
+    call = background(target.raw, f"echo $$ >{shared}/pids; exec sleep 300")
+    [pid] = read_pids(shared / "pids")
+    cancellation.cancel("enough")
+    assert isinstance(call.exception(60), CancelledError)
+    wait_until(lambda: not is_alive(pid))
+
+
+@pytest.mark.parametrize("option", ["ro", "noexec"])
+def test_an_unusable_temporary_folder_is_passed_over(option, server, machine, pool):
+    machine.run(f"mkdir /var/{option}; mount -t tmpfs -o {option} none /var/{option}")
+    target = make_target(pool, server.variables("ann", ansible_remote_tmp=f"/var/{option}/tmp"))
+    folder = probe(target, "temp_dir")
+    assert shell(target, f"cp /bin/echo {folder} && {folder}/echo ran") == "ran"
+
+
+def descendants(pid):
+    children = [int(n) for task in Path(f"/proc/{pid}/task").glob("*/children") for n in task.read_text().split()]
+    return [found for child in children for found in (child, *descendants(child))]
+
+
+@pytest.mark.parametrize("victim", ["controller", "worker"])
+def test_after_sigkill_only_daemons_are_left(victim, server, machine, project, shared):
+    hosts = {
+        "plain": server.variables("ann"),
+        "rooted": server.variables("ann", ansible_become=True),
+        "bare": server.variables("ann"),
+        "here": {"ansible_connection": "local"},
+    }
+    project.write("hosts.json", json.dumps({"all": {"hosts": hosts}}))
+    (shared / "pids").touch(0o666)
+    (shared / "pids").chmod(0o666)
+    project.write(
+        "site.yml",
+        f"""
+        - hosts: all
+          gather_facts: false
+          strategy: free
+          tasks:
+            - shell: sleep 300 >/dev/null 2>&1 & echo $! >{shared}/daemon
+              when: inventory_hostname == 'plain'
+            - raw: echo $$ >>{shared}/pids; exec sleep 300
+              when: inventory_hostname == 'bare'
+            - shell: echo $$ $PPID >>{shared}/pids; exec sleep 300
+        """,
+    )
+    with project.start("-i", "hosts.json", "--workers", "1", "site.yml") as run:
+        try:
+            remote = read_pids(shared / "pids", 7)
+            ours = descendants(run.pid)
+            ssh = next(pid for pid in ours if Path(f"/proc/{pid}/comm").read_text() == "ssh\n")
+            worker = int(Path(f"/proc/{ssh}/stat").read_text().rpartition(") ")[2].split()[1])
+            os.kill(run.pid if victim == "controller" else worker, signal.SIGKILL)
+            wait_until(lambda: not any(map(is_alive, remote + ours)), "everything to end")
+        finally:
+            run.kill()
+    assert is_alive(read_pids(shared / "daemon")[0])

@@ -1,0 +1,164 @@
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from callboard.core.errors import UnreachableError
+from callboard.core.questions import QuestionKind
+from callboard.core.settings import Settings
+from callboard.plugins.connection.ssh.askpass import askpass
+from callboard.plugins.connection.ssh.command_line import CommandLine
+from callboard.plugins.connection.ssh.prompts import classify
+from support.cli import wait_until
+from support.target import Answers, make_context, make_target, shell
+
+
+@pytest.fixture(scope="module")
+def server(machine):
+    machine.add_user("ann", "ann-pw")
+    machine.add_user("gate", "gate-pw")
+    return machine.start_sshd(KbdInteractiveAuthentication="yes")
+
+
+def who(pool, variables, answers=None):
+    return shell(make_target(pool, variables, answers=answers), "id -un")
+
+
+@pytest.mark.parametrize("method", ["password", "keyboard-interactive"])
+def test_each_wrong_password_is_tried_once(method, server, machine, pool):
+    before = len(machine.attempts())
+    answers = Answers("1", "2", "3", "ann-pw")
+    assert (
+        who(pool, server.variables("ann", key=False, options=f"-o PreferredAuthentications={method}"), answers) == "ann"
+    )
+    assert [verdict for _, verdict in answers.verdicts] == ["rejected"] * 3 + ["accepted"]
+    assert len(machine.attempts()) - before == 4
+
+
+def test_declining_sends_no_password(server, machine, pool):
+    before = machine.attempts()
+    with pytest.raises(UnreachableError, match="Nobody answered"):
+        who(pool, server.variables("ann", key=False))
+    assert who(pool, server.variables("ann")) == "ann"
+    assert machine.attempts() == before
+
+
+def test_a_passphrase(server, machine, pool):
+    key = machine.make_key("locked", "open sesame")
+    answers = Answers("1", "2", "3", "open sesame")
+    assert who(pool, server.variables("ann", key=key), answers) == "ann"
+    assert [verdict for _, verdict in answers.verdicts] == ["rejected"] * 3 + ["accepted"]
+    assert {(asked.kind, asked.subject) for asked in answers.asked} == {(QuestionKind.PASSPHRASE, str(key))}
+
+
+def test_without_a_passphrase_the_next_key_is_tried(server, machine, pool):
+    variables = server.variables("ann", key=machine.make_key("shut", "unknown"), options=f"-i {machine.key}")
+    answers = Answers()
+    assert who(pool, variables, answers) == "ann"
+    assert len(answers.asked) == 1
+
+
+def test_a_key_given_as_text(server, machine, pool):
+    assert who(pool, server.variables("ann", key=False, ansible_private_key=machine.key.read_text())) == "ann"
+    assert not any(b"PRIVATE" in path.read_bytes() for path in Path(askpass().folder).iterdir() if path.is_file())
+
+
+def test_a_new_host_key_is_asked_about_and_a_changed_one_is_not(server, machine, pool):
+    variables = server.variables("ann", trusted=False)
+    answers = Answers("yes")
+    assert who(pool, variables, answers) == "ann"
+    listed = subprocess.check_output(["ssh-keygen", "-lf", machine.path / "host_key.pub"], text=True)
+    assert [(asked.kind, asked.fingerprint) for asked in answers.asked] == [(QuestionKind.HOST_KEY, listed.split()[1])]
+    pool.reset("web")
+    other = machine.make_key("other").with_suffix(".pub").read_text()
+    machine.known_hosts.write_text(f"[127.0.0.1]:{server.port} {other}")
+    with pytest.raises(UnreachableError, match=r"host key of 127\.0\.0\.1 has changed"):
+        who(pool, variables, answers)
+    assert len(answers.asked) == 1
+
+
+def test_a_jump_host_does_not_get_the_hosts_password(server, pool):
+    options = f"-J gate@127.0.0.2:{server.port}"
+    answers = Answers("gate-pw")
+    assert who(pool, server.variables("ann", key=False, options=options, ansible_password="ann-pw"), answers) == "ann"
+    assert [(asked.user, asked.subject) for asked in answers.asked] == [("gate", "127.0.0.2"), ("ann", "127.0.0.1")]
+    assert answers.verdicts == [("gate-pw", "accepted"), ("ann-pw", "accepted")]
+
+
+def test_an_answer_outlives_sshds_patience(server, machine, pool):
+    impatient = machine.start_sshd(LoginGraceTime=4)
+
+    def slowly():
+        wait_until(lambda: "Timeout before authentication" in impatient.log())
+        return "ann-pw"
+
+    answers = Answers(slowly)
+    assert who(pool, impatient.variables("ann", key=False), answers) == "ann"
+    assert answers.verdicts == [("ann-pw", "untried"), ("ann-pw", "accepted")]
+
+
+def test_askpass_answers_only_our_own_ssh(server, pool):
+    def answer_after_another_has_asked():
+        program = askpass().environment()["SSH_ASKPASS"]
+        other = subprocess.run([program, "ann@127.0.0.1's password: "], capture_output=True, start_new_session=True)
+        assert (other.returncode, other.stdout) == (1, b"")
+        return "ann-pw"
+
+    answers = Answers(answer_after_another_has_asked)
+    assert who(pool, server.variables("ann", key=False), answers) == "ann"
+    assert len(answers.asked) == 1
+    assert Path(askpass().folder).stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("(ann@web) Password: ", "ssh_password"),
+        ("(ann@corp@web) Password for ann@corp: ", "ssh_password"),
+        ("(ann@web) Verification code: ", "host_prompt"),
+        ("(ann@web) One-time password (OATH) for `ann': ", "host_prompt"),
+        ("(ann@web) New password: ", "host_prompt"),
+        ("(ann@web) Enter passphrase for key '/home/ann/.ssh/id_rsa': ", "host_prompt"),
+        ("(ann@web) x) (ann@vault's password: ", "host_prompt"),
+    ],
+)
+def test_a_servers_words_are_its_own(text, kind):
+    question = classify(text, "web")
+    assert (question.kind, question.subject) == (kind, "web")
+
+
+def test_a_closed_port_is_unreachable_after_its_retries(pool, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        ssh = tmp_path / "ssh"
+        ssh.write_text(f'#!/bin/sh\necho >>{tmp_path}/runs\nexec ssh -F /dev/null "$@"\n')
+        ssh.chmod(0o755)
+        variables = {"ansible_host": "127.0.0.1", "ansible_port": closed.getsockname()[1], "ansible_ssh_retries": 1}
+        with pytest.raises(UnreachableError, match=r"Failed to connect to the host via ssh: .*Connection refused"):
+            who(pool, variables | {"ansible_ssh_executable": str(ssh)})
+    assert (tmp_path / "runs").read_text() == "\n\n"
+
+
+@pytest.mark.parametrize("name", ["ansible_host", "ansible_user"])
+@pytest.mark.parametrize("value", ["-oProxyCommand=id", "a;id", "$(id)", "`id`", "a\nProxyCommand id", 'a" -v'])
+def test_names_never_reach_ssh_as_options_or_code(name, value):
+    with pytest.raises(UnreachableError, match="ssh was not run"):
+        CommandLine(make_context({name: value}))
+
+
+def test_ssh_understands_the_options_in_ansibles_order():
+    variables = {
+        "ansible_host": "::1",
+        "ansible_user": "CORP\\ann lee",
+        "ansible_port": 2022,
+        "ansible_ssh_private_key_file": '/keys/my "key"',
+        "ansible_host_key_checking": "no",
+        "ansible_ssh_common_args": "-F /dev/null -o Port=1 -o ServerAliveInterval=7",
+    }
+    settings = Settings(ini={("ssh_connection", "ssh_args"): "-o ForwardAgent=yes", ("ssh_connection", "timeout"): "3"})
+    argv = CommandLine(make_context(variables, settings=settings)).build(first=("-G",))
+    assert set(subprocess.check_output(argv, text=True, stdin=subprocess.DEVNULL).splitlines()) >= {
+        *("hostname ::1", "user CORP\\ann lee", "port 2022", 'identityfile /keys/my "key"', "forwardagent yes"),
+        *("stricthostkeychecking false", "serveraliveinterval 7", "connecttimeout 3", "controlmaster false"),
+    }
