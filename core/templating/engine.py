@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from typing import Any
+from traceback import walk_tb
+from typing import Any, cast
 
 import jinja2
 from jinja2 import nodes
@@ -14,9 +16,9 @@ from jinja2.parser import Parser
 from ..errors import CallboardError, LimitError, TemplateError, suggest
 from ..source import Origin, SourceStr
 from ..vault import VaultLockedError
-from .environment import Environment, Names, join_output
+from .environment import Environment, Template, join_output
 from .includes import IncludeLoader
-from .markers import Failure, presentable
+from .markers import Failure, place_in_file, presentable
 from .plugin_calls import missing_plugin
 from .scope import Scope, too_deep
 from .values import HEADER, MarkerUsedError, looks_like_template, state
@@ -38,7 +40,6 @@ _OPTION_TYPES: dict[str, Any] = {
     "keep_trailing_newline": bool,
 }
 _STARTS = {"block_start_string": "{%", "variable_start_string": "{{", "comment_start_string": "{#"}
-_NO_LOCALS: Mapping[str, Any] = {}
 
 
 def render_text(scope: Scope, text: SourceStr, options: Options | None = None) -> Any:
@@ -58,7 +59,7 @@ def _has_markup(text: str, options: Mapping[str, Any]) -> bool:
 
 def _render(scope: Scope, text: SourceStr, options: Options | None) -> Any:
     template, newline = _compile_template(text, options, scope.templar.settings.jinja2_extensions)
-    result = join_output(template.root_render_func(template.new_context(Names(scope, _NO_LOCALS))))
+    result = join_output(template.run(scope))
     if text[-1:] == "\n" and isinstance(result, str):
         # Jinja drops a final newline, and so does trim_blocks after a final tag. They are put back.
         lost = (len(text) - len(text.rstrip("\n"))) - (len(result) - len(result.rstrip("\n")))
@@ -69,7 +70,7 @@ def _render(scope: Scope, text: SourceStr, options: Options | None) -> Any:
 
 def _evaluate(scope: Scope, expression: SourceStr, conditional: bool) -> Any:
     template = _compile_expression(expression, conditional)
-    return next(template.root_render_func(template.new_context(Names(scope, _NO_LOCALS))))
+    return next(template.run(scope))
 
 
 def _run(scope: Scope, source: SourceStr, action: Callable[[Scope, SourceStr], Any]) -> Any:
@@ -91,8 +92,10 @@ def _run(scope: Scope, source: SourceStr, action: Callable[[Scope, SourceStr], A
 
 def _explain(error: Exception, source: SourceStr) -> CallboardError:
     origin = source.origin
+    if origin and not origin.line and not isinstance(error, jinja2.TemplateSyntaxError):
+        origin = place_in_file(reversed(list(walk_tb(error.__traceback__))))
     if isinstance(error, CallboardError):
-        error.origin = error.origin or origin
+        error.origin = origin if error.origin in (None, source.origin) else error.origin
         return error
     if not isinstance(error, jinja2.TemplateSyntaxError):
         if isinstance(error, jinja2.TemplateNotFound):
@@ -101,7 +104,7 @@ def _explain(error: Exception, source: SourceStr) -> CallboardError:
         return TemplateError(presentable(f"Error rendering template: {error}"), origin, hint)
     if error.filename:
         origin = Origin(error.filename, error.lineno)
-    elif origin and not origin.line:
+    elif origin and not origin.line and os.path.isfile(origin.path):
         origin = Origin(origin.path, error.lineno + source.startswith(HEADER))
     message = presentable(f"Syntax error in template: {error.message}")
     return TemplateError(message, origin, missing_plugin(error.message or ""))
@@ -120,21 +123,23 @@ def _expression_environment(conditional: bool) -> Environment:
 
 
 @lru_cache(maxsize=4096)
-def _compile_template(text: str, options: Options | None, extensions: tuple[str, ...]) -> tuple[jinja2.Template, str]:
+def _compile_template(text: str, options: Options | None, extensions: tuple[str, ...]) -> tuple[Template, str]:
     chosen = dict(options or ())
     final_newline = chosen.get("newline_sequence", "\n")  # Ansible takes no notice of the header for this
-    if text.startswith(HEADER):
+    if has_header := text.startswith(HEADER):
         header, ended, text = text.partition("\n")
         if not ended:
             raise TemplateError(f"Missing newline after '{HEADER}' override.")
         chosen.update(_parse_header(header.removeprefix(HEADER)))
     _check_options(chosen)
     environment = _environment(tuple(sorted(chosen.items())), extensions, options is None)
-    return environment.from_string(str(text)), final_newline
+    template = cast(Template, environment.from_string(str(text)))
+    template.is_file, template.header_lines = options is not None, int(has_header)
+    return template, final_newline
 
 
 @lru_cache(maxsize=4096)
-def _compile_expression(expression: str, conditional: bool) -> jinja2.Template:
+def _compile_expression(expression: str, conditional: bool) -> Template:
     environment = _expression_environment(conditional)
     try:
         parser = Parser(environment, str(expression), state="variable")
@@ -142,7 +147,7 @@ def _compile_expression(expression: str, conditional: bool) -> jinja2.Template:
         if not parser.stream.eos:
             raise jinja2.TemplateSyntaxError("chunk after expression", parser.stream.current.lineno)
         tree.set_environment(environment)
-        return environment.from_string(nodes.Template([nodes.Output([tree], lineno=1)], lineno=1))
+        return cast(Template, environment.from_string(nodes.Template([nodes.Output([tree], lineno=1)], lineno=1)))
     except jinja2.TemplateSyntaxError as error:
         cause = f": {error.message}"
         if looks_like_template(expression):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import datetime
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, Mapping, MappingView
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import jinja2
@@ -15,9 +16,10 @@ from jinja2.runtime import BlockReference, Context, LoopContext, Macro
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace, missing
 
+from ..current import current
 from ..errors import LimitError
 from ..source import SourceDict, SourceList, SourceStr
-from .final import printable
+from .final import SIZE_LIMIT, printable
 from .lazy import LazyDict, LiteralDict, LiteralList, guarded, without_literals
 from .lookups import lookup, query, render_embedded
 from .markers import Undefined
@@ -26,6 +28,7 @@ from .scope import ABSENT, DICT_ATTRIBUTES, Scope
 from .values import (
     OMIT,
     TEXT_LIMIT,
+    VIEWS,
     EmbeddedTemplate,
     Marker,
     MarkerUsedError,
@@ -40,15 +43,28 @@ _SOURCE_TYPES = (SourceStr, SourceDict, SourceList)
 
 def join_output(output: Iterable[Any]) -> Any:
     """A single value keeps its type. Several become text. None is no value at all."""
-    values = [value for value in output if value is not None]
+    values = list(islice(output, SIZE_LIMIT + 1))
+    if len(values) > SIZE_LIMIT:
+        raise _too_large()
+    if len(values) != 1:
+        values = [value for value in values if value is not None]
     if len(values) == 1:
-        return values[0]
+        if isinstance(value := values[0], str | list) and len(value) > (
+            TEXT_LIMIT if isinstance(value, str) else SIZE_LIMIT
+        ):
+            raise _too_large()
+        return value
     if not values:
         return None
     pieces = [value if type(value) in _TEXT else _as_text(value) for value in values]
     if sum(map(len, pieces)) > TEXT_LIMIT:
-        raise LimitError(f"A template's output is longer than the limit of {TEXT_LIMIT:,} characters.", state.origin)
+        raise _too_large()
     return "".join(pieces)
+
+
+def _too_large() -> LimitError:
+    limits = f"{TEXT_LIMIT:,} characters or {SIZE_LIMIT:,} items"
+    return LimitError(f"A template's output is larger than the limit of {limits}.", state.origin)
 
 
 def _as_text(value: Any) -> str:
@@ -76,6 +92,10 @@ class _Generator(CodeGenerator):
             self.write(f"environment.embedded({node.value!r})")
         else:
             super().visit_Const(node, frame)
+
+    def visit_For(self, node: nodes.For, frame: Frame) -> None:
+        node.body.insert(0, nodes.ExprStmt(nodes.EnvironmentAttribute("not_cancelled"), lineno=node.lineno))
+        super().visit_For(node, frame)
 
     def visit_List(self, node: nodes.List, frame: Frame) -> None:
         self.write("environment.literal_list(")
@@ -149,6 +169,12 @@ class _Module(jinja2.environment.TemplateModule):
 
 
 class Template(jinja2.Template):
+    is_file = False
+    header_lines = 0
+
+    def run(self, scope: Scope) -> Iterator[Any]:
+        return self.root_render_func(_Context(self.environment, Names(scope, {}), self.name, self.blocks))  # type: ignore[arg-type]
+
     def new_context(self, vars: Any = None, shared: bool = False, locals: Mapping[str, Any] | None = None) -> Context:
         names = vars if type(vars) is Names else Names(None, vars or {})
         return _Context(self.environment, _with_locals(names, locals), self.name, self.blocks)
@@ -174,7 +200,7 @@ class Environment(SandboxedEnvironment):
     code_generator_class = _Generator
     context_class = _Context
     template_class = Template
-    concat = staticmethod(join_output)  # type: ignore[assignment]
+    concat = staticmethod(join_output)
 
     def __init__(self, *, literal_backslashes: bool, conditional: bool = False, **options: Any) -> None:
         super().__init__(undefined=Undefined, optimized=False, cache_size=0, **{"trim_blocks": True, **options})
@@ -187,6 +213,11 @@ class Environment(SandboxedEnvironment):
     @property
     def lexer(self) -> Lexer:
         return self._lexer
+
+    @property
+    def not_cancelled(self) -> None:
+        """Read at each turn of a loop, so that a task's timeout can end a template that runs away."""
+        current.cancellation.check()
 
     def literal_list(self, items: list[Any]) -> Any:
         return guarded(LiteralList(items))
@@ -233,7 +264,7 @@ class Environment(SandboxedEnvironment):
         outer, state.strict = state.strict, not lenient and not isinstance(__obj, BlockReference)
         try:
             result = super().call(__context, __obj, *map(without_literals, args), **kwargs)
-            if isinstance(result, MappingView):
+            if isinstance(result, VIEWS):
                 return guarded([without_literals(item) for item in result])
             return without_literals(result)
         except MarkerUsedError as used:

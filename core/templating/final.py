@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..errors import LimitError, TemplateError
 from ..source import SourceStr
-from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, VaultedText, type_name
+from .values import OMIT, PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, VaultedText, type_name
 
 DEPTH_LIMIT = 200
 SIZE_LIMIT = 20_000_000
+_LIST_LIKE = (tuple, set, frozenset, Iterator, *VIEWS)
 _STORABLE = (bytes, datetime.date, datetime.time)
 _HINTS = {
     "range": "Add `| list`.",
@@ -54,7 +55,7 @@ class Finisher:
     def _other(self, value: Any, depth: int) -> Any:
         if isinstance(value, _STORABLE):
             return value
-        if isinstance(value, tuple | set | frozenset | Iterator | MappingView):
+        if isinstance(value, _LIST_LIKE):
             return self._container(list(value), depth)
         if isinstance(value, Sequence) and not isinstance(value, range):
             return self._container(list(value), depth)
@@ -116,7 +117,7 @@ class Exporter(Finisher):
             return tuple(self.finish(item, depth + 1) for item in value)
         if isinstance(value, set):
             return {self.finish(item) for item in value}
-        if isinstance(value, Iterator | MappingView):
+        if isinstance(value, (Iterator, *VIEWS)):
             return self._container(list(value), depth)
         return value
 
@@ -130,7 +131,7 @@ class _Printer(Finisher):
         return key
 
     def _other(self, value: Any, depth: int) -> Any:
-        if isinstance(value, tuple | set | frozenset | Iterator | MappingView):
+        if isinstance(value, _LIST_LIKE):
             return self._container(list(value), depth)
         return value
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from types import FrameType
 from typing import Any, NoReturn
 
 import jinja2
@@ -11,6 +13,7 @@ from jinja2.utils import missing
 
 from ..errors import CallboardError, UndefinedError, suggest
 from ..masking import mask
+from ..source import Origin
 from .values import Marker, MarkerUsedError, state, type_name
 
 
@@ -27,7 +30,7 @@ class _Strict(Marker, jinja2.StrictUndefined):
             raise AttributeError(name)
         return self
 
-    def __getitem__(self, key: Any) -> Any:  # type: ignore[override]
+    def __getitem__(self, key: Any) -> Any:
         return self
 
 
@@ -42,7 +45,7 @@ class Undefined(_Strict):
 
     def __init__(self, hint: str | None = None, obj: Any = missing, name: Any = None, exc: Any = None) -> None:
         super().__init__(hint, obj, name)
-        self._origin = state.origin
+        self._origin = place_in_file(_running_frames()) if state.origin and not state.origin.line else state.origin
         self._scope = state.scope
 
     def _error(self) -> CallboardError:
@@ -58,6 +61,24 @@ class Undefined(_Strict):
             known = owner if isinstance(owner, Mapping) else (word for word in dir(owner) if word[0] != "_")
         hint = suggest(name, (word for word in known if word != name)) if isinstance(name, str) else ""
         return UndefinedError(presentable(message), self._origin, presentable(hint))
+
+
+def _running_frames() -> Iterator[tuple[FrameType, int]]:
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        yield frame, frame.f_lineno
+        frame = frame.f_back
+
+
+def place_in_file(frames: Iterable[tuple[FrameType, int]]) -> Origin | None:
+    """The line of a template file that the first of these frames to run a template has reached."""
+    for frame, line in frames:
+        if template := frame.f_globals.get("__jinja_template__"):
+            line = template.get_corresponding_lineno(line) + template.header_lines
+            if template.name:
+                return Origin(template.filename, line)
+            return Origin(state.origin.path, line) if template.is_file and state.origin else state.origin
+    return state.origin
 
 
 class Failure(_Strict):

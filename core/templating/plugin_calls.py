@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, MappingView
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from jinja2 import pass_context
@@ -17,7 +18,7 @@ from ..vault import VaultLockedError
 from .final import plain
 from .lazy import LazyDict, LazyList, guarded, without_literals
 from .markers import presentable
-from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state, type_name
+from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, state, type_name
 
 BUNDLED = "callboard"
 _ORDINARY = PLAIN_SCALARS | {SourceStr, dict, list, LazyDict, LazyList}
@@ -45,7 +46,7 @@ class _Plugins:
             if not isinstance(name, str) or (ref := self._loader.find(name)) is None:
                 return None
             if ref not in self._adapted:
-                self._adapted[ref] = _adapt(self._loader.get(name), ref)
+                self._adapted[ref] = _Adapter(self._loader.get(name), ref)
             known[name] = self._adapted[ref]
         return known[name]
 
@@ -72,7 +73,9 @@ def plugin_failed(kind: str, name: str, error: Exception) -> Exception:
     """The error to raise for one that came out of a plugin."""
     if isinstance(error, LimitError | VaultLockedError | RecursionError):
         return error
-    cause, hint = (error.message, error.hint) if isinstance(error, CallboardError) else (str(error), "")
+    cause, hint = (
+        (error.message, error.hint) if isinstance(error, CallboardError) else (str(error), missing_plugin(str(error)))
+    )
     message = f"The {kind} plugin '{name}' failed: {cause or type(error).__name__}"
     return TemplateError(presentable(message), state.origin, presentable(hint))
 
@@ -84,41 +87,67 @@ def first_marker(args: Iterable[Any], kwargs: dict[str, Any]) -> Marker | None:
     return None
 
 
-def _adapt(function: Callable[..., Any], ref: PluginRef) -> Callable[..., Any]:
-    passed = getattr(function, "jinja_pass_arg", None)
-    first_argument = _FIRST_ARGUMENT[passed.name] if passed else None
-    checks_arguments = not hasattr(function, "takes_markers")
-    strict = not hasattr(function, "takes_nested_markers")
-    foreign = ref.finder != BUNDLED
-    is_test = ref.kind == "test"
+class _Adapter:
+    """Calls one filter or test."""
 
     # Asking for the context also keeps Jinja from calling the plugin while it compiles.
-    @pass_context
-    def call(context: Context, /, *args: Any, **kwargs: Any) -> Any:
-        for argument in (*args, *kwargs.values()) if kwargs else args:
-            if type(argument) in _ORDINARY:
-                continue
-            if checks_arguments and (marker := first_marker(args, kwargs)) is not None:
+    jinja_pass_arg = pass_context(lambda: None).jinja_pass_arg  # type: ignore[attr-defined]
+
+    def __init__(self, function: Callable[..., Any], ref: PluginRef) -> None:
+        passed = getattr(function, "jinja_pass_arg", None)
+        self._function = function
+        self._ref = ref
+        self._first_argument = _FIRST_ARGUMENT[passed.name] if passed else None
+        self._takes_markers = hasattr(function, "takes_markers")
+        self._strict = not hasattr(function, "takes_nested_markers")
+        self._foreign = ref.finder != BUNDLED
+        self._is_test = ref.kind == "test"
+
+    def __call__(self, context: Context, /, *args: Any, **kwargs: Any) -> Any:
+        if kwargs or not _ORDINARY.issuperset(map(type, args)):
+            if not self._takes_markers and (marker := first_marker(args, kwargs)) is not None:
                 return marker
-            args = without_literals(args)
-            kwargs = {key: without_literals(value) for key, value in kwargs.items()}
-            break
-        outer, state.strict = state.strict, strict
+            args, kwargs = without_literals(args), {key: without_literals(value) for key, value in kwargs.items()}
+        outer, state.strict = state.strict, self._strict
         try:
-            if foreign:
+            if self._foreign:
                 args, kwargs = tuple(map(_export, args)), {key: _export(value) for key, value in kwargs.items()}
-            result = function(first_argument(context), *args, **kwargs) if first_argument else function(*args, **kwargs)
-            if type(result) not in PLAIN_SCALARS and isinstance(result, Iterator | MappingView):
-                result = guarded(list(result))
+            if self._first_argument:
+                args = self._first_argument(context), *args
+            result = self._function(*args, **kwargs)
+            if type(result) not in _ORDINARY:
+                result = _listed(result)
         except MarkerUsedError as used:
             return used.marker
         except Exception as error:
-            raise plugin_failed(ref.kind, ref.name, error) from error
+            raise plugin_failed(self._ref.kind, self._ref.name, error) from error
         finally:
             state.strict = outer
-        return _test_result(result, ref) if is_test and type(result) is not bool else result
+        return _test_result(result, self._ref) if self._is_test and type(result) is not bool else result
 
-    return call
+    def each(self, context: Context, items: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+        """For `map`, which has checked the arguments. Over `groups.all`, its loop runs hosts-squared times."""
+        if self._foreign or not _ORDINARY.issuperset(map(type, items)):
+            return [self(context, item, *args, **kwargs) for item in items]
+        function = partial(self._function, *([self._first_argument(context)] if self._first_argument else ()), **kwargs)
+        results = []
+        outer, state.strict = state.strict, self._strict
+        try:
+            for item in items:
+                try:
+                    result = function(item, *args)
+                    results.append(result if type(result) in _ORDINARY else _listed(result))
+                except MarkerUsedError as used:
+                    results.append(used.marker)
+        except Exception as error:
+            raise plugin_failed(self._ref.kind, self._ref.name, error) from error
+        finally:
+            state.strict = outer
+        return results
+
+
+def _listed(result: Any) -> Any:
+    return guarded(list(result)) if isinstance(result, (Iterator, *VIEWS)) else result
 
 
 def _export(value: Any) -> Any:

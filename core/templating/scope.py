@@ -74,11 +74,13 @@ class Rendering:
         if kind in _PREPARED:
             return raw
         if isinstance(raw, dict):
-            if PLAIN_SCALARS.issuperset(map(type, raw.values())):
+            if PLAIN_SCALARS.issuperset(map(type, raw.values())) or not (items := self._deferred(raw.values())):
                 return dict(raw)
-            return LazyDict(zip(raw, self._deferred(raw.values()), strict=True))
+            return LazyDict(zip(raw, items, strict=True))
         if isinstance(raw, list):
-            return list(raw) if PLAIN_SCALARS.issuperset(map(type, raw)) else LazyList(self._deferred(raw))
+            if PLAIN_SCALARS.issuperset(map(type, raw)) or not (items := self._deferred(raw)):
+                return list(raw)
+            return LazyList(items)
         if kind is VaultValue:
             return self._reveal(raw)
         if kind is tuple:
@@ -94,8 +96,17 @@ class Rendering:
             raw = raw.get(key, ABSENT)
         return raw if raw is ABSENT else self.prepare(raw)
 
-    def _deferred(self, items: Any) -> list[Any]:
-        return [item if type(item) in PLAIN_SCALARS else Pending(item, self) for item in items]
+    def _deferred(self, raw_items: Any) -> list[Any] | None:
+        """The items, with each that needs work put off until it is read. None if none does."""
+        items, lazy = [], False
+        for item in raw_items:
+            kind = type(item)
+            if kind in PLAIN_SCALARS or (kind is SourceStr and "{" not in item and "#" not in item):
+                items.append(item)
+            else:
+                items.append(Pending(item, self))
+                lazy = True
+        return items if lazy else None
 
     def _reveal(self, value: VaultValue) -> Any:
         try:

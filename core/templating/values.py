@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import CallboardError
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 HEADER = "#jinja2:"
 TEXT_LIMIT = 128 * 1024 * 1024
 PLAIN_SCALARS = frozenset({str, int, float, bool, type(None)})
+
+VIEWS = (KeysView, ValuesView, ItemsView)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -2,10 +2,10 @@
 
 _BY_MODULE = {
     "standard": """abs attr batch capitalize center count dictsort e escape filesizeformat first float forceescape
-        format groupby indent int items join last length list lower max min replace reverse round safe slice sort
+        format groupby indent int items join last length list lower max min replace reverse round safe slice
         string striptags sum title tojson trim truncate upper urlencode urlize wordcount wordwrap xmlattr""",
     "choices": "default mandatory ternary type_debug",
-    "sequences": "flatten reject rejectattr select selectattr shuffle subelements",
+    "sequences": "flatten reject rejectattr select selectattr shuffle sort subelements",
     "sets": "difference intersect symmetric_difference union unique",
     "mappings": "combine dict2items extract items2dict rekey_on_member",
     "numbers": "human_readable human_to_bytes log root",

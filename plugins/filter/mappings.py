@@ -21,7 +21,9 @@ _LIST_MERGES = {
 }
 
 
-def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace") -> Any:
+def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace", **others: Any) -> Any:
+    if others:
+        raise TemplateError("'recursive' and 'list_merge' are the only valid keyword arguments")
     mappings = flatten(terms, levels=1)
     # Copying also reads every value, so one that is undefined makes the result undefined.
     mappings = [dict(mapping) if isinstance(mapping, Mapping) else mapping for mapping in mappings]
@@ -78,13 +80,12 @@ def items2dict(mylist: Any, key_name: str = "key", value_name: str = "value") ->
 
 @pass_environment
 def extract(environment: Environment, item: Any, container: Any, morekeys: Any = None) -> Any:
-    value = environment.getitem(container, item)
-    if morekeys is None:
-        return value
-    if not isinstance(morekeys, list):
-        return environment.getitem(value, morekeys)
-    for key in morekeys:
-        value = environment.getitem(value, key)
+    value = container
+    for key in (item,) if morekeys is None else (item, *morekeys) if isinstance(morekeys, list) else (item, morekeys):
+        try:
+            value = value[key]
+        except (TypeError, LookupError):
+            value = environment.getitem(value, key)
     return value
 
 

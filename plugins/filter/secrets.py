@@ -50,7 +50,7 @@ def hash_password(
         if scheme == "bcrypt":
             from passlib.utils.binary import bcrypt64
 
-            salt = bcrypt64.repair_unused(salt)
+            salt = bcrypt64.repair_unused(salt)  # type: ignore[no-untyped-call]
     settings = {
         "salt": salt,
         "salt_size": salt_size,

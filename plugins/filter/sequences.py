@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from random import Random, SystemRandom
 from typing import Any
 
-from jinja2 import filters, pass_context
+from jinja2 import Environment, filters, pass_context, pass_environment
 from jinja2.runtime import Context
 
 from ...core.errors import TemplateError
+from ...core.source import SourceStr
 from ...core.templating.lazy import guarded
 from ...core.templating.values import takes_nested_markers
 
@@ -37,14 +38,25 @@ def _passing_markers(function: Callable[..., Any]) -> Callable[..., Any]:
 def map_items(context: Context, value: Any, /, *args: Any, **kwargs: Any) -> Any:
     if not args or not value or (plugin := context.environment.filters.get(args[0])) is None:
         return filters.sync_do_map(context, value, *args, **kwargs)
-    rest = args[1:]
-    return guarded([plugin(context, item, *rest, **kwargs) for item in value])
+    return guarded(plugin.each(context, list(value), args[1:], kwargs))
 
 
 select = _passing_markers(filters.sync_do_select)
 reject = _passing_markers(filters.sync_do_reject)
 selectattr = _passing_markers(filters.sync_do_selectattr)
 rejectattr = _passing_markers(filters.sync_do_rejectattr)
+
+
+@pass_environment
+def sort(environment: Environment, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
+    """Jinja's, which makes a list as the key of every item, only where that is needed."""
+    if not args and not kwargs and type(value) is list:
+        kinds = set(map(type, value))
+        if kinds <= {int, float}:
+            return sorted(value)
+        if kinds <= {str, SourceStr}:
+            return sorted(value, key=str.lower)
+    return filters.do_sort(environment, value, *args, **kwargs)
 
 
 def flatten(mylist: Iterable[Any], levels: Any = None, skip_nulls: bool = True) -> list[Any]:

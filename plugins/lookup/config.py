@@ -9,6 +9,7 @@ from ...core.errors import TemplateError
 from ...core.plugin_api.lookup import LookupContext
 from ...core.plugin_loader import registry
 from ...core.settings import Settings
+from ...core.templating.final import plain
 from .common import Options, flag, text_term
 
 # Ansible's names for the fields of Settings, where they are not the field's name, with or without DEFAULT_.
@@ -36,14 +37,14 @@ _FIELDS |= {name.upper(): name for name in _UNPREFIXED.split()}
 
 
 def config(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
+    real = registry.finder("ansible-core")
+    if ref := real.find("lookup", "ansible.builtin.config"):
+        return list(real.load(ref)(plain(terms), plain(options), context))
     on_missing = str(options.get("on_missing", "error")).lower()
     if on_missing not in ("error", "warn", "skip"):
         raise TemplateError(f"The option 'on_missing' must be error, warn or skip, not {on_missing!r}.")
     if bool(options.get("plugin_type")) != bool(options.get("plugin_name")):
         raise TemplateError("Both plugin_type and plugin_name are required, cannot use one without the other.")
-    real = registry.finder("ansible-core")
-    if ref := real.find("lookup", "ansible.builtin.config"):
-        return list(real.load(ref)(terms, options, context))
     if options.get("plugin_type") or flag(options, "show_origin", False):
         raise TemplateError(
             "A plugin's settings and show_origin need ansible-core.", hint=real.advice("lookup", "config")
@@ -53,7 +54,7 @@ def config(terms: list[Any], options: Options, context: LookupContext) -> list[A
         if name in _FIELDS:
             values.append(_value(context.templar.settings, _FIELDS[name]))
         elif on_missing == "error":
-            raise TemplateError(f"The setting {name!r} is not known.", hint=real.advice("lookup", "config"))
+            raise TemplateError(f"No config definition exists for {name!r}.", hint=real.advice("lookup", "config"))
         elif on_missing == "warn":
             display.warn(f"Skipping {name!r}, which is not a known setting.")
     return values

@@ -56,7 +56,7 @@ def dict_items(terms: list[Any], options: Options, context: LookupContext) -> li
 def subelements(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     if not 2 <= len(terms) <= 3:
         raise TemplateError(_SUBELEMENTS_USAGE)
-    parents, path, flags = (*terms, {})[:3]
+    parents, path, flags = terms if len(terms) == 3 else [*terms, {}]
     if not isinstance(parents, list | dict) or not isinstance(path, str):
         raise TemplateError(f"{_SUBELEMENTS_USAGE}: first a dict or a list, second a string pointing to the subkey")
     if not isinstance(flags, dict):

@@ -17,6 +17,7 @@ from ...core.current import current
 from ...core.errors import LimitError, TemplateError
 from ...core.plugin_api.lookup import LookupContext
 from ...core.plugin_loader import registry
+from ...core.templating.final import plain
 from ...core.templating.values import TEXT_LIMIT
 from .common import Options, flag, text_term
 
@@ -46,7 +47,7 @@ def url(terms: list[Any], options: Options, context: LookupContext) -> list[Any]
         real = registry.finder("ansible-core")
         if (ref := real.find("lookup", "ansible.builtin.url")) is None:
             raise TemplateError("use_gssapi needs ansible-core.", hint=real.advice("lookup", "url"))
-        return list(real.load(ref)(terms, options, context))
+        return list(real.load(ref)(plain(terms), plain(options), context))
     texts = []
     for term in map(text_term, terms):
         body = _fetch(term, options)

@@ -48,4 +48,4 @@ def varnames(terms: list[Any], options: Options, context: LookupContext) -> list
 def inventory_hostnames(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     from ...core.inventory import match_in_groups
 
-    return match_in_groups(terms, context.templar.variables["groups"])  # type: ignore[arg-type]
+    return match_in_groups(terms, context.templar.variables["groups"])

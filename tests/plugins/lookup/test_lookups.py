@@ -1,0 +1,137 @@
+import base64
+import os
+import socketserver
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from callboard.core import masking
+from callboard.core.cancellation import Cancellation
+from callboard.core.current import current
+from callboard.core.errors import CancelledError, LimitError, TemplateError
+from callboard.core.vault import encrypt
+from callboard.plugins.lookup import commands
+from support.cli import wait_until
+from support.templating import PASSWORD, make_templar, value_of
+
+
+def test_hosts_that_ask_together_get_one_private_password(tmp_path):
+    templar = make_templar(folder=tmp_path)
+    with ThreadPoolExecutor(8) as pool:
+        passwords = set(pool.map(lambda _: value_of("lookup('password', 'a/b/db')", templar), range(32)))
+    stored = tmp_path / "a/b/db"
+    assert passwords == {stored.read_text().rstrip()}
+    assert (stored.stat().st_mode & 0o777, stored.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    assert os.listdir(stored.parent) == ["db"]
+
+
+def test_a_hashed_password_keeps_its_salt(tmp_path):
+    templar = make_templar(folder=tmp_path)
+    plain = value_of("lookup('password', 'db')", templar)
+    hashed = value_of("lookup('password', 'db encrypt=md5_crypt')", templar)
+    assert (tmp_path / "db").read_text() == f"{plain} salt={hashed.split('$')[2]}\n"
+    assert value_of("lookup('password', 'db', encrypt='md5_crypt')", templar) == hashed
+
+
+def test_a_vaulted_file_is_decrypted_and_masked(tmp_path):
+    (tmp_path / "key").write_bytes(encrypt(b"battery staple\n", PASSWORD))
+    assert value_of("lookup('file', 'key')", make_templar(folder=tmp_path)) == "battery staple"
+    assert masking.mask("a battery staple", vaulted=True) == "a ********"
+
+
+def test_cancelling_ends_a_command_and_its_children(tmp_path, monkeypatch):
+    monkeypatch.setattr(current, "cancellation", cancellation := Cancellation())
+
+    def cancel_once_started():
+        wait_until((tmp_path / "started").exists)
+        cancellation.cancel("timed out")
+
+    threading.Thread(target=cancel_once_started).start()
+    with pytest.raises(CancelledError):  # the child holds the pipe, so this returns only if it is killed too
+        value_of("lookup('pipe', 'sleep 600 & touch started; wait')", make_templar(folder=tmp_path))
+
+
+def test_a_command_that_never_stops_printing_meets_the_limit(monkeypatch):
+    monkeypatch.setattr(commands, "TEXT_LIMIT", 1000)
+    with pytest.raises(LimitError, match="limit"):
+        value_of("lookup('pipe', 'yes', errors='ignore')")
+
+
+def test_a_failed_command_shows_what_it_said():
+    with pytest.raises(TemplateError, match=r"returned 3 42"):
+        value_of("lookup('pipe', 'echo $((6 * 7)) >&2; exit 3')")
+
+
+class Pages(BaseHTTPRequestHandler):
+    def do_GET(self):
+        login = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
+        status, headers, body = {
+            "/lines": (200, {}, "one\ntwo\n"),
+            "/moved": (302, {"Location": "/header"}, ""),
+            "/header": (200, {}, self.headers.get("X-Token", "none")),
+            "/private": (200, {}, login) if login else (401, {"WWW-Authenticate": 'Basic realm="x"'}, ""),
+            "/cut": (200, {"Content-Length": "100"}, "short"),
+        }.get(self.path, (404, {}, ""))
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(server):
+        servers.append(server)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        return server.server_address
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture
+def fetch(serve):
+    _, port = serve(HTTPServer(("127.0.0.1", 0), Pages))
+    return lambda path, options="", login="": value_of(
+        f"query('url', 'http://{login}127.0.0.1:{port}{path}', use_proxy=false, use_netrc=false, {options})"
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "expected"),
+    [
+        ("/lines", "", ["one", "two"]),
+        ("/lines", "split_lines=false", ["one\ntwo\n"]),
+        ("/moved", "headers={'X-Token': 't'}", ["t"]),
+        ("/moved", "headers={'X-Token': 't'}, unredirected_headers=['x-token']", ["none"]),
+        ("/private", "username='ann', password='pw'", ["ann:pw"]),
+        ("/private", "username='ann', password='pw', force_basic_auth=true", ["ann:pw"]),
+    ],
+)
+def test_url(fetch, path, options, expected):
+    assert fetch(path, options) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "cause"),
+    [("/nothing", "", "404"), ("/moved", "follow_redirects='none'", "302"), ("/cut", "", "IncompleteRead")],
+)
+def test_url_failures_name_the_cause_but_not_the_login(fetch, path, options, cause):
+    with pytest.raises(TemplateError, match=cause) as caught:
+        fetch(path, options, "ann:hunter2@")
+    assert "hunter2" not in str(caught.value)
+
+
+def test_url_through_a_unix_socket(serve, tmp_path):
+    path = serve(socketserver.UnixStreamServer(str(tmp_path / "s"), Pages))
+    assert value_of(f"lookup('url', 'http://localhost/lines', unix_socket='{path}', use_proxy=false)") == "one,two"
