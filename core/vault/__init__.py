@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -56,6 +57,7 @@ class Vault:
         self._settings = settings
         self._default_id = settings.vault_identity
         self._opened: dict[bytes, bytes] = {}
+        self._locks: dict[bytes, threading.Lock] = {}
         self._misses: set[tuple[bytes, bytes]] = set()  # (signature, password): each try costs milliseconds
 
     def add_configured(self, prompt: Callable[[str], bytes]) -> None:
@@ -83,14 +85,12 @@ class Vault:
             return plain
         parsed = Envelope.parse(envelope, origin)
         vault_id = parsed.vault_id or self._default_id
-        plain = self._open_with_known(parsed, vault_id)
+        plain = self._open_once(envelope, parsed, vault_id)
         if plain is None:
-            password = self._ask(vault_id, envelope, origin)
-            if (plain := parsed.open(password)) is None:
-                raise VaultError(self._why_closed(origin), origin)
-            self._remember(vault_id, password)
-        if len(envelope) <= _LARGEST_CACHED:
-            self._opened[envelope] = plain
+            self._remember(vault_id, self._ask(vault_id, envelope, origin))
+            plain = self._open_once(envelope, parsed, vault_id)
+        if plain is None:
+            raise VaultError(self._why_closed(origin), origin)
         return plain
 
     def reveal(self, value: VaultValue) -> str:
@@ -115,6 +115,15 @@ class Vault:
     def _remember(self, vault_id: str, password: bytes) -> None:
         if (vault_id, password) not in self.secrets:
             self.secrets.append((vault_id, password))
+
+    def _open_once(self, envelope: bytes, parsed: Envelope, vault_id: str) -> bytes | None:
+        """Hundreds of hosts may want the same value at the same moment. One derives the key for all."""
+        with self._locks.setdefault(parsed.signature, threading.Lock()):
+            if (plain := self._opened.get(envelope)) is None:
+                plain = self._open_with_known(parsed, vault_id)
+            if plain is not None and len(envelope) <= _LARGEST_CACHED:
+                self._opened[envelope] = plain
+            return plain
 
     def _open_with_known(self, envelope: Envelope, vault_id: str) -> bytes | None:
         for known_id, password in sorted(self.secrets, key=lambda secret: secret[0] != vault_id):

@@ -58,13 +58,12 @@ def _as_utf8(content: bytes, path: str) -> bytes:
 
 
 def _run_script(path: str, vault_id: str | None, what: str) -> bytes:
-    """The script keeps standard input and error, since it may ask for a passphrase of its own."""
-    import subprocess
+    from ..loader.scripts import run_script
 
     is_client = vault_id is not None and os.path.splitext(path)[0].endswith("-client")
     command = [path, "--vault-id", vault_id] if is_client and vault_id else [path]
     try:
-        finished = subprocess.run(command, stdout=subprocess.PIPE)
+        finished = run_script(command, interactive=True)
     except OSError as error:
         hint = "If this is not a script, remove the executable bit from the file."
         raise CallboardError(f"Problem running {what} script {path}: {error.strerror}.", hint=hint) from None

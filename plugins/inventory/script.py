@@ -66,10 +66,10 @@ def _ask(script: str, arguments: list[str], context: InventoryContext) -> dict[s
 
 
 def _run(script: str, arguments: list[str], context: InventoryContext) -> str:
-    import subprocess
+    from ...core.loader.scripts import run_script
 
     try:
-        finished = subprocess.run([script, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+        finished = run_script([script, *arguments], interactive=False)
     except (OSError, ValueError) as error:
         hint = "Its first line must name an installed interpreter, with no byte order mark or Windows line end."
         raise ParseError(f"Failed to execute inventory script: {error}.", hint=hint) from None

@@ -63,3 +63,53 @@
         gather_facts: false
         tasks:
           - debug: {msg: "{{ [v, w] }}"}
+- name: vars-plugins-beside-the-playbook-and-in-a-role
+  args: -i inv/hosts -c local site.yml
+  files:
+    inv/hosts: |
+      [g]
+      a
+    inv/group_vars/g.yml: "from_g: the file wins"
+    vars_plugins/named.py: &plugin |
+      import os
+      from ansible.plugins.vars import BaseVarsPlugin
+
+      class VarsModule(BaseVarsPlugin):
+          def get_vars(self, loader, path, entities):
+              name = os.path.basename(__file__)[:-3]
+              return {"from_" + e.name: name for e in entities if path.endswith("inv")} | {name: 1}
+    vars_plugins/off.py: |
+      from ansible.plugins.vars import BaseVarsPlugin
+
+      class VarsModule(BaseVarsPlugin):
+          REQUIRES_ENABLED = True
+
+          def get_vars(self, loader, path, entities):
+              return {"never": 1}
+    roles/r/vars_plugins/of_role.py: *plugin
+    roles/r/tasks/main.yml: "- debug: {var: of_role}"
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        roles: [r]
+        tasks:
+          - debug: {msg: "{{ [named, from_g, from_a is defined, from_all is defined, never is defined] }}"}
+- name: constructed-groups-and-a-later-source
+  args: -i inv -c local site.yml
+  files:
+    inv/1-hosts: |
+      a tier=web
+      b tier=db
+    inv/2-constructed.yml: |
+      plugin: constructed
+      keyed_groups: [{key: tier, prefix: is}]
+      compose: {shout: tier | upper}
+    inv/3-more: |
+      [site:children]
+      is_web
+    inv/group_vars/is_web.yml: "port_number: 80"
+    site.yml: |
+      - hosts: site
+        gather_facts: false
+        tasks:
+          - debug: {msg: "{{ [shout, port_number, group_names, groups] }}"}

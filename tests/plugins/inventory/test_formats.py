@@ -1,10 +1,16 @@
 import json
+import os
+import threading
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from callboard.core.cancellation import Cancellation
+from callboard.core.current import current
+from callboard.core.errors import CancelledError
 from callboard.core.source import SourceStr
+from support.cli import wait_until
 from support.inputs import SAVED_FORMS, collected_warnings, host_variables, make_inventory, seeded
 
 LISTING = {"web": {"hosts": ["w1", "w2"]}, "prod": {"children": ["web"], "vars": {"tier": "{{ t }}"}}}
@@ -144,3 +150,15 @@ def test_any_ini_text_gives_a_sound_inventory_or_a_warning(tmp_path_factory, tex
     if not any(warning.startswith("Unable to parse") for warning in warnings):
         assert sorted(inventory.groups()["all"]) == sorted(inventory.hosts)
         assert all(inventory.group_names(host) for host in inventory.hosts)
+
+
+def test_a_hung_script_is_killed_when_the_run_stops(project, monkeypatch):
+    pid_file = project.write("pid", "")
+    script = project.write("cloud.sh", f"#!/bin/sh\necho $$ > {pid_file}\nexec sleep 600\n", 0o700)
+    cancellation = Cancellation()
+    monkeypatch.setattr(current, "cancellation", cancellation)
+    threading.Thread(target=lambda: wait_until(pid_file.read_text) and cancellation.cancel("stopped")).start()
+    with pytest.raises(CancelledError):
+        make_inventory(script)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid_file.read_text()), 0)
