@@ -64,6 +64,8 @@ LINEINFILE = NativeModule(
         },
         exclusive=(("insertbefore", "insertafter"), ("regexp", "search_string"), ("backrefs", "search_string")),
     ),
+    # An empty pattern is nearly always a mistake, and gets Ansible's own warning.
+    prefers_real=lambda args: any(args.get(name) == "" for name in ("regexp", "regex", "search_string")),
 )
 
 # The module's source is on the host. The action of the same name brings one from the controller.

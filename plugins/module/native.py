@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -67,11 +67,17 @@ def real_module(name: str) -> Module | None:
 
 
 class NativeModule(Module):
-    def __init__(self, function: str, options: Options) -> None:
+    def __init__(
+        self, function: str, options: Options, *, prefers_real: Callable[[Mapping[str, Any]], bool] = lambda args: False
+    ) -> None:
+        """`prefers_real` picks the arguments that this module can serve, but the real one serves better."""
         self.function = function
         self.options = options
+        self._prefers_real = prefers_real
 
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
+        if self._prefers_real(args) and (real := real_module(self.options.module)):
+            return real.run(context, args)
         try:
             parsed = self.options.parse(args)
             result = call(context, self.function, parsed, on_output=context.output)
@@ -86,6 +92,9 @@ class NativeModule(Module):
     def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         from ..ansible.jobs import start_job
 
+        # A job cannot change its mind once it has started, nor use the agent's temporary folder.
+        if self.options.module != "command" and (real := real_module(self.options.module)):
+            return real.start_job(context, args)
         try:
             parsed = self.options.parse(args)
         except NotNativeError as error:

@@ -26,7 +26,11 @@ class Assemble(Action):
             return failure(f"Source ({folder}) is not a directory")
         data = _join(list(_fragments(context, folder)), args.get("delimiter"))
         source = Source.of_bytes(data, os.path.basename(folder.rstrip("/")), folder)
-        return place_one(context, {key: value for key, value in args.items() if key not in _OWN_OPTIONS}, source)
+        result = place_one(context, {key: value for key, value in args.items() if key not in _OWN_OPTIONS}, source)
+        if isinstance(diffs := result.get("diff"), list):  # copy gives a list of diffs, and assemble just one
+            del result["diff"]
+            result.update(("diff", diff) for diff in diffs)
+        return result
 
 
 def _fragments(context: TaskContext, folder: str) -> Iterator[bytes]:

@@ -61,22 +61,18 @@ def copy_tree(context: TaskContext, top: str) -> Result:
     sources = (Source.of_file(context, path, name, decrypt=decrypt) for name, path in tree.files.items())
 
     results: list[Result] = []
-    made_with_files: set[str] = set()
-    placed = Placer(context, args | {"dest": destination, "follow": follow}).place_all(sources)
-    for name, result in zip(tree.files, placed, strict=False):
+    for result in Placer(context, args | {"dest": destination, "follow": follow}).place_all(sources):
         if result.get("failed"):
             return result
         if not result.get("kept"):
             results.append(result)
-            while name := os.path.dirname(name):
-                made_with_files.add(name)
 
     common = file_options(args)
     folder = common | {"state": "directory", "mode": args.get("directory_mode")}
     link = common | {"state": "link", "force": True, "follow": not tree.folders and flag(args, "follow", True)}
     if link.get("mode") == "preserve":
         del link["mode"]
-    requests = [folder | {"path": destination + name} for name in tree.folders if name not in made_with_files]
+    requests = [folder | {"path": destination + name} for name in tree.folders]
     requests += [link | {"path": destination + name, "src": target} for name, target in tree.links.items()]
     for result in _run_file_module(context, requests):
         if result.get("failed"):
@@ -96,10 +92,10 @@ def _run_file_module(context: TaskContext, requests: list[dict[str, Any]]) -> It
 
 
 def _summary(context: TaskContext, results: list[Result], tree: _Tree, summary: Result) -> Result:
+    if len(tree.files) == 1 and results:  # Ansible then reports the last step alone, even for `changed`
+        return {"dest": results[-1].get("path", summary["dest"])} | results[-1]
     changed = [result for result in results if result.get("changed")]
-    if len(tree.files) == 1 and results:
-        summary = {"dest": results[-1].get("path", summary["dest"])} | results[-1]
-    elif context.diff:
+    if context.diff:
         diffs = [result.get("diff", []) for result in changed]
         summary["diff"] = [each for diff in diffs for each in (diff if isinstance(diff, list) else [diff])]
     return summary | {"changed": bool(changed)}

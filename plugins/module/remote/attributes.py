@@ -83,7 +83,7 @@ def look_up(option: str, name: str) -> int | None:
 class Attributes:
     """The owner, group and mode that a task asks for. None leaves one alone."""
 
-    def __init__(self, task: Task, mode: object = None, *, owners: bool = True) -> None:
+    def __init__(self, task: Task, mode: int | str | None = None, *, owners: bool = True) -> None:
         self._task = task
         self._mode = mode
         self._names = {option: task.args[option] if owners else None for option in ("owner", "group")}
@@ -129,8 +129,6 @@ class Attributes:
             wanted = modes.resolve(self._mode, current, self._task.umask)
         except ValueError as error:
             raise Failure("mode must be in octal or symbolic form", path=path, details=str(error)) from error
-        if not 0 <= wanted <= 0o7777:
-            raise Failure("Invalid mode supplied, only permission info is allowed", path=path, details=wanted)
         if wanted == stat.S_IMODE(current):
             return False
         note(diff, "mode", _octal(stat.S_IMODE(current)), _octal(wanted))

@@ -53,8 +53,8 @@ def execute(task: Task, argv: list[str], **options: Any) -> Finished:
         return task.call.run(argv, env=task.environment, **options)
     except OSError as error:
         shown = " ".join(shlex.quote(word) for word in argv)
-        message = f"Error executing command: {error}"
-        raise Failure(message, rc=error.errno or errno.ENOENT, cmd=shown, stdout="", stderr="") from error
+        fields = {"rc": error.errno or errno.ENOENT, "cmd": shown, "stdout": "", "stderr": "", "reason": str(error)}
+        raise Failure("Error executing command.", **fields) from error
 
 
 def outcome(task: Task, finished: Finished) -> Result:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from .attributes import Attributes, Diff, describe, kind_of, look_up, note
+from .attributes import Attributes, Diff, describe, group_name, kind_of, look_up, note, user_name
 from .task import Failure, Result, Task
 
 TYPE_CHECKING = False
@@ -109,6 +109,10 @@ def _wanted_time(task: Task, key: str, default: str) -> str | float:
 def _warn_of_missing_owners(task: Task) -> None:
     for option, noun in (("owner", "user"), ("group", "group")):
         name = task.args[option]
+        if name and name.isdigit():
+            if (user_name if option == "owner" else group_name)(int(name)) is not None:
+                continue
+            name = f"with {noun[0]}id {name}"
         if name and look_up(option, name) is None:
             task.warnings.append(f"failed to look up {noun} {name}. Create {noun} up to this point in real play")
 

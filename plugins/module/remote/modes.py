@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import stat
 
@@ -13,16 +14,13 @@ _SHIFT = {"u": 6, "g": 3, "o": 0}
 _SPECIAL = {"u": ("s", stat.S_ISUID), "g": ("s", stat.S_ISGID), "o": ("t", stat.S_ISVTX)}
 
 
-def resolve(wanted: object, current: int, umask: Callable[[], int]) -> int:
+def resolve(wanted: int | str, current: int, umask: Callable[[], int]) -> int:
     """The permission bits that `wanted` means for a file whose st_mode is `current`. Raises ValueError."""
     if isinstance(wanted, int):
-        return wanted & 0o7777 if wanted > 0 else wanted
-    if not isinstance(wanted, str):
-        raise ValueError(f"bad symbolic permission for mode: {wanted}")
-    try:
-        return int(wanted, 8)
-    except ValueError:
-        pass
+        wanted = f"{wanted:o}"
+    with contextlib.suppress(ValueError):
+        if int(wanted, 8) >= 0:
+            return int(wanted, 8) & 0o7777
     mode = stat.S_IMODE(current)
     for clause in wanted.split(","):
         match = re.fullmatch(r"([ugo]*|a)((?:[-+=][rwxXstugo]*)*)", clause)

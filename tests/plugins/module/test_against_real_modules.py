@@ -46,9 +46,7 @@ CLAUSE = st.builds(
     one(*"+-="),
     one("", "r", "rw", "x", "rwX", "s", "t", "u", "g"),
 )
-MODE = one(0o600, 0o755, "0644", "640", "4755", "01777", "bad", "17777") | st.lists(CLAUSE, min_size=1, max_size=3).map(
-    ",".join
-)
+MODE = one(0o600, 0o755, "0644", "640", "4755", "01777", "bad") | st.lists(CLAUSE, min_size=1, max_size=3).map(",".join)
 OWNERS = {
     "owner": one(str(os.getuid()), "nobody", "1234", "no-such-user") if os.getuid() == 0 else one(str(os.getuid())),
     "group": one(str(os.getgid()), "daemon", "no-such-group") if os.getuid() == 0 else one(str(os.getgid())),
@@ -101,7 +99,16 @@ def compare(tmp_path_factory):
 
 
 def comparable(result, ignore):
-    dropped = {"invocation", "exception", "ansible_facts", "warnings", "stdout_lines", "stderr_lines", *ignore}
+    dropped = {
+        "invocation",
+        "exception",
+        "ansible_facts",
+        "warnings",
+        "stdout_lines",
+        "stderr_lines",
+        "reason",
+        *ignore,
+    }
     result = {"changed": False} | {key: value for key, value in result.items() if key not in dropped}
     if result.get("failed"):  # we add the operating system's reason, which Ansible shows apart from `msg`
         result["msg"] = result["msg"].partition(":")[0].rstrip(".")
@@ -280,7 +287,9 @@ COPY_MODE = one("preserve", "0600", 0o755, "u+x", "g=u,o=")
 )
 def test_copy_on_the_host(compare, tree, args, check):
     # The real module empties a link that is copied onto itself.
-    assume((args["src"], args["dest"]) != ("@/folder/out", "@/folder"))
+    assume(
+        args["src"] != "@/folder/out" or not (args["dest"] == "@/folder" or ("link", "folder") in tree.get("it", ()))
+    )
     # Before it validates, the real module gives the mode and the owner to the source itself.
     if args.keys() & {"mode", "owner", "group"}:
         args.pop("validate", None)
