@@ -14,6 +14,7 @@ class Cancellation:
 
     def __init__(self) -> None:
         self.reason: str | None = None
+        self.open_questions = 0
         self._lock = threading.Lock()
         self._callbacks: list[Callable[[], object]] = []
 

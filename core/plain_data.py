@@ -6,12 +6,15 @@ from collections.abc import Mapping
 from datetime import date, time
 from typing import Any
 
-_READY = frozenset({str, int, float, bool, type(None)})
+_READY = frozenset({str, float, bool, type(None)})
+_LONGEST_INTEGER_BITS = 14_000  # Python refuses to write a longer one in decimal
 
 
 def to_plain(value: Any) -> Any:
     if type(value) in _READY:
         return value
+    if isinstance(value, int):
+        return int(value) if value.bit_length() < _LONGEST_INTEGER_BITS else hex(value)
     if isinstance(value, Mapping):
         return {key if type(key) is str else _key(key): to_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
@@ -20,10 +23,7 @@ def to_plain(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    for kind in (int, float):
-        if isinstance(value, kind):
-            return kind(value)
-    return str(value)
+    return float(value) if isinstance(value, float) else str(value)
 
 
 def _key(key: Any) -> str:

@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from . import commands, display
+from .cancellation import Cancellation
 from .commands import Command, VariableReport
-from .errors import CallboardError, ExitCode
+from .current import current
+from .errors import CallboardError, CancelledError, ExitCode
 from .events import Event, Level, Log, PluginLoaded, RunFinished, RunStarted
 from .executor.announcer import Announcer
 from .executor.nursery import Nursery
@@ -57,6 +59,7 @@ class Run:
         self._prompted_vault_ids: list[str] = []
         self._manager: TaskQueueManager | None = None
         self._tally = Tally()
+        self._own_work = Cancellation()  # of the run's thread: an inventory script, a lookup in a task's name
         self._exit_code: int | None = None
         self._finished = threading.Event()
 
@@ -84,7 +87,9 @@ class Run:
 
     def again(self, hosts: Sequence[str]) -> Run:
         """A new run on these hosts alone, with the secrets proven so far."""
-        settings = replace(self.settings, limit=",".join(hosts), forks=self._steering.forks, hold=self._steering.hold)
+        settings = replace(
+            self.settings, limit=",".join(hosts) + ",", forks=self._steering.forks, hold=self._steering.hold
+        )
         return Run(settings, self._nursery, can_ask=self._can_ask, previous=self)
 
     def variable_names(self, host: str, task_id: int | None) -> list[str]:
@@ -111,6 +116,7 @@ class Run:
 
     def _run(self) -> None:
         settings = self.settings
+        current.cancellation = self._own_work
         display.sink, registry.observer = self._emit, self._on_plugin
         self._emit(
             RunStarted(
@@ -159,7 +165,9 @@ class Run:
         whole = partial(RunFinished, recap=tally.recap(), pending_handlers=pending, custom_stats=to_plain(tally.custom))
         if error is None and not self._steering.stopping_now:
             return whole(int(code))
-        if self._steering.stopping and (error is None or isinstance(error, RunStoppedError | CallboardError)):
+        if self._steering.stopping and (
+            error is None or isinstance(error, RunStoppedError | CancelledError | CallboardError)
+        ):
             return whole(int(ExitCode.INTERRUPTED), interrupted=True)
         if isinstance(error, CallboardError):
             # As in Ansible, an error in the playbook itself leaves no recap.
@@ -193,6 +201,7 @@ class Run:
         self._inbox.put(lambda: None)
         # A gentle stop leaves the questions of running tasks open, so that those can finish.
         if self._steering.stopping_now or (self._steering.stopping and not (self._manager and self._manager.running)):
+            self._own_work.cancel("The run was stopped.")
             threading.Thread(target=self._broker.close, name="stop", daemon=True).start()
 
     def _on_waiting(self, host: str, waiting: bool) -> None:

@@ -72,6 +72,14 @@ class Batch:
         found = play_iterator.advance(self.cursors[host], partial(self._passes_over, host))
         return Step(*found) if found else None
 
+    def has_work_left(self, host: str) -> bool:
+        cursor = self.cursors[host]
+        while found := play_iterator.advance(cursor, partial(self._passes_over, host)):
+            task, cursor = found
+            if not task.implicit or (task.args.get("_raw_params") == "flush_handlers" and self.handlers.flush(host)):
+                return True
+        return False
+
     def move(self, host: str, step: Step) -> None:
         self.cursors[host] = step.cursor
         if step.cursor.block.flush:

@@ -27,7 +27,7 @@ _SOURCE_FOLDERS = ("files", "templates", "vars")
 
 
 def ask_early(playbooks: list[Playbook], manager: TaskQueueManager) -> None:
-    variables = manager.variables
+    variables, ready = manager.variables, True
     for compiler in (compiler for playbook in playbooks for compiler in playbook.plays):
         play = compiler.play
         variables.enter(play.basedir)
@@ -39,10 +39,11 @@ def ask_early(playbooks: list[Playbook], manager: TaskQueueManager) -> None:
         manager.begin_play()
         try:
             for task in _distinct_logins(play, tasks):
-                _probe(compiler, task, hosts, manager)
+                ready &= _probe(compiler, task, hosts, manager)
         finally:
             manager.end_play()
-    display.info("Every question in view is answered. Dynamic includes and `pause` may still ask.")
+    if ready:
+        display.info("Every question in view is answered. Dynamic includes and `pause` may still ask.")
 
 
 def _foreseen_hosts(play: Play, variables: VariableManager) -> list[str]:
@@ -66,13 +67,14 @@ def _distinct_logins(play: Play, tasks: list[Task]) -> list[Task]:
     return [Task("ansible.builtin.raw", {}, scope, implicit=True) for scope in logins.values()]
 
 
-def _probe(compiler: Compiler, task: Task, hosts: list[str], manager: TaskQueueManager) -> None:
+def _probe(compiler: Compiler, task: Task, hosts: list[str], manager: TaskQueueManager) -> bool:
     manager.pool.make_room(min(manager.steering.forks, len(hosts)))
     manager.enqueue([Job(host, task, compiler, mode="probe") for host in hosts])
-    for _ in hosts:
-        job, report = manager.next_result()
-        if report.status is not Status.OK:
-            display.warn(f"{job.host} could not be readied, and may ask or fail later: {report.fatal or report.error}")
+    results = [manager.next_result() for _ in hosts]
+    unready = {job.host: report.fatal or report.error for job, report in results if report.status is not Status.OK}
+    for host, cause in unready.items():
+        display.warn(f"{host} could not be readied, and may ask or fail later: {cause}")
+    return not unready
 
 
 def _open_vaults(play: Play, hosts: list[str], tasks: list[Task], variables: VariableManager) -> None:

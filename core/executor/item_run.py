@@ -28,6 +28,7 @@ _NO_TRACEBACK = "(traceback unavailable)"
 _DEFAULT_RETRIES = 3
 _DEFAULT_DELAY = 5
 _GRACE_AFTER_TIMEOUT = 3
+_CLOCK_TICK = 0.25
 
 
 class ItemRun:
@@ -49,6 +50,7 @@ class ItemRun:
         self.included: dict[str, Any] | None = None
         self.failure_source = ""
         self.unchecked = False
+        self.shows_diff = False
         self.ends_loop = False
 
     def run(self) -> ItemRun:
@@ -84,6 +86,11 @@ class ItemRun:
         except CallboardError:
             pass
         self.fail(error)
+
+    def shown(self) -> Result:
+        """Many modules return a diff unasked, which may hold a file's content."""
+        hidden = "diff" in self.result and not self.shows_diff and not self.always_show
+        return showable({k: v for k, v in self.result.items() if k != "diff"} if hidden else self.result, self.no_log)
 
     def as_rendered(self) -> dict[str, Any]:
         try:
@@ -216,6 +223,7 @@ class ItemRun:
         self.failure_source = "Action" if context.plugin and not context.plugin.changes_host else "Module"
         self.always_show, self.unchecked = context.always_show, context.previewing and bool(result.get("skipped"))
         current.no_log = self.no_log = self.no_log or context.no_log
+        self.shows_diff = context.diff
         self._take_effects(context, result)
         self._show_warnings(result)
         result.setdefault("changed", False)
@@ -235,10 +243,15 @@ class ItemRun:
         outer, inner, done = self.task_run.cancellation, Cancellation(), threading.Event()
 
         def watch() -> None:
-            if not done.wait(seconds):
-                inner.cancel(_timed_out(seconds))
-                if not done.wait(_GRACE_AFTER_TIMEOUT):
-                    self.task_run.abandon(_timed_out(seconds))
+            left = float(seconds)
+            while left > 0:
+                if done.wait(_CLOCK_TICK):
+                    return
+                # The time that a person takes over a password is not the task's.
+                left -= 0 if inner.open_questions and not context.asking else _CLOCK_TICK
+            inner.cancel(_timed_out(seconds))
+            if not done.wait(_GRACE_AFTER_TIMEOUT):
+                self.task_run.abandon(_timed_out(seconds))
 
         context.cancellation = current.cancellation = inner
         threading.Thread(target=watch, name="timeout", daemon=True).start()

@@ -47,6 +47,7 @@ class RunningTask:
         self.diff: bool = task.keyword("diff", templar, self.previewing or self.settings.diff)
         self.async_seconds: int = keywords.setting(task.own, "async", templar, 0)
         self.always_show = False
+        self.asking = False
         self.effects: list[Effect] = []
         self.plugin = self._action_plugin(self.action, self.collections)
         self.environment = render_environment(task, self.action, templar) if task.scope.environment else {}
@@ -126,7 +127,11 @@ class RunningTask:
             self._services.live_output.write(self._run.assignment.job, stream, data)
 
     def ask(self, question: Question) -> str:
-        return self._services.prompts.ask(question, self.cancellation)
+        self.asking = True
+        try:
+            return self._services.prompts.ask(question, self.cancellation)
+        finally:
+            self.asking = False
 
     def on_controller(self) -> RunningTask:
         local = copy.copy(self)

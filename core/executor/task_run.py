@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import display
 from ..cancellation import Cancellation
-from ..errors import CallboardError, LimitError, UndefinedError
+from ..errors import CallboardError, UndefinedError
 from ..events import Event, ItemFinished, ItemStarted, Status
 from ..playbook import keywords
 from ..plugin_api.action import Result
@@ -127,7 +127,7 @@ class TaskRun:
         if is_action or status is not Status.OK:
             self.emit(
                 ItemFinished(
-                    *(self.host, self.task.number, status, showable(item.result, item.no_log), item.delegate_label),
+                    *(self.host, self.task.number, status, item.shown(), item.delegate_label),
                     always_show=item.always_show,
                     no_log=item.no_log,
                     error=self._error(item),
@@ -146,8 +146,8 @@ class TaskRun:
     def _report(self, result: Result, items: list[ItemRun], single: ItemRun | None) -> TaskReport:
         status = status_of(result)
         no_log = any(item.no_log for item in items) if items else self.no_log
-        summary = result if single else {key: value for key, value in result.items() if key != "results"}
-        report = TaskReport(status, {}, showable(summary, no_log), no_log=no_log, looped=single is None and bool(items))
+        shown = single.shown() if single else showable({k: v for k, v in result.items() if k != "results"}, no_log)
+        report = TaskReport(status, {}, shown, no_log=no_log, looped=single is None and bool(items))
         if "register" in self.task.own or status is Status.FAILED:
             report.result = {key: value for key, value in result.items() if key != "invocation"}
         if single:
@@ -158,7 +158,6 @@ class TaskRun:
             report.failed_task = culprits[0].as_rendered()
             keyword = "ignore_errors" if status is Status.FAILED else "ignore_unreachable"
             report.ignore = all(item.flag(keyword) for item in culprits)
-            report.fatal = next((item.cause for item in culprits if isinstance(item.cause, LimitError)), None)
         elif status is not Status.SKIPPED:
             self._add_consequences(report, items, bool(result.get("changed")))
         if self.assignment.mode == "preview":

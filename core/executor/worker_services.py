@@ -71,7 +71,7 @@ class WorkerServices:
                 from ..prompts import PromptClient
 
                 self._prompts = PromptClient(
-                    lambda payload, cancellation: self._request(lambda n: PromptSend(n, payload), cancellation),
+                    self._ask,
                     lambda payload: self.send(PromptSend(None, payload)),
                     ConnectionLock(self.lock_descriptor, self._report_lock),
                 )
@@ -91,6 +91,13 @@ class WorkerServices:
     def close(self) -> None:
         if self._pool:
             self._pool.close()
+
+    def _ask(self, payload: Any, cancellation: Cancellation) -> Any:
+        cancellation.open_questions += 1
+        try:
+            return self._request(lambda number: PromptSend(number, payload), cancellation)
+        finally:
+            cancellation.open_questions -= 1
 
     def _fetch_hosts(self, host: str | None) -> tuple[int, set[str]]:
         version, left_out = self._ask_hostvars_manager(host, None)
