@@ -124,7 +124,7 @@ def test_vars_prompt(project):
         terminal.answer(r"DO NOT MATCH \*+\nPhrase: ", "second" + ENTER)
         terminal.answer("confirm Phrase: ", "second" + ENTER)
         terminal.answer("To hash: ", "clear-text" + ENTER)
-        assert terminal.finish() == 0
+        assert terminal.finish() == 0, terminal.text
     *typed, hashed = written(project, "out").split("|")
     assert typed == ["blue", "Zürich", "second"] and sha512_crypt.verify("clear-text", hashed)
     assert b"second" not in terminal.bytes and b"clear-text" not in terminal.bytes
@@ -262,8 +262,14 @@ def test_the_first_ctrl_c_offers_to_stop_after_the_running_task(project):
 def test_ctrl_c_comes_before_an_open_question_and_a_second_one_stops_at_once(project, vaulted):
     with start(project, vaulted, "--plain") as terminal:
         terminal.answer("vault password for prod: ", CTRL_C)
-        terminal.answer("Stop after the running tasks", "n")
-        terminal.answer("vault password for prod: ", CTRL_C)
         terminal.answer("Stop after the running tasks", CTRL_C)
         assert terminal.finish() == 99
         assert terminal.is_restored
+
+
+def test_the_open_question_comes_back_when_the_offer_to_stop_is_refused(project, vaulted):
+    with start(project, vaulted, "--plain") as terminal:
+        terminal.answer("vault password for prod: ", CTRL_C)
+        terminal.answer("Stop after the running tasks", "n")
+        terminal.answer("vault password for prod: ", "prod-pass" + ENTER)
+        assert terminal.finish() == 0

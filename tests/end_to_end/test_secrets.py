@@ -79,7 +79,7 @@ def test_a_run_with_no_password_flags_on_the_screen(fleet):
 def test_no_secret_is_left_on_the_terminal_on_disk_or_in_a_process(fleet, tmp_path):
     project = fleet.project
     fleet.add(["bypassword"], fleet.user(LOGIN, sudo="nopasswd"), key=False)
-    fleet.add(["bykey"], fleet.user(SUDO, sudo="password"), key=fleet.machine.make_key("locked", PHRASE))
+    fleet.add(["bykey"], fleet.user(SUDO, sudo="password"), key=fleet.machine.make_key("with-phrase", PHRASE))
     fleet.add(["byvariable"], fleet.user(VARIABLE, sudo="password"), ansible_become_password=VARIABLE)
     vault_a_token(project, *fleet.hosts)
     typed = (SUDO, TYPO, VAULT, LOGIN, PHRASE, VARIABLE, PRIVATE)
