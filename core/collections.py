@@ -87,6 +87,31 @@ def core_version() -> str | None:
     return found[1] if found else None
 
 
+def check_requirement(collection: str) -> None:
+    """Warn, or fail if so configured, when a collection asks for another version of ansible-core."""
+    policy = registry.settings.collections_on_ansible_version_mismatch if registry.settings else "warning"
+    if policy == "ignore" or _supports_core(_runtime_file(collection) or ""):
+        return
+    message = f"Collection {collection} does not support Ansible version {core_version()}"
+    if policy == "error":
+        raise CallboardError(message)
+    display.warn(message)
+
+
+@cache
+def _supports_core(path: str) -> bool:
+    found = re.search(r"""^requires_ansible:[ \t'"]*([^'"#\r\n]+)""", _read(path), re.MULTILINE)
+    if not found or not (version := core_version()):
+        return True
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+    from packaging.version import Version
+
+    try:
+        return Version(version).base_version in SpecifierSet(found[1].strip())
+    except InvalidSpecifier:
+        return True
+
+
 def routing(collection: str, kind: str, name: str) -> Mapping[str, Any]:
     """A plugin's entry under `plugin_routing`: its redirect, deprecation, tombstone or action_plugin."""
     path = _runtime_file(collection)
@@ -96,6 +121,31 @@ def routing(collection: str, kind: str, name: str) -> Mapping[str, Any]:
     if collection == BUILTIN:
         return _builtin_entry(path, section, name)
     return _dig(_parse(path), "plugin_routing", section, name)
+
+
+def describe_notice(notice: Any, collection: str, *, removed: bool = False) -> str:
+    """A `deprecation` or `tombstone` of a routing table, in words."""
+    notice = notice if isinstance(notice, dict) else {}
+    when = _removal(collection, notice.get("removal_version"), notice.get("removal_date"), removed)
+    return f"{notice.get('warning_text', '')} {when}".lstrip()
+
+
+def describe_deprecation(entry: Any) -> str:
+    """One of the `deprecations` in a module's result, in words."""
+    if not isinstance(entry, dict) or not (entry.get("version") or entry.get("date")):
+        return str(entry.get("msg", entry) if isinstance(entry, dict) else entry)
+    when = _removal(entry.get("collection_name"), entry.get("version"), entry.get("date"), removed=False)
+    return f"{str(entry.get('msg')).rstrip('. ')}. {when}"
+
+
+def _removal(collection: str | None, version: object, date: object, removed: bool) -> str:
+    if collection in (None, "ansible.legacy"):
+        owner = ""
+    else:
+        owner = " from ansible-core" if collection == BUILTIN else f" from collection '{collection}'"
+    by_version = f"{'' if owner else ' in'} version {version}" if version else ""
+    when = f" in a release after {date}" if date else by_version
+    return f"This feature {'was' if removed else 'will be'} removed{owner}{when}."
 
 
 def _builtin_entry(path: str, section: str, name: str) -> Mapping[str, Any]:
@@ -148,18 +198,36 @@ def _group_members(group: str, seen: set[str]) -> set[str]:
     def in_full(name: str) -> str:
         return name if name.count(".") >= 2 else f"{collection}.{name}"
 
-    members: set[str] = set()
-    for entry in _group_entries(group) or ():
-        if isinstance(entry, str):
-            members |= _resolved(in_full(entry))
-            continue
+    entries = _group_entries(group) or []
+    members = {name for entry in entries if isinstance(entry, str) for name in _resolved(in_full(entry))}
+    for position, entry in enumerate(entry for entry in entries if not isinstance(entry, str)):
+        if (fault := _metadata_fault(entry, is_first=position == 0)) and _validates_metadata():
+            display.warn(f"Invalid metadata was found for action_group {group} while loading module_defaults. {fault}")
         extended = _dig(entry, "metadata").get("extend_group")
-        if not isinstance(extended, str | list):
-            display.warn(f"Invalid metadata was found for action_group {group} while loading module_defaults.")
-            continue
-        for other in [extended] if isinstance(extended, str) else extended:
+        for other in extended if isinstance(extended, list) else [extended] if isinstance(extended, str) else ():
             members |= _group_members(in_full(str(other)), seen)
     return members
+
+
+def _metadata_fault(entry: Any, *, is_first: bool) -> str:
+    if list(_dig(entry)) != ["metadata"]:
+        return f"The only expected key is metadata, but got keys: {', '.join(sorted(_dig(entry)))}"
+    metadata = entry["metadata"]
+    if not is_first:
+        return "The group contains multiple metadata entries."
+    if not isinstance(metadata, dict):
+        return f"The metadata is not a dictionary. Got {metadata}"
+    if unknown := metadata.keys() - {"extend_group"}:
+        return f"The metadata contains unexpected keys: {', '.join(sorted(unknown))}"
+    if not isinstance(extended := metadata.get("extend_group", []), str | list):
+        return f"The metadata contains unexpected key types: extend_group is {extended} (expected type list)"
+    return ""
+
+
+def _validates_metadata() -> bool:
+    keys = [("defaults", "validate_action_group_metadata")], ["ANSIBLE_VALIDATE_ACTION_GROUP_METADATA"]
+    written = registry.settings.option(*keys) if registry.settings else None
+    return written is None or written.lower() in ("1", "y", "yes", "on", "t", "true")
 
 
 def _resolved(name: str) -> set[str]:

@@ -65,11 +65,20 @@ def _task_fields(ref: PluginRef, context: TaskContext) -> dict[str, Any]:
         "async_val": context.async_seconds,
         "environment": [context.environment],
         "delegate_to": context.delegate,
-        "collections": context.collections,
+        "collections": _with_legacy(context.collections),
         "search_path": context.search_path,
         "role_path": context.role_path,
         "path": f"{context.origin.path}:{context.origin.line}" if context.origin else "",
     }
+
+
+def _with_legacy(collections: tuple[str, ...]) -> tuple[str, ...]:
+    """Ansible's loaders search only what the list names."""
+    return (
+        collections
+        if not collections or {BUILTIN, "ansible.legacy"} & {*collections}
+        else (*collections, "ansible.legacy")
+    )
 
 
 def _connection_fields(context: TaskContext) -> dict[str, Any]:

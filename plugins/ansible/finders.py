@@ -7,7 +7,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...core import display
-from ...core.collections import BUILTIN, core_folder, find_collection, routing, split_name
+from ...core.collections import (
+    BUILTIN,
+    check_requirement,
+    core_folder,
+    describe_notice,
+    find_collection,
+    routing,
+    split_name,
+)
 from ...core.errors import CallboardError, ParseError, suggest
 from ...core.plugin_loader import PluginRef, registry
 from . import folders
@@ -64,6 +72,7 @@ class UserFinder(_Finder):
         root = find_collection(collection)
         if root is None:
             return None
+        check_requirement(collection)
         route = routing(collection, kind, short)
         _announce(route, kind, name)
         if target := route.get("redirect"):
@@ -183,23 +192,12 @@ def _defining_file(places: list[str], kind: str, name: str) -> str | None:
 def _announce(route: Mapping[str, Any], kind: str, name: str) -> None:
     """Raise for a plugin that was removed, and warn about one that will be."""
     what = "module" if kind == "module" else f"{kind} plugin"
-    if "tombstone" in route:
-        raise CallboardError(
-            f"The '{name}' {what} has been removed. {describe_notice(route['tombstone'], name, 'was')}"
-        )
-    if "deprecation" in route:
-        display.deprecated(f"{name} has been deprecated. {describe_notice(route['deprecation'], name, 'will be')}")
-
-
-def describe_notice(notice: Any, name: str, tense: str) -> str:
-    notice = notice if isinstance(notice, dict) else {}
     collection = split_name(name)[0]
-    owner = "ansible-core" if collection == BUILTIN else f"collection '{collection}'"
-    if version := notice.get("removal_version"):
-        when = f"version {version}"
-    else:
-        when = f"in a release after {notice['removal_date']}" if notice.get("removal_date") else "in a future release"
-    return f"{notice.get('warning_text', '')} This feature {tense} removed from {owner} {when}.".lstrip()
+    if "tombstone" in route:
+        notice = describe_notice(route["tombstone"], collection, removed=True)
+        raise CallboardError(f"The '{name}' {what} has been removed. {notice}")
+    if "deprecation" in route:
+        display.deprecated(f"{name} has been deprecated. {describe_notice(route['deprecation'], collection)}")
 
 
 def _final_name(kind: str, name: str) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from ...core.plugin_loader import registry
+from ...core.settings import Settings
 
-_NOT_PLUGINS = (".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".yaml", ".yml", ".ini")
 _ADJACENT_NAMES = {"module": "library", "module_utils": "module_utils"}
 
 
@@ -57,7 +57,8 @@ def plugin_files(folder: str) -> list[str]:
         names = os.listdir(folder)
     except OSError:
         return []
-    return sorted(name for name in names if not name.startswith(("__", ".")) and not name.endswith(_NOT_PLUGINS))
+    ignored = (registry.settings or Settings()).module_ignore_exts
+    return sorted(name for name in names if not name.startswith(("__", ".")) and not name.endswith(ignored))
 
 
 def is_for_windows(module_path: str) -> bool:

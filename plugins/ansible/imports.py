@@ -12,10 +12,9 @@ from functools import cache
 from msgspec import Struct
 
 from ...core import display
-from ...core.collections import BUILTIN, core_folder, core_version, find_collection, routing
+from ...core.collections import BUILTIN, core_folder, core_version, describe_notice, find_collection, routing
 from ...core.errors import CallboardError
 from ...core.source import Origin
-from .finders import describe_notice
 
 CORE_UTILS = "ansible.module_utils"
 _COLLECTION_UTILS = re.compile(r"ansible_collections\.(\w+\.\w+)\.plugins\.module_utils(?:\.(.+))?$")
@@ -74,7 +73,7 @@ class Closure:
             if parent := file.name.rpartition(".")[0]:
                 pending.append(self._package(parent))
             for wanted in _imports(file):
-                pending.extend(self._resolve(wanted, file))
+                pending.extend(self._resolve(wanted, file, first.name))
 
     def add_resources(self) -> dict[str, bytes]:
         """The files of any kind that modules ask for with `EmbedManager.embed`, by their place in the archive."""
@@ -91,7 +90,7 @@ class Closure:
                     resources[f"{package.replace('.', '/')}/{name}"] = read_file(os.path.join(root, *inner, name))
         return resources
 
-    def _resolve(self, wanted: _Import, importer: SourceFile) -> Iterator[SourceFile]:
+    def _resolve(self, wanted: _Import, importer: SourceFile, module: str) -> Iterator[SourceFile]:
         name = wanted.name
         if not (name.startswith(f"{CORE_UTILS}.") or _COLLECTION_UTILS.match(name)):
             if wanted.top_level and name.partition(".")[0] in sys.stdlib_module_names:
@@ -110,7 +109,7 @@ class Closure:
                 return
         if wanted.top_level and _really_imports(importer, name):
             raise CallboardError(
-                f"Could not find imported module support code for {importer.name}. Looked for ({candidates})",
+                f"Could not find imported module support code for {module}. Looked for ({candidates})",
                 Origin(importer.path) if importer.path else None,
                 _install_hint(name),
             )
@@ -156,10 +155,10 @@ def read_file(path: str) -> bytes:
 def _redirect(collection: str, inner: str, name: str) -> SourceFile | None:
     route = routing(collection, "module_utils", inner)
     if "tombstone" in route:
-        notice = describe_notice(route["tombstone"], f"{collection}.{inner}", "was")
+        notice = describe_notice(route["tombstone"], collection, removed=True)
         raise CallboardError(f"module_util {name} has been removed. {notice}")
     if "deprecation" in route:
-        notice = describe_notice(route["deprecation"], f"{collection}.{inner}", "will be")
+        notice = describe_notice(route["deprecation"], collection)
         display.deprecated(f"module_util {name} has been deprecated. {notice}")
     target = str(route.get("redirect", ""))
     if target.count(".") < 2:
@@ -173,7 +172,7 @@ def _redirect(collection: str, inner: str, name: str) -> SourceFile | None:
 def _install_hint(name: str) -> str:
     match = _COLLECTION_UTILS.match(name)
     if match and not find_collection(match[1]):
-        return f"Install its collection: ansible-galaxy collection install {match[1]}"
+        return f"callboard is unable to locate collection {match[1]}. Try: ansible-galaxy collection install {match[1]}"
     return ""
 
 

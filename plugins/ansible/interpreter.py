@@ -1,10 +1,26 @@
-"""The fact `discovered_interpreter_python`."""
+"""What Ansible says about the Python that runs a host's modules."""
 
 from __future__ import annotations
 
+from ...core.errors import CallboardError
 from ...core.plugin_api.action import Result, TaskContext
+from ...core.templating import OMIT
 
 _FACT = "discovered_interpreter_python"
+
+
+def open_files_limit(context: TaskContext) -> int:
+    """The soft limit on open files that modules are to run under, or 0 to leave it alone."""
+    name = "python_module_rlimit_nofile"
+    value = context.target_templar.variable(f"ansible_{name}", OMIT)
+    if value is OMIT:
+        value = context.settings.option(
+            [("defaults", "python_module_rlimit_nofile")], ["ANSIBLE_PYTHON_MODULE_RLIMIT_NOFILE"]
+        )
+    try:
+        return int(value or 0)
+    except (TypeError, ValueError):
+        raise CallboardError(f"{name} must be a whole number, not {value!r}.") from None
 
 
 def with_discovered_interpreter(context: TaskContext, result: Result) -> Result:

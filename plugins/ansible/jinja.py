@@ -51,7 +51,7 @@ def plugin_table(path: str, kind: str) -> Mapping[str, Any]:
     except CallboardError:
         raise
     except (Exception, SystemExit) as error:
-        raise CallboardError(f"The {kind} plugin file {path} failed to load: {runtime.describe(error)}") from error
+        raise CallboardError(f"The {kind} plugin '{_stem(path)}' failed to load: {runtime.describe(error)}") from error
 
 
 def _import_file(path: str, kind: str) -> ModuleType:
@@ -61,11 +61,15 @@ def _import_file(path: str, kind: str) -> ModuleType:
         runtime.start(list(search_path()))
     if name:
         return importlib.import_module(name)
-    module = ModuleType(f"callboard_{kind}_plugin_{abs(hash(path))}")
+    module = ModuleType(f"ansible.plugins.{kind}.{_stem(path)}_{abs(hash(path))}")
     module.__file__ = path
     sys.modules[module.__name__] = module
     exec(compile(read_file(path), path, "exec", dont_inherit=True), module.__dict__)
     return module
+
+
+def _stem(path: str) -> str:
+    return os.path.basename(path).removesuffix(".py")
 
 
 def _package_name(path: str) -> str | None:

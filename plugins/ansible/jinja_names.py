@@ -45,7 +45,7 @@ def _names(path: str, kind: str) -> frozenset[str]:
     try:
         return frozenset(plugin_table(path, kind))
     except CallboardError as error:
-        display.warn(f"Skipping a {kind} plugin. {error}")
+        display.warn(f"Skipping {kind} plugin ({path}). {error}")
         return frozenset()
 
 

@@ -22,7 +22,7 @@ from ...core.plugin_api.connection import Bundle
 from . import folders
 from .finders import INSTALL_EXTRA, OUT_OF_SCOPE, core_file
 from .imports import SourceFile, read_file
-from .interpreter import with_discovered_interpreter
+from .interpreter import open_files_limit, with_discovered_interpreter
 from .jobs import REMOTE_PACKAGE, remote_bundle, start_job
 
 _FOLLOWED_VERSION = "2.19.0"  # what a script module is told when ansible-core is not installed
@@ -82,7 +82,8 @@ class AnsibleModule(Module):
     def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         invocation = self._invocation(context, args)
         return with_discovered_interpreter(
-            context, start_job(context, invocation.function, invocation.args, invocation.bundles)
+            context,
+            start_job(context, invocation.function, invocation.args | {"keep_stderr": True}, invocation.bundles),
         )
 
     def _invocation(self, context: TaskContext, args: Mapping[str, Any]) -> _Invocation:
@@ -114,6 +115,7 @@ class AnsibleModule(Module):
             "module": self._source.name,
             "library": archive.library,
             "archives": [bundle.key for bundle in bundles],
+            "open_files": open_files_limit(context),
             "preload": archive.preload,
             "may_respawn": "ansible.module_utils.common.respawn" in archive.names,
             "live": not context.no_log and not _QUIET.fullmatch(self._short),

@@ -1,4 +1,4 @@
-"""Turns what a module printed into its result, with warnings, deprecations and errors as plain text."""
+"""Turns what a module printed into its result, with warnings, deprecations and errors as plain data."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ def read_result(stdout: bytes, stderr: bytes, status: int, secrets: list[str]) -
     secrets.extend(value for value in unhidden or () if isinstance(value, str))
     must_hide = unhidden or result.get("failed")
     _flatten_messages(result, [f"Module invocation had junk after the JSON data: {junk}"] if junk else [])
+    if '"_ansible_' in text:
+        _drop_internal_keys(result)
     return _hide_all(result, secrets) if must_hide else result
 
 
@@ -108,33 +110,36 @@ def _message(entry: Any) -> str:
     return f"{text} {event['help_text']}" if event.get("help_text") else text
 
 
-def _deprecation(entry: Any) -> str:
-    text = _message(entry)
-    if not isinstance(entry, dict):
-        return text
-    deprecator = entry.get("deprecator")
-    name = deprecator.get("resolved_name") if isinstance(deprecator, dict) else entry.get("collection_name")
-    collection = ".".join(str(name or "").split(".")[:2])
-    owner = {"": "", "ansible.legacy": "", "ansible.builtin": " from ansible-core"}.get(
-        collection, f" from collection '{collection}'"
-    )
-    if entry.get("date"):
-        when = f"in a release after {entry['date']}"
-    else:
-        when = f"{'' if owner else 'in '}version {entry['version']}" if entry.get("version") else "in the future"
-    return f"{text.rstrip('. ')}. This feature will be removed{owner} {when}."
+def _deprecation(entry: Any) -> dict[str, Any]:
+    details = entry if isinstance(entry, dict) else {}
+    flat = {"msg": _message(entry), "collection_name": details.get("collection_name")}
+    flat.update({key: details[key] for key in ("version", "date") if details.get(key)})
+    if isinstance(deprecator := details.get("deprecator"), dict):
+        name, kind = deprecator.get("resolved_name"), deprecator.get("type")
+        flat["collection_name"] = name and ".".join(str(name).split(".")[:2])
+        flat["deprecator"] = {"resolved_name": name, "type": kind.get("value") if isinstance(kind, dict) else kind}
+    return flat
+
+
+def _drop_internal_keys(value: Any) -> None:
+    """A module that echoes its arguments includes the internal ones."""
+    if isinstance(value, dict):
+        for key in [key for key in value if key.startswith("_ansible_")]:
+            del value[key]
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _drop_internal_keys(item)
 
 
 def _hide_all(result: dict[str, Any], secrets: list[str]) -> dict[str, Any]:
     longest_first = sorted(filter(None, secrets), key=len, reverse=True)
-    return {key: _hide(value, longest_first) for key, value in result.items()} if longest_first else result
+    return {key: hide(value, longest_first) for key, value in result.items()} if longest_first else result
 
 
-def _hide(value: Any, secrets: list[str]) -> Any:
+def hide(value: Any, secrets: list[str]) -> Any:
     if isinstance(value, dict):
-        return {key: _hide(item, secrets) for key, item in value.items()}
+        return {key: hide(item, secrets) for key, item in value.items()}
     if isinstance(value, list):
-        return [_hide(item, secrets) for item in value]
+        return [hide(item, secrets) for item in value]
     if not isinstance(value, str) or value in (_HIDDEN_VALUE, NO_TRACEBACK):
         return value
     if value in secrets:

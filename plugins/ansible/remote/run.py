@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import library
@@ -28,6 +29,8 @@ def python_module(call: Call) -> dict[str, Any]:
     environment = {**call.environment(), **args["environment"]}
     request = {key: args[key] for key in ("module", "args", "internal", "live", "may_respawn")}
     request["root"] = root
+    if args["open_files"]:
+        _limit_open_files(args["open_files"])
 
     def in_this_python(pipes: dict[str, int]) -> None:
         library.use(root)
@@ -44,6 +47,14 @@ def python_module(call: Call) -> dict[str, Any]:
     return supervise(
         call, environment, in_new_python if own_python or _affects_start_up(environment) else in_this_python
     )
+
+
+def _limit_open_files(soft: int) -> None:
+    import resource
+
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with suppress(ValueError):  # macOS refuses some values below the hard limit
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft if hard < 0 else min(soft, hard), hard))
 
 
 def _is_this_python(path: str) -> bool:

@@ -15,7 +15,7 @@ import traceback
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
-from .results import read_result
+from .results import hide, read_result
 
 if TYPE_CHECKING:
     from ....core.agent.remote.call import Call
@@ -44,6 +44,8 @@ def supervise(call: Call, environment: dict[str, str], body: Callable[[dict[str,
         return {"failed": True, "msg": f"The module printed more than the limit of {OUTPUT_LIMIT >> 20} MiB."}
     known = len(collector.secrets)
     result = read_result(bytes(collector.kept["stdout"]), bytes(collector.kept["stderr"]), status, collector.secrets)
+    if call.args.get("keep_stderr") and collector.kept["stderr"]:  # a job's result does, in Ansible
+        result["stderr"] = hide(collector.kept["stderr"].decode(errors="replace"), collector.secrets)
     if len(collector.secrets) > known:
         call.send(json.dumps(collector.secrets).encode() + b"\n")
     return result
