@@ -22,6 +22,11 @@ SAY_SHELL_STARTED = _SAY + "shell"
 _GREETING = re.compile(re.escape(_MARK) + rb"(?:missing|python (\d{1,10}) (\S{1,40}) ([^\r\n]{0,4096}))\r?\n")
 _OLDEST_PYTHON = 0x03080000
 
+# Commands and paths reach the system as UTF-8 in any locale, as under Ansible. The agent puts the variable back.
+_USE_UTF8 = 'export CALLBOARD_PYTHONUTF8="$PYTHONUTF8" PYTHONUTF8=1'
+# pyenv and its like keep a shim for every version, whether it is selected or not.
+_FIND = 'command -v "$p" >/dev/null && p=$(command -v "$p") && case $p in */shims/*) "$p" -V >/dev/null 2>&1;; esac'
+
 # One line without backslashes, single quotes or "!", since any login shell may read it. Python 2 can greet too.
 _PYTHON = ";".join(
     [
@@ -38,11 +43,20 @@ _PYTHON = ";".join(
 )
 
 
+class NoPythonError(CallboardError):
+    """The host was reached, but has no Python that the agent can run on."""
+
+
 class Interpreter(Struct, frozen=True):
     """Which Python to start: the configured command, or else the first of the candidates that exists."""
 
     configured: str = ""
     candidates: tuple[str, ...] = ()
+    shell: str = "/bin/sh"  # shell text, such as "/bin/bash -l"
+
+    def command(self) -> str:
+        """A line that any shell can run."""
+        return f"exec {self.shell} -c {shlex.quote(self.script())}"
 
     def script(self) -> str:
         """A POSIX shell line that replaces itself with that Python."""
@@ -55,16 +69,15 @@ class Interpreter(Struct, frozen=True):
             launch = f"command -v {words[0]} >/dev/null && exec {' '.join(words)} {start} {words[-1]}"
         else:
             names = " ".join(map(_shell_word, self.candidates))
-            found = 'command -v "$p" >/dev/null && p=$(command -v "$p")'
-            launch = f'for p in {names}; do {found} && exec "$p" {start} "$p"; done'
-        return f"{SAY_SHELL_STARTED}; {launch}; {_SAY}missing"
+            launch = f'for p in {names}; do {_FIND} && exec "$p" {start} "$p"; done'
+        return f"{SAY_SHELL_STARTED}; {_USE_UTF8}; {launch}; {_SAY}missing"
 
-    def not_found(self) -> CallboardError:
+    def not_found(self) -> NoPythonError:
         if self.configured:
             message = f"The module interpreter '{self.configured}' was not found."
         else:
             message = f"No Python interpreter was found on the host (tried {', '.join(self.candidates)})."
-        return CallboardError(message, hint="Set ansible_python_interpreter, or install Python 3.8+ with a raw task.")
+        return NoPythonError(message, hint="Set ansible_python_interpreter, or install Python 3.8+ with a raw task.")
 
 
 class Greeting(Struct, frozen=True):
@@ -80,7 +93,7 @@ def find_greeting(output: bytes | bytearray, interpreter: Interpreter) -> Greeti
         raise interpreter.not_found()
     version, path = int(match[1]), match[3].decode(errors="replace")
     if version < _OLDEST_PYTHON:
-        raise CallboardError(
+        raise NoPythonError(
             f"{path} on the host is Python {version >> 24}.{version >> 16 & 255}, and modules need 3.8 or newer.",
             hint="Set ansible_python_interpreter, or install a newer Python with a raw task.",
         )

@@ -58,6 +58,11 @@ class PlayContext(Struct, frozen=True, kw_only=True):
     silence_timeout: int = 60
     lock_descriptor: int = -1
 
+    @property
+    def shell(self) -> str:
+        """What starts the agent, for which it must be a POSIX shell."""
+        return "/bin/sh" if self.executable.endswith(("csh", "fish")) else self.executable
+
     def __repr__(self) -> str:
         become = f", become_user={self.become_user!r}" if self.become else ""
         return f"PlayContext(host={self.host!r}, connection={self.connection!r}, user={self.remote_user!r}{become})"

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from .. import display
 from ..agent.remote import frames
 from ..agent.stream import QUIET, Stream
 from ..errors import CallboardError
@@ -80,7 +81,8 @@ def escalate(
     prompts_on_stdout: bool = False,
 ) -> tuple[Handshake, T]:
     """Run a shell script, which must first print SHELL_STARTED, as the become user. May raise EndedError."""
-    command = become.wrap(shlex.join([caller.context.executable, "-c", script]))
+    command = become.wrap(f"{caller.context.shell} -c {shlex.quote(script)}")
+    display.verbose(3, f"<{caller.context.address}> BECOME {become.wrap(caller.context.shell)}")
     while True:
         prompter = BecomePrompter(become, caller, prompts_on_stdout=prompts_on_stdout)
         handshake = Handshake(start(command), prompter)

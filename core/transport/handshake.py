@@ -32,6 +32,9 @@ class EndedError(Exception):
 class AgainError(Exception):
     """Start the program again: it gave up on a prompt, or rejected an answer and will take no other."""
 
+    def __init__(self, *, gave_up: bool = False) -> None:
+        self.gave_up = gave_up
+
 
 class Prompter:
     """Answers the prompts of one start of one program. This base hears none."""

@@ -28,6 +28,10 @@ class Caller(Struct, frozen=True):
     cancellation: Cancellation
 
 
+def agent_ended(rc: int, said: str) -> CallboardError:
+    return CallboardError(f"The agent ended unexpectedly, with exit code {rc}. {said}".strip())
+
+
 class Connection(ABC):
     """A way to run programs on one host. `address`, `port` and `remote_user` among its options reach PlayContext."""
 
@@ -51,7 +55,7 @@ class Connection(ABC):
 
     @abstractmethod
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
-        """Run `interpreter.script()` in a POSIX shell on the host, and wait for its greeting."""
+        """Have a shell on the host run `interpreter.command()`, and wait for its greeting."""
 
     @abstractmethod
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
@@ -59,7 +63,7 @@ class Connection(ABC):
 
     def explain(self, rc: int, said: str) -> CallboardError:
         """Why the agent's program has ended."""
-        return CallboardError(f"The agent ended unexpectedly, with exit code {rc}. {said}".strip())
+        return agent_ended(rc, said)
 
     def check_command(self, rc: int, said: str) -> None:
         """Raise UnreachableError if a command's exit code is really that of a failed connection."""
@@ -69,9 +73,9 @@ class Connection(ABC):
         """See to it that nothing of this login serves the next."""
         return
 
-    def close(self) -> None:
-        """End whatever is kept beside the agent. Must not block."""
-        return
+    def close(self) -> list[Stream]:
+        """End whatever is kept beside the agent, without blocking. Returns the programs that are on their way out."""
+        return []
 
 
 class Become(ABC):

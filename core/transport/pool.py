@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 MOST_CONNECTIONS = 1000
 _FILES_PER_CONNECTION = 4  # three pipes, and one for a prompt or the task's own file
 _SPARE_FILES = 128
+_IDLE_SECONDS = 1.0  # sooner than this, a task may only be between two calls, with files in its temporary folder
 _EXIT_SECONDS = 5.0
 
 
@@ -33,6 +34,7 @@ class _Entry:
         self.session = session
         self.weight = weight
         self.users = 0
+        self.last_used = 0.0
         self.dropped = False
 
 
@@ -93,6 +95,7 @@ class ConnectionPool:
         finally:
             with self._changed:
                 entry.users -= 1
+                entry.last_used = time.monotonic()
                 if self._entries.get(key) is entry:
                     self._entries[key] = self._entries.pop(key)
                 elif entry.dropped and not entry.users:
@@ -118,11 +121,11 @@ class ConnectionPool:
     def _evict(self, cancellation: Cancellation) -> list[Stream]:
         """Hosts take turns, so the one that was used last is the one that is needed latest."""
         for key, entry in reversed(self._entries.items()):
-            if not entry.users:
+            if not entry.users and time.monotonic() - entry.last_used > _IDLE_SECONDS:
                 del self._entries[key]
                 return self._close(entry)
         with cancellation.on_cancel(self._wake):
-            self._changed.wait()
+            self._changed.wait(_IDLE_SECONDS / 4)
         cancellation.check()
         return []
 

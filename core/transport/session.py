@@ -20,7 +20,7 @@ from ..agent.stream import Stream
 from ..errors import CallboardError
 from ..plugin_loader import become_loader
 from .handshake import EndedError, Handshake, Prompter
-from .plugins import Become, Caller, Connection
+from .plugins import Become, Caller, Connection, agent_ended
 from .seats import Seat, Seats
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Session:
             seat = self._take(taken, None, caller, partial(self._start_first, login))
             if context.escalates or seat.stale or login != self._login:
                 become = become_loader.get(context.become_method)(context) if context.escalates else None
-                key = (login, become and (become.wrap(""), context.executable, context.secrets.get("become_pass")))
+                key = (login, become and (become.wrap(""), context.secrets.get("become_pass")))
                 seat = self._take(taken, key, caller, partial(self._start_behind, seat, become))
             try:
                 if isolated:
@@ -62,9 +62,7 @@ class Session:
 
     def close(self) -> list[Stream]:
         """Returns the programs that are now on their way out."""
-        streams = [seat.link.stream for seat in self.seats.close()]
-        self.connection.close()
-        return streams
+        return [seat.link.stream for seat in self.seats.close()] + self.connection.close()
 
     def _take(self, taken: ExitStack, key: object, caller: Caller, start: Callable[[Caller], Seat]) -> Seat:
         seat = self.seats.take(key, caller, start)
@@ -83,17 +81,16 @@ class Session:
         stream, greeting = self.connection.start_agent(login[0], caller)
         self._login = login
         heartbeat = 0 if self.connection.is_local else caller.context.silence_timeout / _BEATS_PER_TIMEOUT
-        config = {"role": "login", "heartbeat": heartbeat, "remote_tmp": caller.context.remote_tmp}
+        config = _config("login", caller.context, heartbeat)
         return Seat(Link(stream, greeting, config, self.connection.explain))
 
     def _start_behind(self, parent: Seat, become: Become | None, caller: Caller) -> Seat:
         context = caller.context
         interpreter = _interpreter(context)
         if not context.python and self._login and interpreter == self._login[0]:
-            interpreter = Interpreter(shlex.quote(parent.link.greeting.path))  # discovery happens once, at login
+            interpreter = Interpreter(shlex.quote(parent.link.greeting.path), (), context.shell)  # discovered at login
         if become is None:
-            argv = [shlex.join(["/bin/sh", "-c", interpreter.script()])]
-            stream = _tunnel(parent, argv, even_if_stale=True, login_shell=True)
+            stream = _tunnel(parent, [interpreter.command()], even_if_stale=True, login_shell=True)
             return _seat(parent, stream, _greeting(stream, interpreter, caller), "login", context)
         from .escalation import become_failure, escalate
 
@@ -121,7 +118,7 @@ def python_failure(ended: EndedError) -> CallboardError:
 
 
 def _interpreter(context: PlayContext) -> Interpreter:
-    return Interpreter(context.python) if context.python else Interpreter(candidates=context.pythons)
+    return Interpreter(context.python, () if context.python else context.pythons, context.shell)
 
 
 def _tunnel(parent: Seat, argv: list[str], *, even_if_stale: bool, **args: bool) -> Stream:
@@ -136,10 +133,10 @@ def _greeting(stream: Stream, interpreter: Interpreter, caller: Caller) -> Greet
 
 
 def _seat(parent: Seat, stream: Stream, greeting: Greeting, role: str, context: PlayContext) -> Seat:
-    config = {"role": role, "heartbeat": 0, "remote_tmp": context.remote_tmp}
-    link = Link(stream, greeting, config, _explain)
+    link = Link(stream, greeting, _config(role, context), agent_ended)
     return Seat(link, parent, context.become_user if role == "become" else None)
 
 
-def _explain(rc: int, said: str) -> CallboardError:
-    return CallboardError(f"The agent ended unexpectedly, with exit code {rc}. {said}".strip())
+def _config(role: str, context: PlayContext, heartbeat: float = 0) -> dict[str, object]:
+    reads_profile = role != "login" or context.shell != "/bin/sh"
+    return {"role": role, "heartbeat": heartbeat, "remote_tmp": context.remote_tmp, "reads_profile": reads_profile}

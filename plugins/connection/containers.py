@@ -23,7 +23,7 @@ class Container(Connection):
         """The command line up to the options of `exec` that both engines have."""
 
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
-        process = self._start("/bin/sh", interpreter.script())
+        process = self._start(interpreter.shell, interpreter.script())
         try:
             return process, Handshake(process, Prompter(caller)).greeting(interpreter)
         except EndedError as ended:
@@ -43,7 +43,7 @@ class Container(Connection):
         if context.address.startswith("-"):
             raise UnreachableError(f"{context.address!r} is not a container's name.")
         user = [f"--user={context.remote_user}"] if context.remote_user else []
-        argv = [*self._exec_command(), *user, "-i", context.address, shell, "-c", command]
+        argv = [*self._exec_command(), *user, "-i", context.address, *split_words(shell, "executable"), "-c", command]
         if shutil.which(argv[0]) is None:
             raise CallboardError(f"{argv[0]} command not found in PATH.")
         try:

@@ -23,10 +23,10 @@ class Local(Connection):
 
     @classmethod
     def identity(cls, context: PlayContext, folder: str) -> Hashable:
-        return cls, folder, context.python, context.pythons, context.remote_tmp
+        return cls, folder, context.python, context.pythons, context.shell, context.remote_tmp
 
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
-        process = self._start("/bin/sh", interpreter.script(), ends_with_input=True)
+        process = self._start("/bin/sh", interpreter.command(), ends_with_input=True)
         try:
             return process, Handshake(process, Prompter(caller)).greeting(interpreter)
         except EndedError as ended:

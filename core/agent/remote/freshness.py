@@ -17,18 +17,15 @@ _READ_BY_BECOME = (
     "/etc/sudoers",
     "/etc/sudoers.d",
     "/etc/doas.conf",
-    "/etc/profile",
-    "/etc/profile.d",
     "~/.pam_environment",
-    "~/.profile",
-    "~/.bash_profile",
 )
+_PROFILES = ("/etc/profile", "/etc/profile.d", "~/.profile", "~/.bash_profile")
 _ACCOUNTS = ("/etc/passwd", "/etc/group")
 
 
 class Freshness:
-    def __init__(self, role: str, interpreter: str) -> None:
-        paths = [sys.executable, interpreter, *_READ_BY_LIBC, *_READ_BY_SHELLS]
+    def __init__(self, role: str, interpreter: str, reads_profile: bool) -> None:
+        paths = [sys.executable, interpreter, *_READ_BY_LIBC, *_READ_BY_SHELLS, *(_PROFILES if reads_profile else ())]
         if role != "login":
             paths += _READ_BY_BECOME
         if role == "forking":  # its imports last, and remember which libraries were missing

@@ -28,7 +28,7 @@ class Agent:
         self.input = os.dup(0)
         self.output = os.dup(1)
         self.scratch = Scratch(config["remote_tmp"])
-        self.freshness = Freshness(config["role"], config["interpreter"])
+        self.freshness = Freshness(config["role"], config["interpreter"], config["reads_profile"])
 
 
 class Terminated(BaseException):
@@ -36,6 +36,7 @@ class Terminated(BaseException):
 
 
 def main(importer: BundleImporter, config: dict[str, Any]) -> None:
+    _restore_environment()
     _enter_usable_folder()
     agent = Agent(importer, config)
     # A stray print must not land among the frames, and a daemon must not hold the link open.
@@ -76,6 +77,12 @@ def _on_ending_signals(handler: Any) -> None:
 def _terminate(number: int, frame: object) -> None:
     _on_ending_signals(lambda *_: None)
     raise Terminated
+
+
+def _restore_environment() -> None:
+    os.environ.pop("PYTHONUTF8", None)
+    if original := os.environ.pop("CALLBOARD_PYTHONUTF8", None):
+        os.environ["PYTHONUTF8"] = original
 
 
 def _enter_usable_folder() -> None:

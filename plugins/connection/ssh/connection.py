@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import threading
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, ClassVar
@@ -45,9 +44,8 @@ class Ssh(Connection):
 
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
         line = CommandLine(caller.context)
-        command = shlex.join(["exec", "/bin/sh", "-c", interpreter.script()])
         # A terminal would garble the frames, whatever the user's options say.
-        argv = line.build(first=self._key_options(caller), last=("-T",), command=command)
+        argv = line.build(first=self._key_options(caller), last=("-T",), command=interpreter.command())
         return Login(line, self.settings, caller).run(argv, lambda handshake: handshake.greeting(interpreter))
 
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
@@ -82,9 +80,11 @@ class Ssh(Connection):
             return
         run_quietly(line.build(first=("-O", "stop")))
 
-    def close(self) -> None:
-        if self._master:
-            self._master.kill()
+    def close(self) -> list[Stream]:
+        if self._master is None:
+            return []
+        self._master.kill()
+        return [self._master]
 
     def _log_in(self, line: CommandLine, caller: Caller) -> None:
         """Raw commands share a master, as under Ansible: the user's if one is running, else our own."""
@@ -92,8 +92,8 @@ class Ssh(Connection):
         if run_quietly(line.build(first=("-O", "check"))).returncode == 0:
             return
         path = quoted_option("ControlPath", os.path.join(askpass().folder, os.urandom(6).hex()))
-        master = ("ControlMaster=yes", "ControlPersist=no", "PermitLocalCommand=yes")
-        master += (f"LocalCommand=echo {_LOGGED_IN.decode()}",)
+        announce = f"LocalCommand=echo {_LOGGED_IN.decode()}"
+        master = ("ControlMaster=yes", "ControlPersist=no", "PermitLocalCommand=yes", announce)
         first = (*path, *(word for option in master for word in ("-o", option)), *self._key_options(caller))
         self._master, _ = Login(line, self.settings, caller).run(line.build(first=first, last=("-N",)), _logged_in)
         self._master.ignore_output()

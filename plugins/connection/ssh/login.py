@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ....core import display
 from ....core.errors import CallboardError, UnansweredError, UnreachableError
-from ....core.questions import Verdict
+from ....core.questions import Question, QuestionKind, Verdict
 from ....core.transport.handshake import AgainError, EndedError, Handshake
 from ....core.transport.plugins import Caller
 from ....core.transport.process import Process
@@ -29,12 +29,14 @@ FAILED = "Failed to connect to the host via ssh: "
 SSH_FAILURE = 255
 
 _DENIED = re.compile(r"Permission denied \(|Too many authentication failures")
+_NO_WAY_ON = re.compile(r"stdio forwarding failed")  # the jump host let us in, but cannot reach the host
 _CHANGED_KEY = re.compile(r"HOST IDENTIFICATION HAS CHANGED|[Hh]ost key for \S+ has changed")
 # What sshd's MaxStartups looks like from outside.
 _TURNED_AWAY = re.compile(
     r"(?:kex|ssh)_exchange_identification: (?:Connection closed|read: Connection reset)|MaxStartups"
 )
 _CROWD_RETRIES = 4
+_MOST_ABANDONED = 8
 _LONGEST_PAUSE = 30
 _HELPER_SECONDS = 10
 
@@ -50,12 +52,14 @@ class Login:
     def run(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
         """Nothing of a task has been sent by then, so to try again is always safe."""
         caller = self._caller
-        failures = turned_away = 0
+        failures = turned_away = abandoned = 0
         while True:
             try:
                 return self._attempt(argv, wait)
-            except AgainError:
-                continue
+            except AgainError as again:
+                abandoned = abandoned + 1 if again.gave_up else 0
+                if abandoned > _MOST_ABANDONED:
+                    raise UnreachableError(f"{FAILED}it keeps closing the connection before the login ends.") from None
             except UnansweredError as error:
                 raise UnreachableError(FAILED + str(error)) from None
             except EndedError as ended:
@@ -82,17 +86,31 @@ class Login:
         try:
             return process, wait(Handshake(process, prompter))
         except EndedError as ended:
-            denied = _DENIED.search(ended.said) is not None
-            if prompter.settle(Verdict.REJECTED if denied else Verdict.UNTRIED) and denied:
-                raise AgainError from None
-            if denied and prompter.unanswered:
-                raise prompter.unanswered from None
-            if prompter.waited and not denied and not ended.in_shell and not _CHANGED_KEY.search(ended.said):
-                raise AgainError from None  # the server, or ssh's own timeout, gave up while we waited
+            self._judge(prompter, ended)
             raise
         finally:
             _at_prompts.discard(prompter)
             askpass().release(process)
+
+    def _judge(self, prompter: SshPrompter, ended: EndedError) -> None:
+        """Settle the answers that were open when ssh ended. Raises if there is more to say than that it ended."""
+        if _NO_WAY_ON.search(ended.said) or (ended.rc is not None and 0 <= ended.rc < SSH_FAILURE):
+            prompter.settle(Verdict.ACCEPTED)
+        elif _DENIED.search(ended.said):
+            prompter.settle(Verdict.ACCEPTED, lambda asked: not self._is_to_blame(asked, ended.said))
+            if prompter.settle(Verdict.REJECTED):
+                raise AgainError
+            if prompter.unanswered:
+                raise prompter.unanswered
+        elif prompter.settle(Verdict.UNTRIED) and prompter.waited and not _CHANGED_KEY.search(ended.said):
+            raise AgainError(gave_up=True)  # the server, or ssh's own timeout, gave up while we waited
+
+    def _is_to_blame(self, asked: Question, said: str) -> bool:
+        if asked.kind is QuestionKind.HOST_KEY:
+            return False
+        if asked.kind is QuestionKind.PASSPHRASE:  # a wrong one is asked for again, unless ssh is told not to
+            return self._config.get("numberofpasswordprompts") in ("1", "2")
+        return self._is_destination(asked.subject) or f"@{self._config.get('hostname')}: Permission denied" not in said
 
     def _failure(self, ended: EndedError) -> CallboardError:
         context = self._caller.context

@@ -90,7 +90,7 @@ class SshPrompter(Prompter):
             self.unanswered = error
             return None
         if stream.ended.is_set() and self.waited:
-            raise AgainError
+            raise AgainError(gave_up=True)
         return answer
 
     def _confirm(self, text: str) -> str | None:

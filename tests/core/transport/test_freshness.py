@@ -67,6 +67,12 @@ def test_a_changed_start_up_file_is_read_without_a_new_login(server, target_as):
     assert server.logins() == logins
 
 
+def test_a_login_shell_as_the_executable_reads_the_profile(target_as):
+    target = target_as(ansible_shell_executable="/bin/bash -l")
+    assert shell(target, "echo $PROFILE; echo export PROFILE=read >>~/.profile") == ""
+    assert shell(target, "echo $PROFILE") == "read"
+
+
 @pytest.mark.parametrize("user", [None, "root"])
 def test_an_upgraded_python_is_used(user, target_as, shared):
     python = shared / "python"

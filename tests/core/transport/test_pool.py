@@ -91,10 +91,21 @@ def fake_python(path, script=f'exec {sys.executable} "$@"'):
     return str(path)
 
 
-def test_discovery_takes_the_first_that_exists(pool, tmp_path):
+def test_discovery_takes_the_first_that_is_installed(pool, tmp_path):
     found = fake_python(tmp_path / "my python")
-    variables = {"ansible_connection": "local", "ansible_interpreter_python_fallback": ["absent", found, "python3"]}
+    (tmp_path / "shims").mkdir()
+    shim = fake_python(tmp_path / "shims/python3.13", "exit 127")
+    variables = {
+        "ansible_connection": "local",
+        "ansible_interpreter_python_fallback": ["absent", shim, found, "python3"],
+    }
     assert make_target(pool, variables).interpreter() == (found, True)
+
+
+def test_commands_are_utf8_in_any_locale(pool, monkeypatch):
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert shell(make_target(pool, LOCAL), "echo é $PYTHONUTF8 $CALLBOARD_PYTHONUTF8", isolated=True) == "é 0"
 
 
 def test_an_interpreter_may_have_arguments(pool):

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from callboard.core.cancellation import Cancellation
 from callboard.core.errors import CallboardError, CancelledError, UnreachableError
 from support.cli import wait_until
+from support.sshd import PATH
 from support.target import is_alive, make_target, probe, read_pids, shell
 
 
@@ -62,6 +64,12 @@ def test_a_banner_and_a_noisy_shell(server, machine, pool):
     variables = machine.start_sshd(Banner="/etc/banner").variables("loud", options="-tt")
     assert shell(make_target(pool, variables), "id -un") == "loud"
     assert shell(make_target(pool, variables | {"ansible_become": True}), "id -un") == "root"
+
+
+@pytest.mark.parametrize("name", ["tcsh", "fish", "zsh"])
+def test_other_login_shells(name, server, machine, pool):
+    program = shutil.which(name, path=PATH) or pytest.skip(f"needs {name}")
+    assert shell(make_target(pool, server.variables(machine.add_user(name, shell=program))), "id -un") == name
 
 
 def test_without_python_only_raw_works(server, pool):

@@ -1,5 +1,6 @@
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -86,11 +87,21 @@ def test_a_jump_host_does_not_get_the_hosts_password(server, pool):
     assert answers.verdicts == [("gate-pw", "accepted"), ("ann-pw", "accepted")]
 
 
+def test_a_refusal_behind_a_jump_host_is_no_fault_of_its_password(server, machine, pool):
+    keys_only = machine.start_sshd(PasswordAuthentication="no")
+    answers = Answers("gate-pw")
+    with pytest.raises(UnreachableError, match=r"ann@127\.0\.0\.1: Permission denied"):
+        who(pool, keys_only.variables("ann", key=False, options=f"-J gate@127.0.0.2:{server.port}"), answers)
+    assert answers.verdicts == [("gate-pw", "accepted")]
+
+
 def test_an_answer_outlives_sshds_patience(server, machine, pool):
     impatient = machine.start_sshd(LoginGraceTime=4)
 
     def slowly():
-        wait_until(lambda: "Timeout before authentication" in impatient.log())
+        pid = impatient.process.pid
+        wait_until(lambda: not Path(f"/proc/{pid}/task/{pid}/children").read_text(), "sshd to give up")
+        time.sleep(1)
         return "ann-pw"
 
     answers = Answers(slowly)
