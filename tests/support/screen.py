@@ -184,13 +184,13 @@ class Operator:
         deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline, f"gave up waiting for {what}:\n{self.text}"
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.04)
 
     async def sees(self, *words):
-        await self.until(lambda: all(word in self.text for word in words), words)
+        await self.until(lambda: all(map(self.text.__contains__, words)), words)
 
     async def sees_no(self, *words):
-        await self.until(lambda: not any(word in self.text for word in words), f"none of {words}")
+        await self.until(lambda: not any(map(self.text.__contains__, words)), f"none of {words}")
 
     async def press(self, *keys):
         await self.until(lambda: time.monotonic() > self.app.board_screen.dialogs.guard_until)
@@ -204,4 +204,6 @@ class Operator:
 @asynccontextmanager
 async def operating(app, size=(100, 30)):
     async with app.run_test(size=size) as pilot:
-        yield Operator(app, pilot)
+        operator = Operator(app, pilot)
+        await operator.sees("q quit")
+        yield operator

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -106,15 +107,22 @@ class Board:
     def failed_hosts(self) -> list[str]:
         return [host.name for host in self.hosts.values() if host.verdict in FAILURES]
 
+    def short_path(self, path: str) -> str:
+        """From the folder of the run, or else from the playbook's."""
+        for folder in (self.started.folder if self.started else "", os.path.dirname(self.playbook)):
+            if folder.strip("/") and path.startswith(f"{folder}/"):
+                return path[len(folder) + 1 :]
+        return path
+
     def is_slow(self, step: Step, now: float) -> bool:
         """Whether it has taken several times as long as it took most other hosts."""
         elapsed = now - step.started
         if step.state is not State.RUNNING or elapsed < _SLOW_AFTER:
             return False
         task = self.tasks[step.task_id]
-        peers = len(task.steps) - task.running - task.counts[State.SKIPPED]
-        unusual = peers > 0 and task.running <= max(1.0, len(task.steps) * _UNUSUAL_SHARE)
-        return unusual and elapsed > _SLOW_FACTOR * task.host_seconds / peers
+        ended = len(task.steps) - task.running
+        unusual = ended > 0 and task.running <= max(1.0, len(task.steps) * _UNUSUAL_SHARE)
+        return unusual and elapsed > _SLOW_FACTOR * task.host_seconds / max(1, ended - task.counts[State.SKIPPED])
 
     def _run_started(self, event: events.RunStarted) -> None:
         self.started = event

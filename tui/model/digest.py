@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,6 +17,7 @@ BOOKKEEPING = frozenset(
     {"changed", "failed", "skipped", "unreachable", "invocation", "diff", "warnings", "deprecations", "exception"}
     | {"item", "ansible_loop_var", "ansible_index_var", "ansible_loop", "stdout_lines", "stderr_lines"}
 )
+_PREAMBLE = re.compile(r"^(?:(?:Task|Module|Action) failed: )+")
 _STATES = {status: State[status.name] for status in Status}
 
 
@@ -81,10 +83,15 @@ def summarise(outcome: Outcome) -> str:
 
 def cause(result: Mapping[str, Any], error: str) -> str:
     """For a command, its own last words say more than "non-zero return code"."""
-    message = first_line(result.get("msg") or "") or first_line(error)
+    message = without_preamble(first_line(result.get("msg") or "") or first_line(error))
     if not result.get("rc"):
         return message
     return f"rc {first_line(result['rc'])} · {last_line(result.get('stderr') or result.get('stdout') or '') or message}"
+
+
+def without_preamble(message: str) -> str:
+    """The symbol beside it already says that it failed."""
+    return _PREAMBLE.sub("", message) or message
 
 
 def shown_fields(result: Mapping[str, Any]) -> dict[str, Any]:

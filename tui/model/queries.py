@@ -12,8 +12,8 @@ from .records import FAILURES, TOLERATED, Host, State, Step, Task
 
 HOST_ORDERS = ("attention", "name", "time", "progress")
 _URGENCY = {State.WAITING: 0, State.FAILED: 1, State.UNREACHABLE: 2, State.STOPPED: 3}
-_SLOW, _HEALTHY = 4, 5
-_WORTH_SAYING = 1.0  # seconds for which a host must have held up the others
+_SLOW, _BUSY, _HEALTHY = 4, 5, 6
+_WORTH_SAYING = 1.0  # seconds on one task, before a host counts as busy or as holding up the others
 
 
 def matcher(query: str) -> Callable[[str, Iterable[str]], bool]:
@@ -37,19 +37,23 @@ def slow_hosts(board: Board, now: float) -> set[str]:
 
 
 def list_hosts(
-    board: Board, now: float, query: str = "", order: str = "attention", trouble: bool = False
+    board: Board, now: float, query: str = "", order: str = "attention", trouble: bool = False, busy_first: bool = False
 ) -> list[Host]:
+    """`busy_first` is for a list that does not fit, where the hosts at work would otherwise be out of sight."""
     slow = slow_hosts(board, now)
+    busy = {name for name, step in board.running.items() if busy_first and now - step.started >= _WORTH_SAYING}
     hosts = list(board.hosts.values())
 
     def urgency(host: Host) -> int:
-        return _URGENCY.get(host.state, _SLOW if host.name in slow else _HEALTHY)
+        if not host.current and host.verdict <= State.CHANGED and not host.asking:
+            return _HEALTHY
+        return _URGENCY.get(host.state, _SLOW if host.name in slow else _BUSY if host.name in busy else _HEALTHY)
 
     if query:
         matches = matcher(query)
         hosts = [host for host in hosts if matches(host.name, _labels(host, host.name in slow))]
     if trouble:
-        hosts = [host for host in hosts if urgency(host) < _HEALTHY]
+        hosts = [host for host in hosts if urgency(host) <= _SLOW]
     if order == "name":
         hosts.sort(key=lambda host: _natural(host.name))
     elif order == "time":

@@ -194,6 +194,7 @@ class Panes(Vertical):
         if arrangement == self._arrangement:
             return
         self._arrangement = arrangement
+        self.call_after_refresh(self.sync)  # by then, each pane knows its size
         for name, view in self._views.items():
             view.display = name == self.view
         self._upper.display = self.squeezed or not (self.opened or self.zoomed)
@@ -213,8 +214,8 @@ class Panes(Vertical):
     def _view_tab(self, name: str) -> Line:
         click = f" @view('{name}')"
         warnings = self._monitor.board.warnings if name == "log" else 0
-        role = "accent bold underline" if name == self.view else "muted"
-        return [(name.capitalize(), role + click), (f" {warnings}!" if warnings else "", f"changed{click}")]
+        key, rest = ("accent bold underline",) * 2 if name == self.view else ("accent", "muted")
+        return [(name[0], key + click), (name[1:], rest + click), (f" {warnings}!" * bool(warnings), f"changed{click}")]
 
     def _side_heading(self) -> tuple[Line, Line]:
         pane = self.steps if self.view == "hosts" else self.slowest

@@ -35,11 +35,12 @@ class Lines(Widget):
         self._draw = draw
         self._ground = ground
         self._lines: Sequence[Line] = ()
+        self._drawn_at = 0
 
     def sync(self) -> None:
         if not (width := self.size.width):
             return
-        before, self._lines = self._lines, self._draw(width)
+        before, self._lines, self._drawn_at = self._lines, self._draw(width), width
         if len(before) != len(self._lines):
             self.refresh(layout=True)
             return
@@ -50,14 +51,13 @@ class Lines(Widget):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._draw(width))
 
-    def on_resize(self) -> None:
-        self.sync()
-
     async def on_click(self, event: events.Click) -> None:
         if action := event.style.meta.get("action"):
             await self.app.run_action(action, self._target or self.screen)
 
     def render_line(self, y: int) -> Strip:
+        if self._drawn_at != self.size.width:
+            self._lines, self._drawn_at = self._draw(self.size.width), self.size.width
         return self._ink.strip(self._lines[y] if y < len(self._lines) else (), self.size.width, self._ground)
 
 

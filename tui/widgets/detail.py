@@ -11,13 +11,14 @@ from . import pages
 from .bars import Frame
 from .formats import limited, note, text_lines
 from .ink import Ink
-from .lines import Line, Span, fit, joined, short_path, width_of
+from .lines import Line, Span, fit, joined, width_of
 from .pager import Pager
 from .rows import RowList
 
 TABS = ("output", "diff", "result", "variables", "source")
 _PAGES: dict[str, pages.Page] = {"output": pages.output_page, "diff": pages.diff_page, "result": pages.result_page}
-_ROOM_FOR_TAB_KEYS = 100
+_ROOMY = 100
+_SMALL_DIGITS = "⁰¹²³⁴⁵"
 
 
 class NameList(RowList[str]):
@@ -129,14 +130,14 @@ class Detail(Frame):
 
     def _draw_heading(self) -> tuple[Line, Line]:
         offered = (self._tab(n, tab) for n, tab in enumerate(TABS, 1) if self._monitor.run or tab != "variables")
-        tabs = joined(offered, ("  ", ""))
+        tabs = joined(offered, ("  " if self.size.width >= _ROOMY else " ", ""))
         title: list[Span] = [("Detail", "muted")]
         if self._shown_task:
-            info, started = self._shown_task.info, self._monitor.board.started
+            info = self._shown_task.info
             title = [(info.name, "bold")]
             if self.step and (not self._folded or self.tab == "variables"):
                 title = [(self.step.host, "bold"), (" › ", "muted"), (info.name, "")]
-            place = f" · {short_path(info.path, started.folder if started else '')}:{info.line}"
+            place = f" · {self._monitor.board.short_path(info.path)}:{info.line}"
             if info.path and width_of(title) + len(place) + width_of(tabs) + 8 <= self.size.width:
                 title.append((place, "muted"))
         if self.pager.query_text:
@@ -148,5 +149,5 @@ class Detail(Frame):
         role = "accent bold underline" if tab == self.tab else "muted"
         if tab == "diff" != self.tab and self.step and self.step.has_diff:
             role = "changed"
-        key = f"{number} " if self.size.width >= _ROOM_FOR_TAB_KEYS else ""
-        return [(key, f"muted{click}"), (tab.capitalize(), role + click)]
+        key = f"{number} " if self.size.width >= _ROOMY else _SMALL_DIGITS[number]
+        return [(key, f"accent{click}"), (tab.capitalize(), role + click)]

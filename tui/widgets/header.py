@@ -93,15 +93,18 @@ def _standing(monitor: Monitor, width: int) -> Line:
     counts = totals(monitor.board)
     slow = len(slow_hosts(monitor.board, monitor.now))
     modes = list(_modes(monitor))
-    # On a narrow screen the plain facts go first, then the words.
-    for facts, wordy in ((list(_facts(monitor)), True), ([], True), ([], False)):
+    always = (State.OK, State.CHANGED, State.FAILED)
+    # A narrow screen gives up the plain facts first, then the zeros and the spacing, and last the words.
+    for squeeze in range(4):
+        words = (_WORDS, _WORDS, _WORDS | {State.WAITING: "waiting"}, dict.fromkeys(_WORDS, ""))[squeeze]
         parts: list[Line] = [
-            _total(state, counts[state], f" {word}" * wordy, monitor.now)
-            for state, word in _WORDS.items()
-            if counts[state] or state in (State.OK, State.CHANGED, State.FAILED)
+            _total(state, counts[state], word, monitor.now)
+            for state, word in words.items()
+            if counts[state] or (state in always and squeeze < 2)
         ]
-        left = [(" ", ""), *joined([*parts, [(f"{slow} slow", "changed")] if slow else []], ("   ", ""))]
-        right = [*joined([*modes, *facts], ("  ", "")), (" ", "")]
+        parts.append([(f"{slow} slow", "changed")] if slow else [])
+        left = [(" ", ""), *joined(parts, ("   " if squeeze < 2 else "  ", ""))]
+        right = [*joined([*modes, *(() if squeeze else _facts(monitor))], ("  ", "")), (" ", "")]
         if width_of(left) + width_of(right) < width:
             break
     return spread(left, right, width)
@@ -110,7 +113,7 @@ def _standing(monitor: Monitor, width: int) -> Line:
 def _total(state: State, count: int, word: str, now: float) -> Line:
     role = ROLES[state] if count else "muted"
     click = f" @show_only('{state.name.lower()}')"
-    return [(f"{symbol(state, now)[0]} {count:,}", f"{role} bold{click}"), (word, role + click)]
+    return [(f"{symbol(state, now)[0]} {count:,}", f"{role} bold{click}"), (f" {word}".rstrip(), role + click)]
 
 
 def _modes(monitor: Monitor) -> Iterator[Line]:

@@ -11,9 +11,11 @@ from ..model.monitor import Monitor
 from ..model.queries import HOST_ORDERS, holding_up, is_trouble, list_hosts, matcher
 from ..model.records import FAILURES, Host, State, Step
 from .ink import Ink
-from .lines import ROLES, SYMBOLS, Line, Span, crop, duration, fit, joined, some_of, spread, symbol, width_of
+from .lines import ROLES, SYMBOLS, Line, Span, crop, duration, fit, fit_path, joined, some_of, spread, symbol, width_of
 from .rows import RowList
 
+_ROOMY = 60
+_ROWS_AROUND = 8  # about what the header, the frames and the key bar take
 _STRIP_SYMBOLS = SYMBOLS | {State.OK: "▪"}
 _MARKS = {int(state): (_STRIP_SYMBOLS[state], ROLES[state]) for state in State}
 
@@ -48,7 +50,8 @@ class HostList(RowList[Host]):
         board, self._now = self._monitor.board, self._monitor.now
         self._name_width = max(map(cell_len, board.hosts), default=0)
         self._most_steps = max((len(host.steps) + host.ahead for host in board.hosts.values()), default=0)
-        return list_hosts(board, self._now, self.query_text, self.order, self.trouble_only)
+        crowded = len(board.hosts) > self.app.size.height - _ROWS_AROUND
+        return list_hosts(board, self._now, self.query_text, self.order, self.trouble_only, busy_first=crowded)
 
     def when_empty(self) -> str:
         if not self._monitor.board.hosts:
@@ -70,8 +73,10 @@ class HostList(RowList[Host]):
         task_width = min(36, room * 9 // 20)
         line += spread(self._doing(host, step, task_width), (), task_width)
         line.append((f" {self._time(host, step):>5}  ", "changed bold" if slow else "muted"))
-        words = self._last_words(host, step)
-        return line + crop([("slow · " * slow, "changed"), words], room - task_width)
+        words, role = self._last_words(host, step)
+        if words.startswith("/") and " " not in words:
+            words = fit_path(words, room - task_width)
+        return line + crop([("slow · " * slow, "changed"), (words, role)], room - task_width)
 
     def _strip(self, host: Host, width: int) -> list[Span]:
         marks = bytes(host.marks) + bytes(host.ahead)
@@ -149,10 +154,11 @@ class StepList(RowList[Step]):
         return step.position if step and not self.query_text else len(self.rows) - 1
 
     def draw(self, step: Step, width: int) -> Line:
-        now, name = self._monitor.now, self._monitor.board.tasks[step.task_id].info.name
+        now, task = self._monitor.now, self._monitor.board.tasks[step.task_id].info
+        name = task.name if width > _ROOMY else task.name.removeprefix(f"{task.role} : ")
         waits = step.seconds is None and self._monitor.board.hosts[step.host].state is State.WAITING
         role = "muted" if step.state is State.SKIPPED else ROLES[step.state] * is_trouble(step.state)
         left = [symbol(State.WAITING if waits else step.state, now), (f" {name}", role)]
-        if width > 60:
+        if width > _ROOMY:
             left.append((f"  {step.summary}", "muted"))
         return spread(left, [("" if waits else duration(step.elapsed(now)), "muted")], width)

@@ -116,7 +116,7 @@ def wrap(line: Line, width: int) -> list[Line]:
         piece = text[start : start + room]
         if not piece.isascii():
             piece = chop_cells(piece, room)[0] or piece[0]
-        if start + len(piece) < len(text) and (space := piece.rfind(" ")) > len(piece) * 2 // 3:
+        if start + len(piece) < len(text) and (space := piece.rfind(" ")) > len(piece) // 3 + indent:
             piece = piece[: space + 1]
         rows.append([(" " * indent if rows else "", ""), *cut(line, start, start + len(piece))])
         start += len(piece)
@@ -169,5 +169,7 @@ def hint(key: str, label: str, action: str = "") -> list[Span]:
     return [(key, f"accent bold{click}"), (f" {label}", f"muted{click}")]
 
 
-def short_path(path: str, folder: str) -> str:
-    return one_line(path.removeprefix(folder.rstrip("/") + "/") if folder else path)
+def fit_path(path: str, width: int) -> str:
+    """At most `width` cells. It is the start that gives way."""
+    path = one_line(path)
+    return path if cell_len(path) <= width else fit(path[::-1], width)[::-1]

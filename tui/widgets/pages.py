@@ -8,18 +8,19 @@ from typing import Any
 
 from ...core.commands import VariableReport
 from ...core.errors import CallboardError
-from ..model.digest import diffs_of, shown_fields
+from ..model.digest import diffs_of, shown_fields, without_preamble
 from ..model.monitor import Monitor
 from ..model.queries import fold
 from ..model.records import FAILURES, TOLERATED, State, Step, Task
 from .formats import diff_lines, indented, note, terminal_lines, text_lines, yaml_lines
-from .lines import ROLES, Line, counted, duration, one_line, short_path, some_of, symbol
+from .lines import ROLES, Line, counted, duration, one_line, plain, some_of, symbol
 
 Page = Callable[[Monitor, Step], Iterator[Line]]
 
 _MOST_GROUPS = 100
 _MOST_ITEMS_IN_FULL = 200
 _NOT_KEPT = "This result was not kept: it left the cache, and the run has no journal."
+_EXIT_STATUS = "non-zero return code"
 _TEMPLATE = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})")
 _KEY = re.compile(r"(\s*(?:- )?)([\w.-]+)(:(?: |$))")
 _SAID_ELSEWHERE = ("msg", "stdout", "stderr", "rc", "cmd", "start", "end", "delta")
@@ -36,7 +37,8 @@ def output_page(monitor: Monitor, step: Step, *, alone: bool = True) -> Iterator
         yield from _cause(monitor, step, ending.error if ending else "", result)
     yield from _items(monitor, step)
     printed = list(_printed(monitor, step, result))
-    yield from printed
+    if not (failed and len(printed) == 1 and step.summary.endswith(plain(printed[0]))):
+        yield from printed
     if outcome and outcome.no_log:
         yield note("Hidden by no_log.")
     elif outcome and outcome.always_show and not step.items:
@@ -56,15 +58,18 @@ def _cause(monitor: Monitor, step: Step, error: str, result: Mapping[str, Any]) 
     state = State.FAILED if step.state is State.WAITING else step.state
     word = "held" if step.state is State.WAITING else state.name.lower()
     yield [symbol(state), (f" {word}  ", f"{ROLES[state]} bold"), (step.summary, "bold")]
-    folder = monitor.board.started.folder if monitor.board.started else ""
-    message = str(result.get("msg") or "")
-    for text in (error,) if message in error else (message, error):
-        rows = text.replace(f"Origin: {folder}/", "Origin: ").strip().split("\n")
-        if rest := "\n".join(rows[1:] if rows[0] == step.summary else rows):
-            yield from indented(text_lines(rest, "muted"))
     task = monitor.board.tasks[step.task_id].info
-    if task.path and "Origin: " not in error:
-        yield [(f"  {short_path(task.path, folder)}:{task.line}", "muted")]
+    place = f"{task.path}:{task.line}"
+    said, _, origin = error.partition("\nOrigin: ")
+    # The task's own first line says nothing new; the line of a template or of one argument does.
+    origin = "" if origin.startswith(f"{place}:") and origin.count("\n") <= 2 else origin
+    said, message = without_preamble(said.strip()), without_preamble(str(result.get("msg") or "").strip())
+    for text in [said] if message in said else [message] if said in message else [message, said]:
+        first, _, rest = text.partition("\n")
+        if text := rest if first == step.summary or first == _EXIT_STATUS else text:
+            yield from indented(text_lines(text))
+    if origin or task.path:
+        yield from indented(text_lines(f"at {monitor.board.short_path(origin or place)}", "muted"))
 
 
 def _items(monitor: Monitor, step: Step) -> Iterator[Line]:
@@ -176,8 +181,10 @@ def source_page(monitor: Monitor, task: Task) -> Iterator[Line]:
     except CallboardError as error:
         yield note(str(error))
         return
-    folder = monitor.board.started.folder if monitor.board.started else ""
-    yield [(short_path(task.info.path, folder), "bold"), ("" if monitor.run else "  as the file is now", "muted")]
+    yield [
+        (one_line(monitor.board.short_path(task.info.path)), "bold"),
+        ("" if monitor.run else "  as the file is now", "muted"),
+    ]
     for number, text in rows:
         text = one_line(text.expandtabs(2))
         key = _KEY.match(text)
@@ -198,10 +205,11 @@ def variable_page(monitor: Monitor, title: str, report: VariableReport | None) -
         yield from indented(yaml_lines(report.value))
     if report.hidden:
         yield [("  A secret is hidden. ", "muted italic"), ("u", "accent bold"), (" shows it.", "muted italic")]
-    folder = monitor.board.started.folder if monitor.board.started else ""
-    for number, definition in enumerate(report.definitions):
+    # A file beside both the inventory and the playbook is read twice.
+    definitions = [each for n, each in enumerate(report.definitions) if each not in report.definitions[:n]]
+    for number, definition in enumerate(definitions):
         origin = definition.origin
-        place = short_path(origin.path, folder) + (f":{origin.line}" if origin.line else "") if origin else ""
+        place = one_line(monitor.board.short_path(str(origin._replace(column=0)))) if origin else ""
         verb = "overrides " if number else "set by "
         yield [(verb, "muted"), (one_line(definition.source), "bold"), (f"  {place}", "muted")]
         if number or definition.value != report.value:

@@ -9,9 +9,10 @@ from ..model.board import Board
 from ..model.engine import Engine
 from .formats import MOST_LINES, indented, note, text_lines
 from .ink import Ink
-from .lines import Line, counted, fit, one_line, some_of, stopwatch
+from .lines import Line, counted, fit, fit_path, one_line, some_of, stopwatch
 from .pager import Pager
 
+_SHORTEST_PATH = 12
 _LEVELS = {
     Level.ERROR: ("error", "failed"),
     Level.WARNING: ("warning", "changed"),
@@ -81,10 +82,10 @@ class WorkersView(Pager):
         for (kind, name), plugin in sorted(engine.plugins.items()):
             workers = sorted(loader for loader in plugin.loaders if loader is not None)
             loaders = ["parent"] * (None in plugin.loaders) + [f"worker {', '.join(map(str, workers))}"] * bool(workers)
-            path, room = one_line(plugin.path), max(10, self.row_width - name_width - 40)
+            room = self.row_width - name_width - 39
             yield [
                 (f"  {fit(kind, 11)}", "muted"),
                 (f"{fit(name, name_width)}  ", ""),
                 (f"{' + '.join(loaders):<21} ", "muted"),
-                (path if len(path) <= room else f"…{path[1 - room :]}", "muted"),
+                (fit_path(plugin.path, room) if room >= _SHORTEST_PATH else "", "muted"),
             ]

@@ -12,7 +12,7 @@ from ....core.commands import Answer, Decline
 from ....core.events import QuestionAsked
 from ....core.questions import QuestionKind
 from ...widgets.ink import Ink
-from ...widgets.lines import Line, counted, fit, one_line
+from ...widgets.lines import Line, counted, fit, one_line, width_of
 from ...widgets.rows import RowList
 from .base import Dialog
 from .host import Inbox
@@ -31,9 +31,10 @@ class KeyList(RowList[int], can_focus=False):
     def draw(self, row: int, width: int) -> Line:
         # The fingerprint is what gets compared, so it is the name that gives way.
         question = self.listed[row].question
-        key = f"  {question.fingerprint}"
-        name = fit(_name(self.listed[row]), min(self._name_width, width - len(key)))
-        return [(name, "bold"), (key, ""), (f"  {question.method}", "muted")]
+        key: Line = [(f" {question.method:<7} ", "muted"), (question.fingerprint, "")]
+        room = min(self._name_width + 1, width - width_of(key))
+        name = _name(self.listed[row])
+        return [(fit(name if len(name) <= room else question.subject or name, room), "bold"), *key]
 
 
 def _name(asked: QuestionAsked) -> str:
