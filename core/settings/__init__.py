@@ -127,7 +127,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     )
     vars_plugins_enabled: tuple[str, ...] = ("host_group_vars",)
     run_vars_plugins: str = "demand"
-    playbook_vars_root: str = "top"
     private_role_vars: bool = False
     gathering: str = "implicit"
     facts_modules: tuple[str, ...] = ("smart",)
@@ -157,7 +156,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     verbosity: int = 0
     verbose_to_stderr: bool = False
     deprecation_warnings: bool = True
-    action_warnings: bool = True
     display_args_to_stdout: bool = False
     display_skipped_hosts: bool = True
     display_ok_hosts: bool = True

@@ -20,7 +20,8 @@ _PLUGIN_KEYS = """
     connection.retries ssh_connection.retries ssh_connection.ssh_args ssh_connection.ssh_common_args
     ssh_connection.ssh_extra_args ssh_connection.ssh_executable ssh_connection.timeout ssh_connection.pkcs11_provider
     ssh_connection.verbosity ssh_connection.control_path ssh_connection.control_path_dir ssh_connection.usetty
-    ssh_connection.sshpass_prompt podman_extra_args
+    ssh_connection.sshpass_prompt podman_extra_args inventory.cache inventory.cache_connection inventory.cache_plugin
+    inventory.cache_prefix inventory.cache_timeout
 """
 
 # Keys that cannot matter: they tune machinery that we do not have, serve other commands, or do nothing in Ansible.
@@ -33,15 +34,23 @@ _IRRELEVANT_KEYS = """
     use_persistent_connections network_group_modules win_async_startup_timeout cliconf_plugins httpapi_plugins
     netconf_plugins terminal_plugins bin_ansible_callbacks module_name module_args playbook_dir editor pager
     docsite_root_url devel_warning system_warnings inventory.export vault_encrypt_identity vault_encrypt_salt
-    jinja2_native error_on_undefined_vars allow_unsafe_lookups null_representation su command_warnings
+    jinja2_native error_on_undefined_vars allow_unsafe_lookups null_representation su command_warnings action_warnings
 """
 
 # Ansible's own variables only: users keep others of their own under the same prefix.
 _UNHONOURED_VARIABLES = """
     DEBUG DISPLAY_TRACEBACK KEEP_REMOTE_FILES LOG_FILTER LOG_VERBOSITY MODULE_STRICT_UTF8_RESPONSE
     PYTHON_MODULE_RLIMIT_NOFILE SCP_EXTRA_ARGS SFTP_EXTRA_ARGS SSH_AGENT SSH_AGENT_EXECUTABLE SSH_AGENT_KEY_LIFETIME
-    VALIDATE_ACTION_GROUP_METADATA
+    PLAYBOOK_VARS_ROOT VALIDATE_ACTION_GROUP_METADATA
 """
+
+
+def honoured_keys() -> list[tuple[str, str]]:
+    return ini_keys(" ".join((*(key.ini for key in (HOME, *FIELDS.values(), *PLUGIN_PATHS.values())), _PLUGIN_KEYS)))
+
+
+def irrelevant_keys() -> list[tuple[str, str]]:
+    return ini_keys(_IRRELEVANT_KEYS)
 
 
 def describe_unhonoured(settings: Settings) -> Iterator[str]:
@@ -64,8 +73,7 @@ def callbacks_in(folder: str) -> list[str]:
 def _keys(settings: Settings) -> Iterator[str]:
     if not settings.ini:
         return
-    spellings = [key.ini for key in (HOME, *FIELDS.values(), *PLUGIN_PATHS.values())]
-    known = set(ini_keys(" ".join((*spellings, _PLUGIN_KEYS, _IRRELEVANT_KEYS))))
+    known = {*honoured_keys(), *irrelevant_keys()}
     for section, key in settings.ini:
         if section in _CORE_SECTIONS and (section, key) not in known:
             hint = _right_section(key, known) or suggest(key, (name for place, name in known if place == section))

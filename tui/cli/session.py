@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ...core import display
 from ...core.commands import Stop
 from ...core.errors import ExitCode
-from ...core.events import Event, Level, Log, RunFinished
+from ...core.events import Event, Level, Log, RunFinished, SteeringChanged
 from ...core.executor.nursery import Nursery
 from ...core.journal import JournalWriter, ResultStore
 from ...core.run import Run
@@ -38,6 +38,7 @@ class Session:
         self._run = Run(settings, nursery, can_ask=self._on_terminal and not settings.no_prompt)
         self._supervisor = Supervisor(self._stop, self._last_words)
         self._end: RunFinished | None = None
+        self._winding_down = False
         self._crashed = False
         self._warned: set[str] = set()
         self._summary: Summary | None = None
@@ -87,12 +88,13 @@ class Session:
         self._subscribe(run, asker, "The prompt")
         self._closers.insert(0, asker.close)
 
-        def offer_once() -> bool:
-            self._supervisor.offer_stop = lambda: False
+        def offer_stop() -> bool:
+            if asker.is_offering_stop or self._winding_down:
+                return False
             asker.offer_stop()
             return True
 
-        self._supervisor.offer_stop = offer_once
+        self._supervisor.offer_stop = offer_stop
 
     def _run_on_screen(self) -> None:
         self._run.unlock()
@@ -165,7 +167,9 @@ class Session:
 
     def _watch(self, event: Event) -> None:
         if type(event) is RunFinished:
-            self._end = event
+            self._end, self._winding_down = event, True
+        elif type(event) is SteeringChanged:
+            self._winding_down = event.stopping
 
     def _wait(self) -> None:
         while self._run.wait(_POLL_SECONDS) is None:

@@ -1,5 +1,7 @@
 import os
 import pickle
+import re
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +9,7 @@ from callboard.core.errors import OptionsError
 from callboard.core.settings import Settings
 from callboard.core.settings.keys import FIELDS
 from callboard.core.settings.load import load_settings
+from callboard.core.settings.unhonoured import honoured_keys, irrelevant_keys
 
 
 @pytest.fixture(autouse=True)
@@ -155,3 +158,8 @@ def test_a_comment_that_becomes_part_of_a_value_is_pointed_out():
     settings = configured("[defaults]\nremote_user = bob # admin")
     assert settings.remote_user == "bob # admin"
     assert "Only ';' starts a comment" in settings.warnings[0]
+
+
+def test_the_docs_name_every_key_that_is_accepted():
+    documented = set(re.findall(r"\w+", (Path(__file__).parents[3] / "docs/command-line.md").read_text()))
+    assert {key for _, key in (*honoured_keys(), *irrelevant_keys())} <= documented
