@@ -23,6 +23,7 @@ from ...core.templating.values import (
     type_name,
     vaulted_text,
 )
+from ...core.vault import VaultValue
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -92,8 +93,17 @@ def to_nice_json(a: Any, indent: int = 4, sort_keys: bool = True, **options: Any
 
 
 def from_json(a: Any, profile: Any = None, **options: Any) -> Any:
+    if profile in ("legacy", "inventory_legacy"):
+        return json.loads(a, object_hook=_untag, **options)
     _check_profile(profile)
     return json.loads(a, **options)
+
+
+def _untag(mapping: dict[str, Any]) -> Any:
+    """Read the way in which `ansible-inventory` writes `!unsafe` and `!vault` values."""
+    if "__ansible_vault" in mapping and state.scope:
+        return state.scope.rendering.prepare(VaultValue(mapping["__ansible_vault"].encode()))
+    return mapping.get("__ansible_unsafe", mapping)
 
 
 @takes_nested_markers
