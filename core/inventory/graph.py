@@ -277,4 +277,5 @@ def _checked_name(name: object, kind: str) -> str:
 
 def _check_variable_name(name: object) -> None:
     if not is_variable_name(name):
-        display.deprecated(f"Accepting inventory variable with invalid name {name!r}.", origin_of(name))
+        shown = str(name).partition(": ")[0]  # in an INI file, `password: a=b` has part of the value in its name
+        display.deprecated(f"Accepting inventory variable with invalid name '{shown}'.", origin_of(name))

@@ -6,13 +6,13 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .. import masking
 from ..errors import CallboardError, MissingFileError, ParseError
 from ..source import Origin, origin_of
 from ..vault import Vault, is_encrypted
 from ..vault.envelope import MISPLACED_HEADER
 from . import search
 from .json_reader import read_json
+from .marking import hide_leaves
 from .text import decode_text
 
 if TYPE_CHECKING:
@@ -36,14 +36,14 @@ class DataLoader:
         full_path = self.absolute(path)
         if cache and (full_path, trusted) in self._cache:
             return self._cache[full_path, trusted]
-        text, secret = self._read_document(path)
+        text, secret = self.read_document(path)
         data = self._parse(text, full_path, trusted, secret)
         return self._cache.setdefault((full_path, trusted), data) if cache else data
 
     def load_current(self, path: str) -> tuple[Any, bool]:
         """The data as the file is now, and whether it is vaulted. Only a changed file is parsed again."""
         full_path = self.absolute(path)
-        text, secret = self._read_document(path)
+        text, secret = self.read_document(path)
         latest = self._latest.get(full_path)
         if latest is None or latest[0] != text:
             latest = self._latest[full_path] = text, self._parse(text, full_path, True, secret)
@@ -65,8 +65,16 @@ class DataLoader:
             raise CallboardError(f"Could not read the file '{full_path}': {reason}.", origin_of(path)) from None
         return self.vault.decrypt(data, Origin(full_path)) if decrypt and is_encrypted(data) else data
 
-    def read_text(self, path: str, *, comments: tuple[bytes, ...] = ()) -> str:
-        return self._read_document(path, comments)[0]
+    def read_text(self, path: str) -> str:
+        return self.read_document(path)[0]
+
+    def read_document(self, path: str, comments: tuple[bytes, ...] = ()) -> tuple[str, bool]:
+        """The text, and whether it was encrypted."""
+        full_path = self.absolute(path)
+        text = decode_text(self.read_bytes(path, decrypt=False), full_path, comments=comments)
+        if not is_encrypted(text[:32].encode()):
+            return text, False
+        return decode_text(self.vault.decrypt(text.encode(), Origin(full_path)), full_path, comments=comments), True
 
     def find(self, search_path: Sequence[str], folder: str, name: str) -> str:
         """The first place that has `name`, in or beside `folder` (`files`, `templates` or `vars`)."""
@@ -93,14 +101,6 @@ class DataLoader:
     def forget(self) -> None:
         self._cache = {}
 
-    def _read_document(self, path: str, comments: tuple[bytes, ...] = ()) -> tuple[str, bool]:
-        """The text, and whether it was encrypted."""
-        full_path = self.absolute(path)
-        text = decode_text(self.read_bytes(path, decrypt=False), full_path, comments=comments)
-        if not is_encrypted(text[:32].encode()):
-            return text, False
-        return decode_text(self.vault.decrypt(text.encode(), Origin(full_path)), full_path, comments=comments), True
-
     def _parse(self, text: str, source: str, trusted: bool, secret: bool) -> Any:
         try:
             data = read_json(text, source, trust=trusted)
@@ -112,14 +112,5 @@ class DataLoader:
         if isinstance(data, str) and is_encrypted(data[:32].encode(errors="replace")) and os.path.isfile(source):
             raise ParseError(MISPLACED_HEADER, Origin(source))
         if secret:
-            _hide_leaves(data)
+            hide_leaves(data)
         return data
-
-
-def _hide_leaves(data: Any) -> None:
-    """Have every string of decrypted data masked."""
-    if isinstance(data, str):
-        masking.add_vaulted(str(data))
-    elif isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
-            _hide_leaves(item)

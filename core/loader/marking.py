@@ -1,11 +1,23 @@
-"""Trust for data that the user wrote in a format without its own reader here."""
+"""Marks parsed data as the user's own, or as secret."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from .. import masking
 from ..source import Origin, trusted
 from . import limits
+
+_SMALLEST_SECRET_NUMBER = 100_000  # masking ports and counts would blot out too much
+
+
+def hide_leaves(data: Any) -> None:
+    """Have the values of decrypted data masked."""
+    if isinstance(data, str) or (isinstance(data, int) and data >= _SMALLEST_SECRET_NUMBER):
+        masking.add_vaulted(str(data))
+    elif isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            hide_leaves(item)
 
 
 def trust_all(value: Any, origin: Origin, depth: int = 0) -> Any:

@@ -10,7 +10,7 @@ from ...core.errors import CallboardError, ParseError
 from ...core.inventory.addresses import split_port
 from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
-from ...core.loader.marking import trust_all
+from ...core.loader.marking import hide_leaves, trust_all
 from ...core.source import Origin, trusted
 from ...core.vault.envelope import MISPLACED_HEADER
 
@@ -25,12 +25,14 @@ class IniInventory(InventoryPlugin):
         return not source.endswith(".toml") and os.path.exists(source)
 
     def parse(self, source: str, context: InventoryContext) -> None:
-        _Reader(context.graph).read(context.loader.read_text(source, comments=(b"#", b";")), source)
+        text, secret = context.loader.read_document(source, comments=(b"#", b";"))
+        _Reader(context.graph, secret).read(text, source)
 
 
 class _Reader:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, secret: bool) -> None:
         self._graph = graph
+        self._secret = secret
         self._group = "ungrouped"
         self._kind = "hosts"
         self._undeclared: dict[str, ParseError] = {}  # groups that were mentioned before their own section
@@ -61,7 +63,7 @@ class _Reader:
             self._read_child(line, origin)
         elif "=" in line:
             name, _, value = line.partition("=")
-            self._graph.set_variable(self._group, trusted(name.strip(), origin), _parse_value(value.strip(), origin))
+            self._graph.set_variable(self._group, trusted(name.strip(), origin), self._value(value.strip(), origin))
         else:
             raise ParseError(f"Expected key=value in the section [{self._group}:vars].")
 
@@ -101,8 +103,14 @@ class _Reader:
             if not equals:
                 message = f"Expected key=value host variable assignment, but word {position} of the line has no '='."
                 raise ParseError(message, hint="Put quotes around a value that has spaces.")
-            variables[trusted(name, origin)] = _parse_value(value, origin)
+            variables[trusted(name, origin)] = self._value(value, origin)
         self._graph.add_hosts(pattern, self._group, variables)
+
+    def _value(self, text: str, origin: Origin) -> Any:
+        value = _parse_value(text, origin)
+        if self._secret:
+            hide_leaves(value)
+        return value
 
 
 def _split_words(line: str) -> list[str]:

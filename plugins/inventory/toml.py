@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import tomllib
 from typing import Any
 
 from ...core import display
@@ -12,7 +11,7 @@ from ...core.errors import ParseError
 from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
 from ...core.loader.limits import too_deep
-from ...core.loader.marking import trust_all
+from ...core.loader.marking import hide_leaves, trust_all
 from ...core.source import Origin
 
 _SECTIONS = {"vars": dict, "hosts": dict, "children": list}
@@ -23,17 +22,22 @@ class TomlInventory(InventoryPlugin):
         return source.endswith(".toml") and os.path.exists(source)
 
     def parse(self, source: str, context: InventoryContext) -> None:
+        import tomllib
+
+        text, secret = context.loader.read_document(source)
         try:
-            document = tomllib.loads(re.sub(r"\r\n?", "\n", context.loader.read_text(source)))
+            document = trust_all(tomllib.loads(re.sub(r"\r\n?", "\n", text)), Origin(source))
         except ValueError as error:
             raise ParseError(f"TOML file ({source}) is invalid: {error}") from None
         except RecursionError:
             raise too_deep(Origin(source)) from None
+        if secret:
+            hide_leaves(document)
         if not document:
             raise ParseError("Parsed empty TOML file")
         if document.get("plugin"):
             raise ParseError("Plugin configuration TOML file, not TOML inventory")
-        for name, definition in trust_all(document, Origin(source)).items():
+        for name, definition in document.items():
             if isinstance(definition, dict):
                 _read_group(context.graph, context.graph.add_group(name), definition)
             else:

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from callboard.core import masking
 from callboard.core.errors import CallboardError, LimitError, ParseError
 from callboard.core.inventory import graph
 from callboard.core.vault import encrypt
@@ -104,8 +105,9 @@ def test_an_unparsable_source_is_a_warning_unless_settings_say_otherwise(project
 
 
 def test_a_vaulted_inventory(project):
-    path = project.write("hosts", encrypt(b"[g]\nh\n", b"pw"))
+    path = project.write("hosts", encrypt(b"[g]\nh token=in-a-vaulted-inventory pin=73915528\n", b"pw"))
     assert make_inventory(path, password=b"pw").match("g") == ["h"]
+    assert masking.mask(["in-a-vaulted-inventory", "73915528"], vaulted=True) == [masking.MASK] * 2
     with collected_warnings() as warnings:
         assert not make_inventory(path).hosts
     assert sum("no vault secrets" in warning for warning in warnings) == 1

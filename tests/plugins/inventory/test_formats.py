@@ -97,6 +97,7 @@ def test_an_ini_comment_may_be_in_any_encoding(project):
         ("a.ini", "[a:vars]\nx=1", "undefined group 'a'"),
         ("a.ini", "[a:children]\nb\n[b:children]\na", "recursive dependency"),
         ("a.ini", b"\n$ANSIBLE_VAULT;1.1;AES256\n3030", "must start with"),
+        ("a.ini", "[all:vars]\nansible_password: hunter22==", "invalid name 'ansible_password'"),
         ("a.ini", "[a:hostz]", "unknown type"),
         ("a.ini", "[all:vars]\nansible_group_priority=high", "whole number"),
         ("a.yml", "all:\n  vars:\n    ansible_password: hunter22: x", "Colons"),
