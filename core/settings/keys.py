@@ -35,7 +35,7 @@ PLUGIN_PATHS = {
     "doc_fragments": Key(colon_paths, "doc_fragment_plugins", "DOC_FRAGMENT_PLUGINS"),
     **{
         kind: Key(colon_paths, f"{kind}_plugins", f"{kind.upper()}_PLUGINS")
-        for kind in "action become cache callback connection filter inventory lookup strategy test vars".split()  # noqa: SIM905
+        for kind in ("action", "cache", "callback", "filter", "inventory", "lookup", "test", "vars")
     },
 }
 
