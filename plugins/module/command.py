@@ -7,13 +7,22 @@ from typing import Any
 
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_loader import module_loader
+from ..ansible.interpreter import open_files_limit
 from .native import NativeModule
-from .options import OFF, ON, TEXT, Option, Options
+from .options import INSTALL_HINT, OFF, ON, TEXT, NotNativeError, Option, Options
 
 _WAYS_TO_GIVE_IT = ("_raw_params", "cmd", "argv")
 _NOT_FOR_SHELL = {"failed": True, "msg": "Unsupported parameters for (shell) module: expand_argument_vars"}
 
-COMMAND = NativeModule(
+
+class Command(NativeModule):
+    def _parse(self, context: TaskContext, args: Mapping[str, Any]) -> dict[str, Any]:
+        if open_files_limit(context):  # the agent's threads share one limit, while a real module has its own process
+            raise NotNativeError("python_module_rlimit_nofile needs ansible-core.", hint=INSTALL_HINT)
+        return super()._parse(context, args)
+
+
+COMMAND = Command(
     "command:run",
     Options(
         "command",

@@ -79,7 +79,7 @@ class NativeModule(Module):
         if self._prefers_real(args) and (real := real_module(self.options.module)):
             return real.run(context, args)
         try:
-            parsed = self.options.parse(args)
+            parsed = self._parse(context, args)
             result = call(context, self.function, parsed, on_output=context.output)
             if "lacking" in result:
                 raise NotNativeError(str(result.get("msg")), hint=INSTALL_HINT)
@@ -96,11 +96,14 @@ class NativeModule(Module):
         if self.options.module != "command" and (real := real_module(self.options.module)):
             return real.start_job(context, args)
         try:
-            parsed = self.options.parse(args)
+            parsed = self._parse(context, args)
         except NotNativeError as error:
             return self._real(error).start_job(context, args)
         request = _request(context, function=self.function, args=parsed)
         return start_job(context, f"{_PACKAGE}.entry:run", request, _bundles())
+
+    def _parse(self, context: TaskContext, args: Mapping[str, Any]) -> dict[str, Any]:
+        return self.options.parse(args)
 
     def _real(self, reason: NotNativeError) -> Module:
         if real := real_module(self.options.module):

@@ -48,25 +48,25 @@ class Options:
         one_of: tuple[str, ...] = (),
     ) -> None:
         self.module = module
-        self.table = table
+        self._table = table
         self._exclusive = exclusive
         self._one_of = one_of
-        self._names = {alias: name for name, option in table.items() for alias in (name, *option.aliases)}
+        self.names = {alias: name for name, option in table.items() for alias in (name, *option.aliases)}
         self._defaults = {name: option.default for name, option in table.items()}
         self._required = [name for name, option in table.items() if option.required]
 
     def parse(self, args: Mapping[str, Any]) -> dict[str, Any]:
         """Every option under its own name, as plain JSON data. Raises NotNativeError."""
-        if unknown := sorted(str(key) for key in args if key not in self._names):
-            known = ", ".join(sorted(name for name in self.table if not name.startswith("_")))
+        if unknown := sorted(str(key) for key in args if key not in self.names):
+            known = ", ".join(sorted(name for name in self._table if not name.startswith("_")))
             raise NotNativeError(
                 f"Unsupported parameters for ({self.module}) module: {', '.join(unknown)}. "
                 f"Supported parameters include: {known}.",
-                hint=suggest(unknown[0], self._names),
+                hint=suggest(unknown[0], self.names),
             )
-        given = {self._names[key]: value for key, value in args.items()}
+        given = {self.names[key]: value for key, value in args.items()}
         if len(given) < len(args):
-            twice = sorted(key for key in args if sum(self._names[other] == self._names[key] for other in args) > 1)
+            twice = sorted(key for key in args if sum(self.names[other] == self.names[key] for other in args) > 1)
             raise NotNativeError(f"These parameters are names of one option, so give only one: {', '.join(twice)}")
         for group in self._exclusive:
             if sum(name in given for name in group) > 1:
@@ -78,7 +78,7 @@ class Options:
         return self._defaults | {name: self._convert(name, value) for name, value in given.items()}
 
     def _convert(self, name: str, value: Any) -> Any:
-        option = self.table[name]
+        option = self._table[name]
         if value is None and option.default is None and not option.required:
             return None
         if not option.native:

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....core.plugin_api.action import Action, Result, TaskContext
+from .arguments import failure, flag
 from .placing import place_one
-from .sources import Source, failure, find_source, flag
+from .sources import Source, find_source
 
 
 class Copy(Action):

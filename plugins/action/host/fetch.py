@@ -10,9 +10,11 @@ from contextlib import suppress
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ...module import native
-from .sources import failure, flag, locate
+from .arguments import failure, flag
+from .sources import locate
 
 _MISSING = "the remote file does not exist, not transferring, ignored"
+_NEEDS_SLASH = "dest is an existing directory, use a trailing slash if you want to fetch src into that directory"
 _DIRECTORY = "remote file is a directory, fetch cannot work on directories"
 
 
@@ -28,6 +30,10 @@ class Fetch(Action):
                 return failure(f"Invalid type supplied for {name} option, it must be a string")
         source = _expanded(context, str(args["src"]))
         destination = _destination(context, source)
+        if os.path.isdir(destination) and flag(args, "flat", False):
+            if not args["dest"].endswith("/"):
+                return failure(_NEEDS_SLASH)
+            return failure(f"calculated dest '{destination}' is an existing directory")
         try:
             return _fetch(context, source, destination)
         except OSError as error:
@@ -51,10 +57,6 @@ def _destination(context: TaskContext, source: str) -> str:
         path = os.path.normpath(f"{folder}/{context.host}/{source}")
     elif given.endswith("/"):
         path = os.path.normpath(os.path.join(folder, os.path.basename(source)))
-    elif os.path.isdir(folder):
-        raise CallboardError(
-            "dest is an existing directory, use a trailing slash if you want to fetch src into that directory"
-        )
     else:
         return folder
     if os.path.commonpath([folder, path]) != folder:

@@ -6,7 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....core import display
+from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
+from .arguments import failure, flag
+from .retrying import OutOfTimeError, within
 
 _SETUP = ("setup", "ansible.builtin.setup", "ansible.legacy.setup")
 _ONLY_FOR_SETUP = ("gather_subset", "gather_timeout", "filter")
@@ -16,7 +19,8 @@ class GatherFacts(Action):
     changes_host = False
 
     def run(self, context: TaskContext) -> Result:
-        results = {name: context.run_module(name, _arguments(context, name)) for name in _modules(context)}
+        modules = _modules(context)
+        results = {name: _run(context, name, is_alone=len(modules) == 1) for name in modules}
         failed = {name: each for name, each in results.items() if each.get("failed")}
         skipped = {name: each for name, each in results.items() if each.get("skipped") and name not in failed}
         result: Result = {"changed": False, "ansible_facts": {}}
@@ -40,17 +44,34 @@ class GatherFacts(Action):
 def _modules(context: TaskContext) -> list[str]:
     names = context.templar.variable("ansible_facts_modules", None) or context.settings.facts_modules
     names = [name.strip() for name in names.split(",")] if isinstance(names, str) else [str(name) for name in names]
-    return [name for name in names if name != "smart"] + ["ansible.legacy.setup"] * ("smart" in names)
+    if "smart" not in names:
+        return names
+    if system := context.target_templar.variable("ansible_network_os", None):
+        raise CallboardError(f"Network devices are not supported (ansible_network_os is {system}).")
+    return [name for name in names if name != "smart"] + ["ansible.legacy.setup"]
 
 
-def _arguments(context: TaskContext, module: str) -> dict[str, Any]:
-    args = {key: value for key, value in context.args.items() if value is not None and key != "parallel"}
-    if module not in _SETUP:
-        for name in _ONLY_FOR_SETUP:
-            value = args.pop(name, None)
-            if value is not None and value not in ("all", ["all"]):
-                display.warn(f"Not passing {name} ({value}) to {module}: it is an option of setup.")
-    return context.defaults_for(module) | args
+def _run(context: TaskContext, module: str, *, is_alone: bool) -> Result:
+    args = {key: value for key, value in context.args.items() if value is not None}
+    # Where Ansible would run the modules as parallel jobs, gather_timeout is each job's limit.
+    parallel = args.pop("parallel", context.templar.variable("ansible_facts_parallel", not is_alone))
+    seconds = args.get("gather_timeout") if flag({"parallel": parallel}, "parallel", False) else None
+    if module in _SETUP:
+        return context.run_module(module, context.defaults_for(module) | args)
+    for name in _ONLY_FOR_SETUP:
+        value = args.pop(name, None)
+        if value not in (None, "all", ["all"]) and not (name == "gather_timeout" and seconds):
+            display.warn(f"Not passing {name} ({value}) to {module}: it is an option of setup.")
+    args = context.defaults_for(module) | args
+    if not seconds:
+        return context.run_module(module, args)
+    if not str(seconds).isdigit():
+        raise CallboardError(f"gather_timeout must be a whole number of seconds, not '{seconds}'.")
+    try:
+        with within(context, int(seconds)) as bounded:
+            return bounded.run_module(module, args)
+    except OutOfTimeError as error:
+        return failure(str(error))
 
 
 def _merge(low: Mapping[str, Any], high: Mapping[str, Any]) -> dict[str, Any]:

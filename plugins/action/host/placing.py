@@ -11,7 +11,8 @@ from ...ansible.interpreter import with_discovered_interpreter
 from ...module import native
 from ...module.files import COPY
 from ...module.options import FILE_OPTIONS, NotNativeError
-from .sources import Source, flag, staged
+from .arguments import flag
+from .sources import Source, staged
 
 _BATCH_BYTES = 1 << 20
 _BATCH_FILES = 200

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_api.connection import Completed
@@ -16,10 +18,10 @@ class Raw(Action):
             raise CallboardError("raw needs a command.")
         if context.check_mode:
             return {"skipped": True}
-        executable = str(args["executable"]) if args.get("executable") else None
-        result = result_of(
-            context.target.raw(str(args["_raw_params"]), executable=executable, on_output=context.output)
-        )
+        command = str(args["_raw_params"])
+        if args.get("executable"):  # here rather than in the connection, so that it is inside become's shell
+            command = f"{args['executable']} -c {shlex.quote(command)}"
+        result = result_of(context.target.raw(command, on_output=context.output))
         if context.environment:
             result.setdefault("warnings", []).append("raw module does not support the environment keyword")
         return result

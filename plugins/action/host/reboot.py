@@ -10,7 +10,8 @@ from ....core.errors import CallboardError, UnreachableError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_loader import connection_loader
 from ...module.options import TEXT, Option, Options
-from .retrying import GaveUpError, until_it_works
+from .arguments import invalid_options
+from .retrying import OutOfTimeError, until_it_works
 
 _OPTIONS = Options(
     "reboot",
@@ -46,6 +47,8 @@ _PAUSE_SECONDS = 2
 
 class Reboot(Action):
     def run(self, context: TaskContext) -> Result:
+        if refusal := invalid_options(context, _OPTIONS.names):
+            return refusal
         args = _OPTIONS.parse(context.args)
         if connection_loader.get(context.play_context.connection).is_local:
             return _not_rebooted("Running reboot with local connection would reboot the control node.")
@@ -126,7 +129,7 @@ def _await_return(context: TaskContext, args: dict[str, Any], boot_command: str,
             until_it_works(
                 context, attempt, seconds=seconds, pause=_PAUSE_SECONDS, connect_timeout=args["connect_timeout"]
             )
-        except GaveUpError as error:
+        except OutOfTimeError as error:
             message = f"Timed out waiting for {what} (timeout={seconds})"
             return {"changed": False, "failed": True, "msg": message, "last_error": str(error)}
     return {"changed": True}

@@ -1,10 +1,11 @@
-"""Trying a host again and again until it answers, for reboot and wait_for_connection."""
+"""Time limits on work with a host, and trying it again until it answers."""
 
 from __future__ import annotations
 
 import copy
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,8 +16,29 @@ from ....core.errors import CallboardError, CancelledError, UnansweredError
 from ....core.plugin_api.action import TaskContext
 
 
-class GaveUpError(CallboardError):
-    """The message is why the last attempt failed."""
+class OutOfTimeError(CallboardError):
+    pass
+
+
+@contextmanager
+def within(context: TaskContext, seconds: float, *, connect_timeout: int | None = None) -> Iterator[TaskContext]:
+    """A context whose work is cut short, with OutOfTimeError, when the time is up."""
+    bounded: Any = copy.copy(context)
+    bounded.cancellation = cancellation = Cancellation()
+    options = context.play_context.options
+    if connect_timeout and "timeout" in options:
+        bounded.play_context = replace(context.play_context, options={**options, "timeout": connect_timeout})
+    timer = threading.Timer(seconds, cancellation.cancel, ["The time is up."])
+    timer.daemon = True
+    try:
+        with context.cancellation.on_cancel(lambda: cancellation.cancel("The task was stopped.")):
+            timer.start()
+            yield bounded
+    except CancelledError:
+        context.cancellation.check()
+        raise OutOfTimeError("Timeout exceeded") from None
+    finally:
+        timer.cancel()
 
 
 def until_it_works(
@@ -27,14 +49,10 @@ def until_it_works(
     pause: float,
     connect_timeout: int | None,
 ) -> None:
-    """Call `attempt` until it raises no CallboardError. One that hangs is cut short when the time is up."""
-    bounded = _with_own_limits(context, connect_timeout)
-    timer = threading.Timer(max(seconds, 1), bounded.cancellation.cancel, ["The time is up."])
-    timer.daemon = True
+    """Call `attempt` until it raises no CallboardError. Raises OutOfTimeError, with why the last attempt failed."""
     cause = "the host did not answer"
     try:
-        with context.cancellation.on_cancel(lambda: bounded.cancellation.cancel("The task was stopped.")):
-            timer.start()
+        with within(context, max(seconds, 1), connect_timeout=connect_timeout) as bounded:
             while True:
                 try:
                     return attempt(bounded)
@@ -45,17 +63,5 @@ def until_it_works(
                     display.verbose(2, f"Not yet: {cause}")
                 context.reset_connection()
                 bounded.cancellation.sleep(pause)
-    except CancelledError:
-        context.cancellation.check()
-        raise GaveUpError(cause) from None
-    finally:
-        timer.cancel()
-
-
-def _with_own_limits(context: TaskContext, connect_timeout: int | None) -> TaskContext:
-    bounded: Any = copy.copy(context)
-    bounded.cancellation = Cancellation()
-    options = context.play_context.options
-    if connect_timeout and "timeout" in options:
-        bounded.play_context = replace(context.play_context, options={**options, "timeout": connect_timeout})
-    return bounded  # type: ignore[no-any-return]
+    except OutOfTimeError:
+        raise OutOfTimeError(cause) from None

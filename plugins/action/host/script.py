@@ -7,6 +7,7 @@ import re
 import shlex
 from typing import Any
 
+from ....core.agent.bootstrap import NoPythonError
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ...module import native
@@ -51,9 +52,7 @@ class Script(Action):
         }
         try:
             result = native.call(context, "script:run", request, on_output=context.output, **source.transfer())
-        except CallboardError as error:
-            if "3.8" not in str(error):
-                raise
+        except NoPythonError:
             result = _without_python(context, source, request)
         if (option := result.get("unmet")) in _UNMET:
             return {"changed": False, "skipped": True, "msg": _UNMET[option].format(args[option])}

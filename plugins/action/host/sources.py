@@ -6,16 +6,15 @@ import hashlib
 import io
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import IO, Any
 
 from msgspec import Struct
 
-from ....core.arguments import to_bool
 from ....core.errors import CallboardError, MissingFileError
-from ....core.plugin_api.action import Result, TaskContext
+from ....core.plugin_api.action import TaskContext
 from ...module import native
 
 # Up to this size, content rides with the request. Beyond it, the host asks for it, and only if it needs it.
@@ -105,16 +104,3 @@ def locate(context: TaskContext, *paths: object) -> list[dict[str, Any]]:
     if result.get("failed"):
         raise CallboardError(str(result.get("msg")))
     return list(result["found"])
-
-
-def failure(message: str) -> Result:
-    """For Ansible's own messages, which playbooks compare: a raised error's would get a prefix."""
-    return {"failed": True, "msg": message}
-
-
-def flag(args: Mapping[str, Any], name: str, default: bool) -> bool:
-    """An action's own yes-or-no option. As in Ansible, what is not a word for yes means no."""
-    try:
-        return to_bool(args.get(name, default))
-    except ValueError:
-        return False

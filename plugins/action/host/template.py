@@ -9,8 +9,9 @@ from typing import Any
 from ....core.arguments import to_bool
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
+from .arguments import failure
 from .placing import place_one
-from .sources import Source, failure
+from .sources import Source
 
 _DELIMITERS = tuple(f"{what}_{end}_string" for what in ("block", "variable", "comment") for end in ("start", "end"))
 _SWITCHES = {"trim_blocks": True, "lstrip_blocks": False}

@@ -11,8 +11,9 @@ from ....core.plugin_api.action import Result, TaskContext
 from ...module import native
 from ...module.files import FILE
 from ...module.options import NotNativeError
+from .arguments import flag
 from .placing import Placer, file_options
-from .sources import Source, flag
+from .sources import Source
 
 
 class _Tree:

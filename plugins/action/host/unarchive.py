@@ -6,7 +6,8 @@ import os
 
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_loader import module_loader
-from .sources import Source, failure, find_source, flag, locate, staged
+from .arguments import failure, flag
+from .sources import Source, find_source, locate, staged
 
 _MODULE = "ansible.legacy.unarchive"
 

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
-from .sources import Source, find_source, flag, staged
+from .arguments import flag
+from .sources import Source, find_source, staged
 
 
 class Uri(Action):

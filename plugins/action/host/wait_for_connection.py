@@ -8,7 +8,8 @@ from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ...module import native
 from ...module.options import Option, Options
-from .retrying import GaveUpError, until_it_works
+from .arguments import invalid_options
+from .retrying import OutOfTimeError, until_it_works
 
 _DEFAULTS = {"connect_timeout": 5, "delay": 0, "sleep": 1, "timeout": 600}
 _OPTIONS = Options("wait_for_connection", {name: Option("int", default) for name, default in _DEFAULTS.items()})
@@ -19,6 +20,8 @@ class WaitForConnection(Action):
     changes_host = False
 
     def run(self, context: TaskContext) -> Result:
+        if refusal := invalid_options(context, _OPTIONS.names):
+            return refusal
         args = _OPTIONS.parse(context.args)
         if context.check_mode:
             return {"skipped": True}
@@ -31,7 +34,7 @@ class WaitForConnection(Action):
             until_it_works(
                 context, _ping, seconds=args["timeout"], pause=pause, connect_timeout=args["connect_timeout"]
             )
-        except GaveUpError as error:
+        except OutOfTimeError as error:
             result = {"failed": True, "msg": f"timed out waiting for ping module test: {error}"}
         return result | {"elapsed": int(time.monotonic() - started)}
 
