@@ -21,7 +21,7 @@ _PLUGIN_KEYS = """
     ssh_connection.ssh_extra_args ssh_connection.ssh_executable ssh_connection.timeout ssh_connection.pkcs11_provider
     ssh_connection.verbosity ssh_connection.control_path ssh_connection.control_path_dir ssh_connection.usetty
     ssh_connection.sshpass_prompt podman_extra_args inventory.cache inventory.cache_connection inventory.cache_plugin
-    inventory.cache_prefix inventory.cache_timeout
+    inventory.cache_prefix inventory.cache_timeout python_module_rlimit_nofile validate_action_group_metadata
 """
 
 # Keys that cannot matter: they tune machinery that we do not have, serve other commands, or do nothing in Ansible.
@@ -40,8 +40,8 @@ _IRRELEVANT_KEYS = """
 # Ansible's own variables only: users keep others of their own under the same prefix.
 _UNHONOURED_VARIABLES = """
     DEBUG DISPLAY_TRACEBACK KEEP_REMOTE_FILES LOG_FILTER LOG_VERBOSITY MODULE_STRICT_UTF8_RESPONSE
-    PYTHON_MODULE_RLIMIT_NOFILE SCP_EXTRA_ARGS SFTP_EXTRA_ARGS SSH_AGENT SSH_AGENT_EXECUTABLE SSH_AGENT_KEY_LIFETIME
-    PLAYBOOK_VARS_ROOT VALIDATE_ACTION_GROUP_METADATA BECOME_PLUGINS CONNECTION_PLUGINS STRATEGY_PLUGINS
+    SCP_EXTRA_ARGS SFTP_EXTRA_ARGS SSH_AGENT SSH_AGENT_EXECUTABLE SSH_AGENT_KEY_LIFETIME
+    PLAYBOOK_VARS_ROOT BECOME_PLUGINS CONNECTION_PLUGINS STRATEGY_PLUGINS
 """
 
 
