@@ -74,10 +74,11 @@ class Interpreter(Struct, frozen=True):
 
     def not_found(self) -> NoPythonError:
         if self.configured:
-            message = f"The module interpreter '{self.configured}' was not found."
-        else:
-            message = f"No Python interpreter was found on the host (tried {', '.join(self.candidates)})."
-        return NoPythonError(message, hint="Set ansible_python_interpreter, or install Python 3.8+ with a raw task.")
+            return NoPythonError(f"The module interpreter '{self.configured}' was not found.")
+        return NoPythonError(
+            f"No Python interpreter was found on the host (tried {', '.join(self.candidates)}).",
+            hint="Set ansible_python_interpreter, or install Python 3.8+ with a raw task.",
+        )
 
 
 class Greeting(Struct, frozen=True):

@@ -202,7 +202,7 @@ class Machine:
         counter.chmod(0o755)
         self._count_line = f"auth requisite pam_exec.so quiet expose_authtok {counter}"
         self.write("/etc/pam.d/common-auth", f"{self._count_line}\nauth required pam_unix.so nodelay use_first_pass\n")
-        self.run("sed -i /pam_faildelay/d /etc/pam.d/*; echo 'FAIL_DELAY 0' >>/etc/login.defs")
+        self.run("sed -i /pam_faildelay/d /etc/pam.d/*")
 
 
 _PAM_REST = "account required pam_unix.so\nsession required pam_env.so\nsession required pam_unix.so\n"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 import subprocess
@@ -68,7 +69,7 @@ class Login:
                     caller.cancellation.sleep(1)  # our own open prompts are the crowd
                 elif crowded and turned_away < _CROWD_RETRIES:
                     turned_away += 1
-                    caller.cancellation.sleep(0.1 * 2**turned_away)
+                    caller.cancellation.sleep(0.1 * 2**turned_away * (1 + os.urandom(1)[0] / 255))
                 elif failures < caller.context.options["retries"] and _may_pass(ended):
                     caller.cancellation.sleep(min(2**failures - 1, _LONGEST_PAUSE))
                     failures += 1

@@ -109,6 +109,19 @@ def test_an_answer_outlives_sshds_patience(server, machine, pool):
     assert answers.verdicts == [("ann-pw", "untried"), ("ann-pw", "accepted")]
 
 
+def test_logins_that_our_own_prompts_crowd_out_wait_their_turn(server, machine, pool, background):
+    narrow = machine.start_sshd(MaxStartups=2)
+
+    def slowly():
+        wait_until(lambda: "MaxStartups" in narrow.log())
+        time.sleep(1)
+        return "ann-pw"
+
+    variables = narrow.variables("ann", key=False)
+    targets = [make_target(pool, variables, host=host, answers=Answers(slowly)) for host in "abcd"]
+    assert {call.result(90) for call in [background(shell, target, "id -un") for target in targets]} == {"ann"}
+
+
 def test_askpass_answers_only_our_own_ssh(server, pool):
     def answer_after_another_has_asked():
         program = askpass().environment()["SSH_ASKPASS"]
