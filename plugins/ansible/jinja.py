@@ -8,9 +8,12 @@ import importlib
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from types import ModuleType
 from typing import Any
+
+from jinja2 import pass_context
+from jinja2.runtime import Context
 
 from ...core.collections import core_folder, search_path
 from ...core.errors import CallboardError, UndefinedError
@@ -22,6 +25,7 @@ from .jinja_names import ENTRY_POINTS
 
 _IMPORTS_ANSIBLE = re.compile(rb"^\s*(?:from|import)\s+ansible", re.MULTILINE)
 _UNCHANGED = frozenset({str, int, float, bool, bytes, type(None), datetime.date, datetime.datetime})
+_UNTAGGED: dict[type, Callable[[Any], Any]] = {str: "".join} | {kind: kind for kind in (int, float, bytes, tuple, set)}
 
 
 def load_function(ref: PluginRef) -> Callable[..., Any]:
@@ -29,8 +33,12 @@ def load_function(ref: PluginRef) -> Callable[..., Any]:
     if not callable(function):
         raise CallboardError(f"The {ref.kind} plugin '{ref.name}' is not a function.", Origin(ref.path))
 
-    @functools.wraps(function)  # keeps the mark by which it asks for Jinja's context or environment
+    wants_environment = getattr(getattr(function, "jinja_pass_arg", None), "name", "") == "environment"
+
+    @functools.wraps(function)  # keeps the mark by which it asks for Jinja's context
     def call(*args: Any, **options: Any) -> Any:
+        if wants_environment:
+            args = (_Environment(args[0]), *args[1:])
         try:
             return _plain(function(*args, **options))
         except SystemExit as error:
@@ -40,7 +48,36 @@ def load_function(ref: PluginRef) -> Callable[..., Any]:
                 raise UndefinedError(str(error)) from error
             raise
 
-    return call
+    return pass_context(call) if wants_environment else call
+
+
+class _Environment:
+    """Jinja's environment, with tables of filters and tests that a plugin can call as plain functions."""
+
+    def __init__(self, context: Context) -> None:
+        self._environment = environment = context.environment
+        self.filters = _Table(environment.filters, functools.partial(environment.call_filter, context=context))
+        self.tests = _Table(environment.tests, functools.partial(environment.call_test, context=context))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._environment, name)
+
+
+class _Table:
+    def __init__(self, plugins: Container[str], call: Callable[..., Any]) -> None:
+        self._plugins = plugins
+        self._call = call
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._plugins
+
+    def __getitem__(self, name: str) -> Callable[..., Any]:
+        if name not in self:
+            raise KeyError(name)
+        return lambda value, *args, **options: self._call(name, value, args, options)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
 
 
 @functools.cache
@@ -89,7 +126,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | Iterator):
         return [_plain(item) for item in value]
     if type(value).__module__.startswith("ansible."):
-        for kind in (str, int, float, bytes, tuple, set):
+        for kind, untagged in _UNTAGGED.items():
             if isinstance(value, kind):
-                return "".join(value) if isinstance(value, str) else kind(value)
+                return untagged(value)
     return value

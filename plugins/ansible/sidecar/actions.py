@@ -16,14 +16,14 @@ from ....core.errors import CallboardError
 from .. import runtime
 from . import fork
 from .messages import Opening
-from .values import from_ansible, to_ansible
+from .values import from_ansible, task_variables, to_ansible
 
 
 def run(
     opening: Opening, task_fields: dict[str, Any], connection_fields: dict[str, Any], variables: dict[str, Any]
 ) -> Any:
     ActionBase._execute_module = _execute_module
-    loader, variables = fork.data_loader(opening), to_ansible(variables)
+    loader, variables = fork.data_loader(opening), task_variables(variables)
     fields = from_ansible(connection_fields)
     task = Task(**to_ansible(task_fields), **{key: fields[key] for key in _TASK_KEYWORDS})
     play_context = PlayContext(check_mode=task.check_mode, diff=task.diff, no_log=task.no_log, **fields)

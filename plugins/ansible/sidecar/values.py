@@ -6,6 +6,7 @@ import datetime
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ansible.errors import AnsibleError
 from ansible.parsing.vault import EncryptedString, VaultHelper
 from ansible.template import is_trusted_as_template, trust_as_template
 
@@ -30,6 +31,11 @@ def to_ansible(value: Any) -> Any:
     if isinstance(value, VaultValue):
         return EncryptedString(ciphertext=value.envelope.decode())
     return SharedMapping(value.number) if isinstance(value, Handle) else value
+
+
+def task_variables(variables: dict[str, Any]) -> dict[str, Any]:
+    converted = to_ansible(variables)
+    return {**converted, "vars": converted}
 
 
 def from_ansible(value: Any, *, keep_trust: bool = False) -> Any:
@@ -68,6 +74,16 @@ class SharedMapping(Mapping[str, Any]):
         if not found:
             raise KeyError(key)
         return to_ansible(found[0])
+
+    def raw_get(self, host: str) -> dict[str, Any]:
+        """All of a host's variables. One that cannot be rendered must fail only if it is used."""
+        variables, found = self[host], {}
+        for name in variables:
+            try:
+                found[name] = variables[name]
+            except AnsibleError:
+                found[name] = trust_as_template("{{ undef('A variable of another host cannot be rendered.') }}")
+        return found
 
     def __contains__(self, key: object) -> bool:
         return bool(ask("has", self._number, from_ansible(key)))

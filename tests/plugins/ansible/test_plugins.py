@@ -47,6 +47,7 @@ def test_filters_and_tests(project, passes):
               - "'10.0.0.7/24' | ansible.utils.ipaddr('network') == '10.0.0.0'"
               - "'10.0.0.7' is ansible.utils.ipv4"
               - "[{'a': 1}, {'a': 2}] | community.general.json_query('[].a') == [1, 2]"
+              - "[1, 2] | ansible.utils.index_of('eq', 2) == 1"
               - 1 is blue and 2 is not blue
               - "'undefined_name' in kept and bad.failed and 'JMESPath' in bad.msg"
     """)
@@ -73,6 +74,7 @@ def test_lookups_see_variables_and_keep_trust(project, passes):
               - lookup('py', 'self._loader.get_text_file_contents(self.find_file_in_search_path(variables, "files", "hidden"))') == 'file text'
               - lookup('py', 'os.chdir("/") or os.putenv("LEFT", "1") or os.getcwd()') == '/'
               - lookup('pipe', 'echo $LEFT.') == '.' and lookup('py', 'os.getcwd()') == playbook_dir
+              - lookup('py', 'variables["hostvars"].raw_get("b")["n"] + variables["vars"]["n"]') == 12
               - lookup('py', '1 / 0', errors='ignore') is none
               - lookup('community.general.random_string', length=9) | length == 9
           vars: {far: "{{ hostvars.b.inventory_hostname }}"}
