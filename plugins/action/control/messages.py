@@ -78,9 +78,13 @@ class Assert(ControlAction):
 
     def _conditions(self, context: TaskContext, that: Any) -> list[Any]:
         """`that: "{{ checks }}"` may give a list of conditions."""
-        if _is_wrapped(that) and isinstance(rendered := context.templar.render_leniently(that)[0], list):
-            return rendered
-        return that if isinstance(that, list) else [that]
+        if not _is_wrapped(that):
+            return that if isinstance(that, list) else [that]
+        # A variable's conditions are taken as written: rendering one with a template inside would lose its trust.
+        found = context.templar.variables.get(that.strip().removeprefix("{{").removesuffix("}}").strip())
+        if not isinstance(found, list):
+            found = context.templar.render_leniently(that)[0]
+        return found if isinstance(found, list) else [that]
 
 
 def _is_wrapped(condition: Any) -> bool:

@@ -5,7 +5,7 @@
       - hosts: all
         gather_facts: false
         ignore_errors: true
-        vars: {which: m, m: {k: 1}, partly: [1, "{{ nope }}"], checks: ["1 == 1", "1 == 3"]}
+        vars: {which: m, m: {k: 1}, partly: [1, "{{ nope }}"], checks: ["which == '{{ which }}'", "1 == 3"]}
         tasks:
           - debug:
           - debug: {var: "{{ which }}"}
