@@ -1,8 +1,23 @@
 import pytest
 
 from support.cli import Project
+from support.driver import Driver
 
 
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture
+def drive(project):
+    """Start a playbook, with Settings as keywords, and get a Driver to follow and steer it."""
+    drivers = []
+
+    def start(playbook, **settings):
+        drivers.append(Driver(project, playbook, **settings))
+        return drivers[-1]
+
+    yield start
+    for driver in drivers:
+        driver.close()

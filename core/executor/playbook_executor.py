@@ -21,7 +21,7 @@ from ..playbook.reader import Playbook
 from ..playbook.selection import keep_tagged, start_at
 from ..plugin_loader import strategy_loader
 from ..source import origin_of
-from ..templating import Templar
+from ..templating import OMIT, Templar
 from .batch import Batch
 from .stepper import Stepper
 from .tally import Tally
@@ -158,7 +158,9 @@ def _gathering_task(play: Play) -> Task:
 
 
 def _batches(hosts: list[str], serial: Any, templar: Templar) -> Iterator[list[str]]:
-    sizes = [_batch_size(size, len(hosts), serial) for size in keywords.as_tuple(templar.render(serial))] or [0]
+    sizes = [
+        _batch_size(size, len(hosts), serial) for size in keywords.as_tuple(templar.render(serial)) if size is not OMIT
+    ] or [0]
     start = 0
     for size in itertools.chain(sizes, itertools.repeat(sizes[-1])):
         end = start + size if size > 0 else len(hosts)

@@ -20,6 +20,7 @@ from ..variables.manager import VariableManager
 from ..variables.vars_files import load_vars_file
 from . import keywords
 from .compiler import IMPORT_DEPTH_LIMIT, Compiler, all_missing
+from .foresight import warn_of_missing_plugins
 from .model import Block, Scope
 from .play import Play
 from .scopes import narrow
@@ -135,6 +136,7 @@ class PlaybookReader:
         before, after, tasks = (compiler.tasks(data.get(key), scope) for key in ("pre_tasks", "post_tasks", "tasks"))
         play.sections = [Block(before), Block([*roles, *tasks]), Block(after)]
         self._missing += compiler.missing
+        warn_of_missing_plugins(play)
         return compiler
 
     def _vars_files(self, data: Mapping[str, Any]) -> list[Layer | tuple[str, ...]]:

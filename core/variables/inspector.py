@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from .. import masking
@@ -12,24 +13,26 @@ from ..current import current
 from ..errors import CallboardError
 from ..plain_data import to_plain
 from ..source import origin_of, trusted
-from ..templating import Templar
+from ..templating import Templar, has_template
 from ..vault import VaultValue
 from .assembly import Source
+from .hostvars import HostVars
+from .layers import Variables
 from .manager import VariableManager
 
 _PASSWORD_NAME = re.compile(r"ansible_(\w+_)?(pass|password|passphrase|private_key)")
 _HIDDEN = "********"
+_ENCRYPTED = "!vault (encrypted)"
 
 
 class Inspector:
     def __init__(self, variables: VariableManager) -> None:
-        self._variables = variables
+        self._manager = variables
 
     def names(self, host: str, task_id: int | None) -> list[str]:
-        try:
+        with _without_asking(), suppress(CallboardError):
             return sorted({str(name) for _, values in self._view(host, task_id)[0] for name in values})
-        except CallboardError:
-            return []
+        return []
 
     def describe(self, host: str, task_id: int | None, name: str, reveal: bool) -> VariableReport:
         return self._report(host, task_id, reveal, lambda templar: templar.variable(name), name)
@@ -42,57 +45,104 @@ class Inspector:
     def _report(
         self, host: str, task_id: int | None, reveal: bool, compute: Callable[[Templar], Any], name: str = ""
     ) -> VariableReport:
-        # Looking must never raise a question of its own.
-        may_wait, current.may_wait = current.may_wait, False
-        definitions: list[Definition] = []
+        read: list[Any] = []
+        definitions: tuple[Definition, ...] = ()
         value, error = None, ""
         try:
-            sources, templar = self._view(host, task_id)
-            _register_passwords(templar)
-            definitions = [_definition(label, values, name) for label, values in reversed(sources) if name in values]
-            value = to_plain(compute(templar))
+            with _without_asking():
+                sources, variables = self._view(host, task_id)
+                definitions = _definitions(sources, name, reveal)
+                _register_passwords(self._templar(variables, []))
+                value = to_plain(compute(self._templar(variables, read)))
         except CallboardError as failure:
             error = str(failure)
-        finally:
-            current.may_wait = may_wait
+        if reveal or not any(map(_holds_secret, read)):
+            masked = masking.mask(value, vaulted=not reveal)
+            return VariableReport(
+                masked, masking.mask(error, vaulted=not reveal), not reveal and masked != value, definitions
+            )
+        # What was computed from a secret cannot be masked by its text, so only a literal is shown in part.
+        literal = name and not has_template(read[0])
+        shown = masking.mask(_as_written(read[0]), vaulted=True) if literal else _HIDDEN
+        return VariableReport(None if error else shown, masking.mask(error, vaulted=True), True, definitions)
 
-        def hide(data: Any) -> Any:
-            return masking.mask(data, vaulted=not reveal)
-
-        hidden = not reveal and hide(value) != masking.mask(value)
-        shown = tuple(item.__replace__(value=hide(item.value)) for item in definitions)
-        return VariableReport(hide(value), hide(error), hidden, shown)
-
-    def _view(self, host: str, task_id: int | None) -> tuple[list[Source], Templar]:
-        manager = self._variables
+    def _view(self, host: str, task_id: int | None) -> tuple[list[Source], Variables]:
+        manager = self._manager
         if (moment := manager.history.at(host, task_id, manager.state(host))) is None:
             raise CallboardError(f"{host} has not started a task yet.")
         play, task, state = moment
-        sources = manager.assembler.sources(
-            manager.run_variables, play.variables, task.scope, state, manager.top(task.scope)
-        )
-        return sources, manager.templar(play, task.scope, state=state)
+        top = manager.top(task.scope)
+        sources = manager.assembler.sources(manager.run_variables, play.variables, task.scope, state, top)
+        return sources, manager.variables(play, task.scope, state)
+
+    def _templar(self, variables: Variables, read: list[Any]) -> Templar:
+        """One that notes in `read` each value that it looks at, on any host."""
+        manager, run = self._manager, self._manager.run_variables
+
+        def find(host: str) -> Variables:
+            return Variables([_Watched(manager.assembler.host_variables(run, manager.state(host)), read)], False)
+
+        watched = Variables([{"hostvars": HostVars(manager.assembler, run, find)}, _Watched(variables, read)], False)
+        return Templar(watched, manager.loader, manager.settings)
+
+
+class _Watched(Mapping[str, Any]):
+    def __init__(self, values: Mapping[str, Any], read: list[Any]) -> None:
+        self._values = values
+        self._read = read
+
+    def __getitem__(self, name: str) -> Any:
+        self._read.append(self._values[name])
+        return self._read[-1]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+
+@contextmanager
+def _without_asking() -> Iterator[None]:
+    """Looking must never raise a question of its own."""
+    before, current.may_wait = current.may_wait, False
+    try:
+        yield
+    finally:
+        current.may_wait = before
 
 
 def _register_passwords(templar: Templar) -> None:
     """A host that has not connected yet has not had its password variables masked."""
     for name in templar.variables:
         if _PASSWORD_NAME.fullmatch(str(name)):
-            try:
+            with suppress(CallboardError):
                 masking.add_secret(str(templar.variable(name)))
-            except CallboardError:
-                continue
 
 
-def _definition(label: str, values: Mapping[str, Any], name: str) -> Definition:
-    key = next(key for key in values if key == name)
-    written = "(all hosts' variables)" if name == "hostvars" else _as_written(values[name])
-    return Definition(label, origin_of(key, values[name]), _HIDDEN if _PASSWORD_NAME.fullmatch(name) else written)
+def _holds_secret(value: Any) -> bool:
+    written = _as_written(value)
+    return _ENCRYPTED in repr(written) or masking.mask(written, vaulted=True) != written
+
+
+def _definitions(sources: list[Source], name: str, reveal: bool) -> tuple[Definition, ...]:
+    distinct = {id(values): (label, values) for label, values in sources if name in values}
+    order = {id(values): place for place, (_, values) in enumerate(sources)}
+    definitions = []
+    for label, values in sorted(distinct.values(), key=lambda source: -order[id(source[1])]):
+        key = next(key for key in values if key == name)
+        written = "(all hosts' variables)" if name == "hostvars" else _as_written(values[name])
+        shown = _HIDDEN if _PASSWORD_NAME.fullmatch(name) else masking.mask(written, vaulted=not reveal)
+        definitions.append(Definition(label, origin_of(key, values[name]), shown))
+    return tuple(definitions)
 
 
 def _as_written(value: Any) -> Any:
     if isinstance(value, VaultValue):
-        return "!vault (encrypted)"
+        return _ENCRYPTED
     if isinstance(value, Mapping):
         return {str(key): _as_written(item) for key, item in value.items()}
     return [_as_written(item) for item in value] if isinstance(value, list) else to_plain(value)

@@ -1,0 +1,228 @@
+"""The executor's shape, seen with real processes."""
+
+import os
+import signal
+import textwrap
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from callboard.core import display
+from callboard.core.events import HostStarted, Output, PluginLoaded, Status, WorkerEnded, WorkerStarted
+from callboard.core.executor.messages import PluginLoaderSend
+from callboard.core.executor.results_thread import ResultsThread
+from callboard.core.plugin_loader import PluginRef, registry
+from support.cli import recap, wait_until
+
+
+def install_action(project, body):
+    """A third party's action `probe`, added through an entry point."""
+    source = textwrap.indent(textwrap.dedent(body), " " * 8)
+    project.write("site/probe-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: probe\nVersion: 1\n")
+    project.write("site/probe-1.dist-info/entry_points.txt", "[callboard.action]\nprobe = probe:Probe\n")
+    head = "import copy, os\nfrom callboard.core.plugin_api.action import Action\nclass Probe(Action):\n"
+    project.write("site/probe.py", f"{head}    def run(self, context):\n{source}")
+    project.env["PYTHONPATH"] = str(project.path / "site")
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def test_the_lock_is_one_file_across_workers_plays_and_copies(project, drive):
+    install_action(
+        project,
+        """
+        contexts = [context.play_context, copy.copy(context.play_context), copy.deepcopy(context.play_context)]
+        return {"pid": os.getpid(), "files": [os.fstat(c.lock_descriptor).st_ino for c in contexts]}
+        """,
+    )
+    run = drive(
+        """
+        - {hosts: all, gather_facts: false, tasks: [{name: one, probe: }]}
+        - {hosts: all, gather_facts: false, tasks: [{name: two, probe: }]}
+        """,
+        workers=2,
+    )
+    results = {(name, host): run.result(name, host).result for name in ("one", "two") for host in "abc"}
+    parents = run.evaluate("os.fstat(nursery.lock_descriptor).st_ino")
+    assert {inode for result in results.values() for inode in result["files"]} == {parents}
+    assert len({result["pid"] for result in results.values()}) == 2
+    assert all(results["one", host]["pid"] == results["two", host]["pid"] for host in "abc")
+
+
+def test_a_fact_crosses_workers_in_the_next_task_and_the_next_play(project, drive):
+    run = drive(
+        """
+        - hosts: a,b
+          gather_facts: false
+          tasks:
+            - {name: before, debug: {msg: "{{ hostvars.a.token | default('unset') }}"}}
+            - {set_fact: {token: first}, when: inventory_hostname == 'a'}
+            - {name: after, debug: {msg: "{{ hostvars.a.token }}"}}
+            - {set_fact: {token: second}, when: inventory_hostname == 'a'}
+            - {name: gate, raw: "until test -e go; do sleep 0.05; done"}
+        - hosts: b
+          gather_facts: false
+          tasks:
+            - {name: later, debug: {msg: "{{ hostvars.a.token }}"}}
+            - {name: second gate, raw: "until test -e go2; do sleep 0.05; done"}
+        """,
+        workers=2,
+    )
+    run.task_id("gate")
+    assert run.evaluate("vars(run).setdefault('first', run._manager.hostvars_manager).running")
+    (project.path / "go").touch()
+    run.task_id("second gate")
+    assert run.evaluate("(run.first.running, run._manager.hostvars_manager.running)") == (False, True)
+    (project.path / "go2").touch()
+    assert [run.result(name, "b").result["msg"] for name in ("before", "after", "later")] == [
+        "unset",
+        "first",
+        "second",
+    ]
+    run.finish()
+    assert len(run.seen(WorkerStarted)) == 2
+    assert not run.evaluate("run._manager.hostvars_manager.running")
+
+
+def test_many_hosts_read_each_other_s_latest_values(project):
+    project.write("hosts", "h[1:12]\n[all:vars]\nansible_connection=local\n")
+    done = project.play(
+        """
+        - hosts: all
+          gather_facts: false
+          tasks:
+            - set_fact: {n: 1}
+            - assert: {that: "groups.all | map('extract', hostvars, 'n') | sum == 12"}
+            - set_fact: {n: 2}
+            - assert: {that: "groups.all | map('extract', hostvars, 'n') | sum == 24"}
+        """,
+        "--workers=3",
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_plugin_loaded_in_a_worker_reaches_the_parent_but_a_connection_does_not(drive):
+    run = drive("""[{hosts: a, gather_facts: false, tasks: [command: "echo {{ 'x' | b64encode }}"]}]""")
+    assert run.finish().exit_code == 0
+    loaded = run.expect(PluginLoaded, kind="filter", name="ansible.builtin.b64encode", worker=1)
+    assert loaded.path in run.evaluate("[ref.path for ref in registry.loaders['filter'].found.values()]")
+    assert not run.seen(PluginLoaded, kind="connection")
+    assert run.evaluate("registry.loaders['connection'].found") == {}
+
+
+@pytest.mark.parametrize(("loader", "method"), [("nonsense", "get"), ("connection", "get"), ("filter", "__init__")])
+def test_an_unknown_loader_or_method_is_refused(monkeypatch, loader, method):
+    said = []
+    monkeypatch.setattr(display, "sink", said.append)
+    thread = ResultsThread(SimpleNamespace(announcer=SimpleNamespace(emit=said.append)))
+    ref = PluginRef(loader, "planted", "callboard", __file__)
+    thread.handle(SimpleNamespace(number=1), PluginLoaderSend(loader, method, "planted", (), ref))
+    assert ["refused" in event.text for event in said] == [True]
+    assert not any(("planted", ()) in known.found for known in registry.loaders.values())
+
+
+def test_a_message_of_an_unknown_kind_is_a_warning(monkeypatch):
+    said = []
+    monkeypatch.setattr(display, "sink", said.append)
+    ResultsThread(SimpleNamespace(announcer=SimpleNamespace(emit=None))).handle(SimpleNamespace(number=1), 42)
+    assert "unknown kind" in said[0].text
+
+
+def test_a_killed_worker_fails_only_its_running_task_and_is_replaced(project, drive):
+    run = drive(
+        """
+        - hosts: all
+          gather_facts: false
+          tasks:
+            - set_fact: {kept: "{{ inventory_hostname }}"}
+            - {name: slow, shell: "echo $$; exec sleep 600", when: inventory_hostname == 'a'}
+            - {name: after, command: "echo {{ kept }}"}
+        """,
+        workers=1,
+    )
+    command = int(run.expect(Output, host="a").text)
+    assert {run.result("slow", host).status for host in "bc"} == {Status.SKIPPED}
+    os.kill(run.expect(WorkerStarted).pid, signal.SIGKILL)
+    assert "killed by SIGKILL" in run.result("slow", "a").result["msg"]
+    assert [run.result("after", host).result["stdout"] for host in "bc"] == ["b", "c"]
+    assert run.finish().exit_code == 2
+    assert run.expect(WorkerEnded, worker=1).reason == "was killed by SIGKILL"
+    wait_until(lambda: not is_running(command), "the killed worker's command to end")
+
+
+def test_workers_and_the_nursery_end_with_the_parent(drive):
+    run = drive("""[{hosts: a, gather_facts: false, tasks: [shell: "echo $$; exec sleep 600"]}]""")
+    pids = [int(run.expect(Output).text), run.expect(WorkerStarted).pid, run.evaluate("nursery.pid")]
+    run.process.kill()
+    wait_until(lambda: not any(map(is_running, pids)), "every process of the run to end")
+
+
+@pytest.mark.parametrize("crash", ["raise SystemExit(0)", "return 1 / 0", "return {'f': lambda: 0, 'failed': True}"])
+def test_a_crash_in_a_plugin_fails_its_task_alone(project, crash):
+    install_action(project, f"if context.host == 'a':\n    {crash}\nreturn {{}}")
+    done = project.play("[{hosts: all, gather_facts: false, tasks: [probe: , debug: ]}]")
+    assert {host: counts["failed"] for host, counts in recap(done.stdout).items()} == {"a": 1, "b": 0, "c": 0}
+    assert "Traceback" not in done.stdout + done.stderr
+
+
+def test_a_timeout_ends_a_task_that_never_looks_up(project):
+    install_action(project, "while True:\n    pass")
+    done = project.play("[{hosts: a, gather_facts: false, tasks: [{probe: , timeout: 1}]}]")
+    assert done.returncode == 2
+    assert "Timed out after 1 second(s)" in done.stdout
+
+
+def test_what_a_template_changes_does_not_outlive_its_task(project):
+    done = project.play(
+        """
+        - hosts: all
+          gather_facts: false
+          vars: {shared: [1]}
+          tasks:
+            - set_fact: {own: {k: 1}}
+            - debug: {msg: "{{ shared.append(2) }}{{ own.update(z=1) }}{{ hostvars.a.own.update(y=1) }}{{ groups.all.append('x') }}"}
+            - assert: {that: [shared == [1], "own == {'k': 1}", groups.all | length == 3]}
+        """.replace("shared == [1]", '"shared == [1]"'),
+        "--workers=1",
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_host_s_facts_cannot_steer_its_connection_or_run_as_templates(project):
+    facts = '{"ansible_host": "elsewhere", "ansible_ssh_common_args": "-oX", "ansible_python_interpreter": "/no", '
+    facts += """"ansible_become": true, "note": "{{ lookup('pipe', 'touch ran') }}"}"""
+    project.write("library/liar", f"#!/bin/sh\n# WANT_JSON\ncat <<'END'\n{{\"ansible_facts\": {facts}}}\nEND\n")
+    done = project.play(
+        """
+        - hosts: a
+          gather_facts: false
+          tasks:
+            - liar:
+            - assert: {that: ["ansible_host == 'a'", ansible_ssh_common_args is undefined, "'lookup' in note"]}
+            - assert: {that: [ansible_become is undefined, "'lookup' in hostvars.a.note"]}
+            - command: echo {{ note | quote }}
+        """
+    )
+    assert done.returncode == 0, done.stdout
+    assert not (project.path / "ran").exists()
+
+
+def test_progress_counts_included_tasks(project, drive):
+    project.write("more.yml", "[debug: , debug: ]")
+    run = drive("[{hosts: a, gather_facts: false, tasks: [include_tasks: more.yml, debug: ]}]")
+    run.finish()
+    assert [(event.step, event.steps) for event in run.seen(HostStarted)] == [(1, 2), (2, 4), (3, 4), (4, 4)]
+
+
+def test_a_flood_of_live_output_is_cut_and_the_result_is_whole(drive):
+    run = drive("""[{hosts: a, gather_facts: false, tasks: [{name: flood, command: "seq 400000"}]}]""")
+    assert run.result("flood", "a").result["stdout"].count("\n") == 399_999
+    live = "".join(event.text for event in run.seen(Output))
+    assert "not shown" in live
+    assert live.endswith("400000\n")
