@@ -129,9 +129,11 @@ class Process(Stream):
     def _follow(self) -> None:
         try:
             self._read_to_end()
-            rc = self._process.wait()
-        finally:
-            self._descriptors.close()
+        except Exception as error:  # or whoever waits for this process would wait for ever
+            self.error = UnreachableError(f"Reading from the connection failed: {error!r}")
+            self.kill()
+        rc = self._process.wait()
+        self._descriptors.close()
         if self._guarded:
             guardian.forget(self.pid)
         self.deliver(frames.RESULT, b"%d" % rc)
