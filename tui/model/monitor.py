@@ -31,6 +31,7 @@ class Monitor:
         self.run: Run | None = None
         self.inspector: Inspector | None = None
         self._clock = clock
+        self._drained_at = clock()
         self._reset(store)
 
     def _reset(self, store: ResultStore) -> None:
@@ -42,13 +43,15 @@ class Monitor:
 
     @property
     def now(self) -> float:
-        return self.board.last_event_at if self.board.ended else self._clock()
+        """The moment that the board shows. By the wall clock, results not yet drained would make hosts look slow."""
+        return self.board.last_event_at if self.board.ended else self._drained_at
 
     @property
     def steerable(self) -> bool:
         return self.run is not None and not self.board.ended
 
     def drain(self) -> None:
+        self._drained_at = self._clock()
         if messages := self._feed.take():
             self.board.apply(messages)
             for message in messages:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fnmatch import translate
+from functools import cache, lru_cache
 
 from .board import Board
 from .records import FAILURES, TOLERATED, Host, State, Step, Task
@@ -70,12 +71,18 @@ def _labels(host: Host, slow: bool) -> list[str]:
     return [*host.groups, host.state.name, *(flag for flag, applies in flags.items() if applies)]
 
 
+@cache
 def _natural(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.lower())
 
 
 def totals(board: Board) -> Counter[State]:
-    return Counter(host.state for host in board.hosts.values())
+    return _totals(board, board.revision)
+
+
+@lru_cache(1)
+def _totals(board: Board, revision: int) -> Counter[State]:
+    return Counter([host.state for host in board.hosts.values()])
 
 
 def holding_up(board: Board, now: float) -> list[str]:

@@ -35,6 +35,7 @@ class Panes(Vertical):
         self.opened = False  # a host's tasks have taken the board's place
         self.zoomed = False
         self.squeezed = False  # a dialog needs the detail's room
+        self.has_keys = True  # unless a dialog has them
         self.active: Scroller = self.hosts
         self._monitor = monitor
         self._views: dict[str, HostList | TaskList | LogView | WorkersView] = {
@@ -79,6 +80,10 @@ class Panes(Vertical):
 
     def sync(self) -> None:
         board = self._monitor.board
+        if self.active not in self.reachable:
+            self.active = self.reachable[0]
+        for pane in (*self._views.values(), self.steps, self.slowest, self.detail.names, self.detail.pager):
+            pane.is_active = pane is self.active and self.has_keys
         if self.view == "hosts":
             self.hosts.marked = self.steps.pinned
             self.hosts.sync()
@@ -184,8 +189,6 @@ class Panes(Vertical):
         self.detail.show_task(self.tasks.selected_task)
 
     def _arrange(self) -> None:
-        if self.active not in self.reachable:
-            self.active = self.reachable[0]
         # A short list leaves its spare rows to the detail.
         board = self._monitor.board
         listed = len(board.hosts) if self.view == "hosts" else self.tasks.full_length

@@ -6,7 +6,6 @@ import time
 from collections.abc import Awaitable
 from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.screen import Screen
@@ -20,7 +19,7 @@ from ..widgets.ink import Ink
 from ..widgets.lines import Line, counted
 from ..widgets.pager import Pager
 from ..widgets.reports import WorkersView
-from ..widgets.rows import RowList, Scroller
+from ..widgets.rows import Scroller
 from ..widgets.tasks import TaskList
 from .dialogs.choices import HelpDialog
 from .dialogs.host import DialogHost, Inbox
@@ -71,13 +70,8 @@ class RunScreen(Screen[None], inherit_bindings=False):
     def sync(self) -> None:
         dialog = self.dialogs.current
         self.panes.squeezed = bool(dialog and dialog.covers_detail and self.app.size.height < _TALL)
-        if dialog:
-            dialog.take_focus()
-        elif self.panes.active in self.panes.reachable:
-            self.set_focus(self.panes.active, scroll_visible=False)
+        self.panes.has_keys = dialog is None or dialog.has_class("slim")
         self.panes.sync()
-        if not dialog:
-            self.set_focus(self.panes.active, scroll_visible=False)
         self._header.sync()
         self._keys.sync()
 
@@ -96,20 +90,18 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.dialogs.sync()
         self.sync()
 
-    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if (
-            event.widget is self.focused
-            and isinstance(event.widget, Scroller)
-            and event.widget is not self.panes.active
-        ):
-            self.panes.active = event.widget
-        self.sync()
-
-    def on_row_list_picked(self, event: RowList.Picked) -> None:
+    def on_scroller_clicked(self, event: Scroller.Clicked) -> None:
+        if event.scroller in self.panes.reachable:
+            self.panes.active = event.scroller
+        self.dialogs.sync()
         self.sync()
         if event.twice and not self.dialogs.current:
             self.action_open()
             self.sync()
+
+    def on_descendant_blur(self) -> None:
+        if self.dialogs.current:  # a click elsewhere must not leave a password to be typed into nothing
+            self.dialogs.current.take_focus()
 
     def action_failure(self, direction: int) -> None:
         self.say(self.panes.visit_failure(direction))
@@ -231,7 +223,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
 
     def _dialog_changed(self) -> None:
         dialog = self.dialogs.current
-        self._keys.display = dialog is None
+        self._keys.display = dialog is None or dialog.has_class("slim")
         self.panes.display = not (dialog and dialog.covers_board)
         asking = dialog is not None and dialog.has_class("question")
         self.app.title = "? callboard needs an answer" if asking else "callboard"

@@ -13,6 +13,7 @@ from textual.widget import Widget
 
 from .ink import Ink
 from .lines import Line, Span, spread
+from .rows import Scroller
 
 
 class Lines(Widget):
@@ -64,7 +65,7 @@ class Lines(Widget):
 class Frame(Vertical):
     """A rounded box whose top edge carries a title and tabs."""
 
-    def __init__(self, ink: Ink, heading: Callable[[], tuple[Line, Line]], *body: Widget, id: str) -> None:
+    def __init__(self, ink: Ink, heading: Callable[[], tuple[Line, Line]], *body: Scroller, id: str) -> None:
         super().__init__(id=id)
         self._heading = heading
         self._body = body
@@ -75,12 +76,17 @@ class Frame(Vertical):
         yield self._edge
         yield self._box
 
+    @property
+    def _is_active(self) -> bool:
+        return any(scroller.is_active for scroller in self._body)
+
     def sync(self) -> None:
-        self._box.set_class(self.screen.focused in self._body, "active")
+        if self._is_active != self._box.has_class("active"):
+            self._box.toggle_class("active")
         self._edge.sync()
 
     def _draw_edge(self, width: int) -> list[Line]:
-        role = "accent" if self.screen.focused in self._body else "border"
+        role = "accent" if self._is_active else "border"
         title, tabs = self._heading()
         right: list[Span] = [(" ", ""), *tabs, (" ", "")] if tabs else []
         return [spread([("╭ ", role), *title, (" ", "")], [*right, ("╮", role)], width, ("─", role))]

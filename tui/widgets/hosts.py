@@ -28,6 +28,7 @@ class HostList(RowList[Host]):
         self.marked: Step | None = None  # shown in its strip while the operator walks along it
         self._monitor = monitor
         self._now = 0.0
+        self._measured: object = None
         self._name_width = 0
         self._most_steps = 0
 
@@ -48,8 +49,10 @@ class HostList(RowList[Host]):
 
     def load(self) -> Sequence[Host]:
         board, self._now = self._monitor.board, self._monitor.now
-        self._name_width = max(map(cell_len, board.hosts), default=0)
-        self._most_steps = max((len(host.steps) + host.ahead for host in board.hosts.values()), default=0)
+        if self._measured != (board, len(board.hosts)):
+            self._measured = (board, len(board.hosts))
+            self._name_width = max(map(cell_len, board.hosts), default=0)
+        self._most_steps = max([len(host.steps) + host.ahead for host in board.hosts.values()], default=0)
         crowded = len(board.hosts) > self.app.size.height - _ROWS_AROUND
         return list_hosts(board, self._now, self.query_text, self.order, self.trouble_only, busy_first=crowded)
 

@@ -17,13 +17,23 @@ from .lines import Line
 T = TypeVar("T")
 
 
-class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
-    """Repaints a row only when what it says has changed."""
+class Scroller(ScrollView, can_focus=False, inherit_bindings=False):
+    """Repaints a row only when what it says has changed.
+
+    It never takes Textual's focus, which costs a restyling. The screen has the keys, and knows which pane is active.
+    """
 
     ALLOW_SELECT = False
 
+    class Clicked(Message):
+        def __init__(self, scroller: Scroller, twice: bool) -> None:
+            super().__init__()
+            self.scroller = scroller
+            self.twice = twice
+
     def __init__(self, ink: Ink, *, id: str | None = None) -> None:
         super().__init__(id=id)
+        self.is_active = False
         self.query_text = ""  # the filter, or the text that is searched for
         self._ink = ink
         self._drawn: dict[int, tuple[Line, str]] = {}
@@ -51,6 +61,9 @@ class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
     def on_resize(self) -> None:
         self.sync()
 
+    def on_click(self, event: events.Click) -> None:
+        self.post_message(self.Clicked(self, twice=event.chain == 2))
+
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
         if index not in self._drawn:
@@ -77,13 +90,6 @@ class Scroller(ScrollView, can_focus=True, inherit_bindings=False):
 
 class RowList(Scroller, Generic[T]):
     """A list with a cursor, which follows the run until the operator moves it and then stays on its row."""
-
-    class Picked(Message):
-        """A click moved the cursor."""
-
-        def __init__(self, twice: bool) -> None:
-            super().__init__()
-            self.twice = twice
 
     def __init__(self, ink: Ink, *, id: str | None = None) -> None:
         super().__init__(ink, id=id)
@@ -143,7 +149,7 @@ class RowList(Scroller, Generic[T]):
         line = self.draw(self.rows[index], self.row_width - 1)
         if index != self.cursor:
             return [(" ", ""), *line], "background"
-        if self.screen.focused is self:
+        if self.is_active:
             return [("▌", "accent"), *line], "selection"
         return [("▌", "muted"), *line], "surface"
 
@@ -154,7 +160,6 @@ class RowList(Scroller, Generic[T]):
         offset = event.get_content_offset(self)
         if offset and (index := self.scroll_offset.y + offset.y) < len(self.rows):
             self.pin(self.rows[index])
-            self.post_message(self.Picked(twice=event.chain == 2))
 
     def _place_of_cursor(self) -> int:
         if self.pinned is not None:

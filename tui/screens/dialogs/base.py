@@ -56,7 +56,7 @@ class Dialog(Vertical, can_focus=True):
 
     def take_focus(self) -> None:
         if self.is_attached and not self.done:
-            fields = (child for child in self.children if child.focusable and not isinstance(child, Scroller))
+            fields = (child for child in self.children if child.focusable)
             self.screen.set_focus(next(fields, self), scroll_visible=False)
 
     def sync(self) -> None:

@@ -67,7 +67,6 @@ class HelpDialog(Dialog):
     def __init__(self, ink: Ink) -> None:
         super().__init__(ink)
         self._pager = Pager(ink, ground="surface")
-        self._pager.can_focus = False
 
     @property
     def scroller(self) -> Pager:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 
 from textual.containers import Vertical
 from textual.widget import AwaitMount
@@ -53,7 +54,11 @@ class DialogHost(Vertical):
     def open(self, dialog: Dialog) -> AwaitMount:
         """A question that this displaces comes back afterwards."""
         dialog.when_closed = self.sync
+        # Painting waits until the dialog is whole, so that the board moves aside once.
+        pause = ExitStack()
+        pause.enter_context(self.app.batch_update())
         mounting = self.mount(dialog)
+        self.call_later(pause.close)
         self._replace(dialog)
         return mounting
 

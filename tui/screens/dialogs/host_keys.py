@@ -18,7 +18,7 @@ from .base import Dialog
 from .host import Inbox
 
 
-class KeyList(RowList[int], can_focus=False):
+class KeyList(RowList[int]):
     def __init__(self, ink: Ink) -> None:
         super().__init__(ink)
         self.listed: dict[int, QuestionAsked] = {}
@@ -53,6 +53,7 @@ class HostKeyDialog(Dialog):
         super().__init__(ink)
         self._inbox = inbox
         self._list = KeyList(ink)
+        self._list.is_active = True
         self._gather()
 
     @property
@@ -79,9 +80,6 @@ class HostKeyDialog(Dialog):
         self.done |= not self._list.listed
         self._list.sync()
         super().sync()
-
-    def on_row_list_picked(self) -> None:
-        self.sync()
 
     def action_accept(self) -> None:
         self._reply([self._list.selected], accept=True)

@@ -26,7 +26,6 @@ class ProposalDialog(Dialog):
         self._inbox = inbox
         self._proposal = proposal
         self._pager = Pager(ink, ground="surface")
-        self._pager.can_focus = False
         self._document = limited(self._previews())
         self._pager.show(proposal.id, None, lambda: self._document)
 
