@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -56,6 +56,8 @@ class Undefined(_Strict):
         elif owner is missing:
             message = f"{name!r} is undefined"
             known = self._scope.templar.variables if self._scope else ()
+        elif not isinstance(name, str) and not (isinstance(owner, Sized) and owner):
+            message = f"{type_name(owner)} object has no element {name!r}"
         else:
             message = f"object of type {type_name(owner)!r} has no attribute {name!r}"
             known = owner if isinstance(owner, Mapping) else (word for word in dir(owner) if word[0] != "_")

@@ -15,7 +15,7 @@ from ..errors import CallboardError, LimitError, TemplateError
 from ..plugin_loader import PluginLoader, PluginRef, filter_loader, test_loader
 from ..source import SourceStr
 from ..vault import VaultLockedError
-from .final import plain
+from .final import Exporter
 from .lazy import LazyDict, LazyList, guarded, without_literals
 from .markers import presentable
 from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, state, type_name
@@ -108,10 +108,12 @@ class _Adapter:
             if not self._takes_markers and (marker := first_marker(args, kwargs)) is not None:
                 return marker
             args, kwargs = without_literals(args), {key: without_literals(value) for key, value in kwargs.items()}
-        outer, state.strict = state.strict, self._strict
+        outer = state.strict
         try:
             if self._foreign:
+                state.strict = False
                 args, kwargs = tuple(map(_export, args)), {key: _export(value) for key, value in kwargs.items()}
+            state.strict = self._strict
             if self._first_argument:
                 args = self._first_argument(context), *args
             result = self._function(*args, **kwargs)
@@ -150,8 +152,17 @@ def _listed(result: Any) -> Any:
     return guarded(list(result)) if isinstance(result, (Iterator, *VIEWS)) else result
 
 
+class _ForeignExporter(Exporter):
+    """An undefined value inside a container, as `hostvars` often has, fails a plugin only if the plugin reads it."""
+
+    __slots__ = ()
+
+    def _container(self, value: Any, depth: int) -> Any:
+        return guarded(super()._container(value, depth))
+
+
 def _export(value: Any) -> Any:
-    return value if isinstance(value, Marker) else plain(value)
+    return value if type(value) in PLAIN_SCALARS else _ForeignExporter(lambda marker: marker).finish(value)
 
 
 def _test_result(result: Any, ref: PluginRef) -> Any:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ..errors import LimitError, TemplateError, VaultError
-from ..source import SourceDict, SourceStr
+from ..errors import CallboardError, LimitError, TemplateError, VaultError
+from ..source import SourceDict, SourceStr, origin_of
 from ..vault import VaultLockedError, VaultValue
 from .lazy import LazyDict, LazyList, Pending, peek
 from .values import OMIT, PLAIN_SCALARS, Marker, RenderedMapping, looks_like_template, state, vaulted_text
@@ -119,18 +119,16 @@ class Rendering:
             return Undecryptable(error, value.envelope)
 
     def _render(self, template: SourceStr) -> Any:
-        identity, depth = id(template), state.depth
+        identity, nesting = id(template), state.nesting
         if identity in self.active:
-            from .markers import Failure
-
-            return Failure(TemplateError(_LOOP, template.origin, _LOOP_HINT))
-        if depth >= NESTING_LIMIT:
+            return _failure(TemplateError(_LOOP, template.origin, _LOOP_HINT))
+        if len(nesting) >= NESTING_LIMIT:
             raise too_deep(template)
         self.count += 1
         if self.count > TEMPLATE_LIMIT:
             raise LimitError(f"One value needs more templates than the limit of {TEMPLATE_LIMIT:,}.", template.origin)
         self.active.add(identity)
-        state.depth = depth + 1
+        nesting.append(identity)
         try:
             parts = _simple_parts(template)
             if parts and len(parts) == 1 and (value := self.follow(parts[0])) is not ABSENT:  # type: ignore[arg-type]
@@ -139,8 +137,13 @@ class Rendering:
             if parts and len(parts) > 1 and (value := scope.join(parts)) is not ABSENT:
                 return value
             return _engine().render_text(scope, template)
+        except NestingError as error:
+            # Only the way into the loop fails, and softly. Were each turn to, a loop that forks would never end.
+            if error.template_id != identity or identity in nesting[:-1]:
+                raise
+            return _failure(error)
         finally:
-            state.depth = depth
+            nesting.pop()
             self.active.discard(identity)
 
 
@@ -194,9 +197,21 @@ def _engine() -> Any:
     return engine
 
 
-def too_deep(template: object) -> LimitError:
+class NestingError(LimitError):
+    template_id = 0
+
+
+def too_deep(template: object) -> NestingError:
     message = f"Recursive loop detected in template: values nest deeper than the limit of {NESTING_LIMIT} levels."
-    return LimitError(message, getattr(template, "origin", None))
+    error = NestingError(message, origin_of(template))
+    error.template_id = id(template)
+    return error
+
+
+def _failure(error: CallboardError) -> Any:
+    from .markers import Failure
+
+    return Failure(error)
 
 
 class AllVariables(RenderedMapping):

@@ -83,8 +83,10 @@ class EmbeddedTemplate(str):
 class _State(threading.local):
     scope: Scope | None = None  # of the innermost template
     origin: Origin | None = None  # likewise
-    depth = 0
     strict = False  # a plugin is running that must not be handed a marker from inside a container
+
+    def __init__(self) -> None:
+        self.nesting: list[int] = []  # the ids of the templates being rendered, whichever host they belong to
 
 
 state = _State()

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, pass_environment
 
 from ...core.errors import TemplateError
+from ...core.templating.lazy import guarded
 from ...core.templating.values import type_name
 from .sequences import flatten
 
@@ -26,7 +27,7 @@ def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace", *
         raise TemplateError("'recursive' and 'list_merge' are the only valid keyword arguments")
     mappings = flatten(terms, levels=1)
     # Copying also reads every value, so one that is undefined makes the result undefined.
-    mappings = [dict(mapping) if isinstance(mapping, Mapping) else mapping for mapping in mappings]
+    mappings = [dict(guarded(dict(mapping))) if isinstance(mapping, Mapping) else mapping for mapping in mappings]
     if len(mappings) < 2:
         return mappings[0] if mappings else {}
     if list_merge not in _LIST_MERGES:

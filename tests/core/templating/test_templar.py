@@ -162,12 +162,13 @@ def chain(first, template, length):
         "v40: {a: '{{ v40 }}'}",
         "v40: \"{{ lookup('vars', 'v40') }}\"",
         "v40: '{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}'",
+        "v40: \"{{ q('vars', 'v40', 'w') }}\"\nw: \"{{ q('vars', 'w', 'v40') }}\"",
         chain("[x]", "'{{ [@, @, @] }}'", 40),
         chain("x", "['{{ @ }}', '{{ @ }}', '{{ @ }}']", 40),
         chain("x", "'{{ @ }}{{ @ }}'", 40),
         chain("x", "'{{ @ ~ @ }}'", 40),
     ],
-    ids=["itself", "container", "lookup", "macro", "shared lists", "many templates", "text", "joined text"],
+    ids=["itself", "container", "lookup", "macro", "fork", "shared lists", "many templates", "text", "joined text"],
 )
 def test_runaway_variables_meet_a_limit(variables, monkeypatch):
     monkeypatch.setattr(scope, "TEMPLATE_LIMIT", 5000)
