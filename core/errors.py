@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 from enum import IntEnum
@@ -11,6 +12,7 @@ from .source import Origin
 
 _VAULT_HEADER = "$ANSIBLE_VAULT"
 _LONGEST_EXCERPT = 200
+_LINES_BEFORE = 2
 _SECRET_VALUE = (
     r"""(?i)((?:pass(?:word|wd|phrase)?|secret|token)["']?\s*(?::\s+|=))(?!["']?\{\{)"""
     r"""((?<==)(?:"[^"]*"|'[^']*'|\S+)|\S.*)"""
@@ -39,10 +41,15 @@ class CallboardError(Exception):
         self.hint = hint
 
     def __str__(self) -> str:
-        return f"{self.message} {self.hint}" if self.hint else self.message
+        stop = "" if self.message.endswith((".", "?", "!", "\n")) else "."
+        return f"{self.message}{stop} {self.hint}" if self.hint else self.message
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (type(self), self.__dict__)
+
+    def as_result(self) -> dict[str, Any]:
+        """The result of the task that it ends."""
+        return {"failed": True, "changed": False, "msg": f"Task failed: {self}"}
 
     def report(self) -> str:
         """The cause, the place, the line itself and the hint."""
@@ -87,6 +94,9 @@ class UnansweredError(CallboardError):
 class UnreachableError(CallboardError):
     """The host cannot be reached, or its link was lost."""
 
+    def as_result(self) -> dict[str, Any]:
+        return {"unreachable": True, "changed": False, "msg": f"Task failed: {self}"}
+
 
 class CancelledError(BaseException):
     """The task was told to stop. Not an `Exception`, so that no plugin's catch-all swallows it."""
@@ -107,15 +117,14 @@ def suggest(name: object, known: Iterable[str]) -> str:
 
 
 def describe_place(origin: Origin) -> str:
-    """`Origin: file:line:column`, then the line with a mark under the column."""
-    heading = f"Origin: {origin}"
-    line = _source_line(origin)
-    if line is None:
-        return heading
-    start = max(0, origin.column - _LONGEST_EXCERPT // 2) if len(line) > _LONGEST_EXCERPT else 0
-    gutter = f"{origin.line:>4} | "
-    mark = f"\n{' ' * (len(gutter) + origin.column - 1 - start)}^" if origin.column else ""
-    return f"{heading}\n{gutter}{line[start : start + _LONGEST_EXCERPT]}{mark}"
+    """`Origin: file:line:column`, then the line, after the two before it, with a mark under the column."""
+    lines = _source_lines(origin)
+    start = max(0, origin.column - _LONGEST_EXCERPT // 2) if len(lines.get(origin.line, "")) > _LONGEST_EXCERPT else 0
+    parts = [f"Origin: {origin}"]
+    parts += [f"{number:>4} | {line[start : start + _LONGEST_EXCERPT]}" for number, line in lines.items()]
+    if lines and origin.column:
+        parts.append(" " * (len(f"{origin.line:>4} | ") + origin.column - 1 - start) + "^")
+    return "\n".join(parts)
 
 
 def _without_secrets(line: str) -> str:
@@ -123,16 +132,17 @@ def _without_secrets(line: str) -> str:
     return re.sub(_SECRET_VALUE, lambda match: match[1] + "*" * len(match[2]), line)
 
 
-def _source_line(origin: Origin) -> str | None:
-    if not origin.line:
-        return None
+def _source_lines(origin: Origin) -> dict[int, str]:
+    if not os.path.isfile(origin.path):  # reading a named pipe again would hang
+        return {}
+    lines = {}
     try:
         with open(origin.path, encoding="utf-8-sig", errors="replace") as file:
-            for number, line in enumerate(file, 1):
-                if number == 1 and line.startswith(_VAULT_HEADER):
-                    return None
-                if number == origin.line:
-                    return _without_secrets(line.rstrip("\r\n").replace("\t", " "))
+            for number, line in zip(range(1, origin.line + 1), file, strict=False):
+                if "\0" in line or (number == 1 and line.startswith(_VAULT_HEADER)):
+                    break
+                if number >= origin.line - _LINES_BEFORE:
+                    lines[number] = _without_secrets(line.rstrip("\r\n").replace("\t", " "))
     except OSError:
         pass
-    return None
+    return lines if origin.line in lines else {}

@@ -35,6 +35,7 @@ from .vault import Vault
 if TYPE_CHECKING:
     from .variables.inspector import Inspector
 
+_ENDED_BY_A_STOP = (RunStoppedError, CancelledError, CallboardError)
 _NOT_LOADED = VariableReport(error="The playbook is not loaded yet.")
 
 
@@ -51,7 +52,11 @@ class Run:
         self._emit = self._announcer.emit
         self._steering: Steering = Steering(settings, self._emit, self._steered)
         self._broker: PromptBroker = PromptBroker(
-            settings, self._emit, can_ask=can_ask, on_waiting=self._on_waiting, previous=previous and previous._broker
+            settings,
+            self._emit,
+            can_ask=can_ask,
+            on_waiting=self._on_waiting,
+            previous=previous._broker if previous else None,
         )
         self._vault: Vault = Vault(settings, self._broker.ask_vault)
         self._vault.secrets.extend(previous._vault.secrets if previous else ())
@@ -72,7 +77,7 @@ class Run:
         if not self._unlocked:
             self._unlocked = True
             self._broker.read_password_files()
-            self._vault.add_configured(self._defer_vault_prompt)
+            self._prompted_vault_ids = self._vault.add_configured(None)  # nobody listens for questions yet
 
     def start(self) -> None:
         threading.Thread(target=self._obey_commands, name="commands", daemon=True).start()
@@ -109,11 +114,6 @@ class Run:
 
         return Inspector(self._manager.variables) if self._manager else None
 
-    def _defer_vault_prompt(self, vault_id: str) -> bytes:
-        """Nothing can be asked until a front end listens."""
-        self._prompted_vault_ids.append(vault_id)
-        return b""
-
     def _run(self) -> None:
         settings = self.settings
         current.cancellation = self._own_work
@@ -145,7 +145,6 @@ class Run:
     def _execute(self) -> int:
         self.unlock()
         self._broker.prepare()
-        self._vault.secrets[:] = [(name, password) for name, password in self._vault.secrets if password]
         for vault_id in self._prompted_vault_ids:
             self._vault.secrets.append((vault_id, self._broker.ask_vault(vault_id, None)))
         variables = open_workspace(self.settings, DataLoader(self.settings, self._vault))
@@ -165,9 +164,7 @@ class Run:
         whole = partial(RunFinished, recap=tally.recap(), pending_handlers=pending, custom_stats=to_plain(tally.custom))
         if error is None and not self._steering.stopping_now:
             return whole(int(code))
-        if self._steering.stopping and (
-            error is None or isinstance(error, RunStoppedError | CancelledError | CallboardError)
-        ):
+        if error is None or (self._steering.stopping and isinstance(error, _ENDED_BY_A_STOP)):
             return whole(int(ExitCode.INTERRUPTED), interrupted=True)
         if isinstance(error, CallboardError):
             # As in Ansible, an error in the playbook itself leaves no recap.

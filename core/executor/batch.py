@@ -69,6 +69,7 @@ class Batch:
 
     def peek(self, host: str) -> Step | None:
         """The host's next task, without moving it there."""
+        self.variables.settle()
         found = play_iterator.advance(self.cursors[host], partial(self._passes_over, host))
         return Step(*found) if found else None
 

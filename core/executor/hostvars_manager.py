@@ -65,7 +65,4 @@ class HostVarsManager:
             return self._variables.change_inventory(
                 lambda inventory: inventory.add_host(change.name, change.groups, change.variables), [change.name]
             )
-        affected = [host] if set(change.parents) <= {"all"} else None
-        return self._variables.change_inventory(
-            lambda inventory: inventory.join_group(host, change.group, change.parents), affected
-        )
+        return self._variables.join_group(host, change.group, change.parents)

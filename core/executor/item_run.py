@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from .. import display
 from ..cancellation import Cancellation
+from ..collections import describe_deprecation
 from ..current import current
-from ..errors import CallboardError, CancelledError, UnreachableError
+from ..errors import CallboardError, CancelledError
 from ..events import Level, Retrying
 from ..playbook import keywords
 from ..playbook.task_parser import short_name
@@ -75,8 +76,7 @@ class ItemRun:
 
     def fail(self, error: CallboardError) -> None:
         self.cause, self.always_show = error, False
-        kind = "unreachable" if isinstance(error, UnreachableError) else "failed"
-        self.result = {kind: True, "changed": False, "msg": f"Task failed: {error}"}
+        self.result = error.as_result()
 
     def fail_unless_skipped(self, error: CallboardError) -> None:
         """For a loop whose source is undefined: `when` may be there to guard against just that."""
@@ -222,7 +222,8 @@ class ItemRun:
             }
         self.failure_source = "Action" if context.plugin and not context.plugin.changes_host else "Module"
         self.always_show, self.unchecked = context.always_show, context.previewing and bool(result.get("skipped"))
-        current.no_log = self.no_log = self.no_log or context.no_log
+        private = {key: result.pop(key) for key in list(result) if str(key).startswith("_ansible_")}
+        current.no_log = self.no_log = bool(self.no_log or context.no_log or private.get("_ansible_no_log"))
         self.shows_diff = context.diff
         self._take_effects(context, result)
         self._show_warnings(result)
@@ -283,15 +284,16 @@ class ItemRun:
     def _show_warnings(self, result: Result) -> None:
         if short_name(self.task.action) == "debug":
             return
-        for key, show in (("warnings", display.warn), ("deprecations", display.deprecated)):
-            for entry in keywords.as_tuple(result.get(key)):
-                show(str(entry.get("msg", entry) if isinstance(entry, dict) else entry))
+        for warning in keywords.as_tuple(result.get("warnings")):
+            display.warn(str(warning))
+        for deprecation in keywords.as_tuple(result.get("deprecations")):
+            display.deprecated(describe_deprecation(deprecation))
 
     def _add_notices(self, notices: dict[str, list[str]]) -> None:
         if Level.WARNING in notices:
             self.result["warnings"] = [*dict.fromkeys(notices[Level.WARNING])]
         if Level.DEPRECATION in notices:
-            given = {str(e.get("msg")): e for e in self.result.get("deprecations", ()) if isinstance(e, dict)}
+            given = {describe_deprecation(e): e for e in self.result.get("deprecations", ()) if isinstance(e, dict)}
             texts = dict.fromkeys(notices[Level.DEPRECATION])
             self.result["deprecations"] = [given.get(text, {"msg": text}) for text in texts]
 

@@ -101,7 +101,8 @@ def _describe(task: Task) -> dict[str, Any]:
 
 def _notify(batch: Batch, job: Job, name: str) -> None:
     if not batch.handlers.matching(name):
-        message = f"The requested handler '{name}' was not found in either the main handlers list nor in the listening handlers list."
+        places = "in either the main handlers list nor in the listening handlers list"
+        message = f"The requested handler '{name}' was not found {places}."
         if batch.settings.error_on_missing_handler:
             raise CallboardError(message, job.task.origin, suggest(name, batch.handlers.known_names()))
         display.warn(message)

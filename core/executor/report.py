@@ -51,11 +51,21 @@ class TaskReport(Struct):
 def status_of(result: Result) -> Status:
     if result.get("unreachable"):
         return Status.UNREACHABLE
-    if result.get("failed"):
+    if _counts_as_failed(result):
         return Status.FAILED
     if result.get("skipped"):
         return Status.SKIPPED
     return Status.CHANGED if result.get("changed") else Status.OK
+
+
+def _counts_as_failed(result: Result) -> bool:
+    """As in Ansible, the verdict of `failed_when` is final: over spent retries, and over items that it never saw."""
+    if "failed_when_result" in result:
+        return bool(result["failed_when_result"])
+    items = result.get("results")
+    items = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    verdicts = [item["failed_when_result"] for item in items if "failed_when_result" in item]
+    return any(verdicts) if verdicts else bool(result.get("failed"))
 
 
 def showable(result: Result, no_log: bool) -> Result:

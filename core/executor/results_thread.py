@@ -74,7 +74,8 @@ class ResultsThread:
                 manager.post(partial(manager.on_worker_lost, worker))
             case Unreadable():
                 display.warn(f"Worker {worker.number} sent a message that cannot be read: {message.error!r}")
-                worker.hang_up()  # It may have been a result; ending the worker fails its tasks, where waiting would hang.
+                # It may have been a result. Ending the worker fails its tasks, where waiting would hang.
+                worker.hang_up()
             case _:
                 display.warn(f"Worker {worker.number} sent a message of an unknown kind, {type(message).__name__}.")
 

@@ -9,7 +9,7 @@ from ..collections import action_groups
 from ..errors import CallboardError, UndefinedError
 from ..playbook.keywords import as_tuple
 from ..playbook.model import Scope, Task
-from ..playbook.scopes import full_names
+from ..playbook.scopes import full_name
 from ..playbook.task_parser import TAKES_BARE_TEXT, short_name
 from ..source import origin_of
 from ..templating import OMIT, Templar, is_template
@@ -23,9 +23,9 @@ def render_arguments(context: RunningTask, task: Task) -> dict[str, Any]:
     arguments: dict[str, Any] = {}
     if task.extra_args is not None:
         arguments |= _mapping(task.extra_args, templar, f"{_failure(context)}: 'args'")
-    if "_raw_params" in written and short_name(context.action) not in TAKES_BARE_TEXT:
+    if "_raw_params" in written and not _takes_bare_text(context):
         text = written.pop("_raw_params")
-        if not is_template(text):
+        if not (is_template(text) and text.startswith("{") and text.rstrip().endswith("}")):
             raise CallboardError(f"Action '{_full_name(context)}' does not support raw params.", origin_of(text))
         arguments |= _mapping(text, templar, f"The arguments of '{context.action}'")
     as_written = context.plugin.raw_arguments if context.plugin else ()
@@ -64,17 +64,21 @@ def render_environment(task: Task, action: str, templar: Templar) -> dict[str, s
     return environment
 
 
+def _takes_bare_text(context: RunningTask) -> bool:
+    return short_name(context.action) in TAKES_BARE_TEXT or bool(context.plugin and context.plugin.takes_bare_text)
+
+
 def _failure(context: RunningTask) -> str:
     return f"Finalization of task args for '{_full_name(context)}' failed"
 
 
 def _full_name(context: RunningTask) -> str:
-    return min(full_names(context.action, context.collections), default=context.action)
+    return full_name(context.action, context.collections) or context.action
 
 
 def module_defaults(action: str, scope: Scope, templar: Templar) -> dict[str, Any]:
     """Those of its groups first, then its own."""
-    names = full_names(action, scope.collections)
+    names = {full_name(action, scope.collections) or action}
     groups = [key for key in scope.module_defaults if key.startswith("group/")]
     keys = [key for key in groups if names & action_groups(key.removeprefix("group/"), scope.collections)]
     defaults: dict[str, Any] = {}

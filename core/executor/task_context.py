@@ -95,8 +95,6 @@ class RunningTask:
             return {"skipped": True, "msg": "An async task has no check mode."}
         if self.async_seconds and self.plugin and not self.plugin.supports_async:
             raise CallboardError(f"This action ({self.action}) does not support async.")
-        if self.async_seconds and self.check_mode:
-            raise CallboardError("Check mode and async cannot be used on the same task.")
         result = self._dispatch(self.plugin, self.action, self.collections)
         if not self.async_seconds or result.get("failed") or "ansible_job_id" not in result:
             return result

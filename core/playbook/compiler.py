@@ -192,7 +192,8 @@ class Compiler:
         except CallboardError as error:
             error.origin = error.origin or task.origin
             raise
-        public = flag("public", static and not self._settings.private_role_vars)
+        private = self._settings.private_role_vars
+        public = flag("public", not private if static else private is False)
         if static or public:
             self.play.add_role(role, public=public)
         chain = self._chains[scope.role.id] if scope.role else ()

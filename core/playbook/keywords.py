@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..arguments import is_variable_name, to_bool, warn_if_reserved
+from ..current import current
 from ..errors import ParseError, suggest
 from ..source import Origin, origin_of, trusted_like
 from ..templating import OMIT, is_template
@@ -102,7 +103,10 @@ def convert(name: str, value: Any, origin: Origin | None = None) -> Any:
     try:
         return converter(value)
     except (ValueError, TypeError, OverflowError):
-        raise ParseError(f"The keyword '{name}' must be {wanted}, not {value!r}.", origin_of(name) or origin) from None
+        raise ParseError(
+            f"The keyword '{name}' must be {wanted}, not {'this value' if current.no_log else repr(value)}.",
+            origin_of(name) or origin,
+        ) from None
 
 
 def resolve(name: str, candidates: tuple[Any, ...], templar: Templar, default: Any = None) -> Any:

@@ -112,7 +112,7 @@ class RoleReader:
         name, path, collection = self._locate(str(templar.render(written)), written, collections, needed_by)
         if path in needed_by or len(needed_by) > DEPENDENCY_DEPTH_LIMIT:
             raise LimitError(
-                f"The role '{name}' depends on itself, or passes the limit of {DEPENDENCY_DEPTH_LIMIT} nested dependencies.",
+                f"The role '{name}' depends on itself, or passes the limit of {DEPENDENCY_DEPTH_LIMIT} levels.",
                 origin_of(written),
                 "A recursion loop was detected with the roles specified.",
             )

@@ -49,10 +49,16 @@ def read_collections(value: Any) -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
-def full_names(name: str, collections: tuple[str, ...] = ()) -> set[str]:
-    """The names that an action goes by once redirects are followed."""
-    refs = (action_loader.find(name, collections), module_loader.find(name, collections))
-    return {ref.name for ref in refs if ref}
+def full_name(name: str, collections: tuple[str, ...] = ()) -> str | None:
+    """What a task's action is called once redirects are followed. An action that serves many modules yields to them."""
+    action, module = action_loader.find(name, collections), module_loader.find(name, collections)
+    if action and not (module and _last_part(action.name) != _last_part(module.name)):
+        return action.name
+    return module.name if module else None
+
+
+def _last_part(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 def _read_defaults(value: Any, collections: tuple[str, ...]) -> dict[str, Any]:
@@ -72,10 +78,10 @@ def _default_keys(name: Any, collections: tuple[str, ...]) -> set[str]:
         if str(name).startswith("group/"):
             action_groups(name.removeprefix("group/"), collections)
             return {str(name)}
-        names = full_names(str(name))
+        resolved = full_name(str(name))
     except CallboardError as error:
         raise ParseError(error.message, origin_of(name), error.hint) from None
-    if not names:
+    if resolved is None:
         hint = module_loader.missing(str(name)).hint
         raise ParseError(f"Could not resolve action '{name}' in module_defaults.", origin_of(name), hint)
-    return names
+    return {resolved, resolved.replace("ansible.legacy.", "ansible.builtin.")}

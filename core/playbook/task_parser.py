@@ -129,7 +129,8 @@ class TaskParser:
         for key in task.data:
             if key in keywords.DYNAMIC_INCLUDE or key == action_key or key.startswith("with_"):
                 continue
-            message = f"'{key}' is not a valid attribute for a {'IncludeRole' if task.kind == 'include_role' else 'TaskInclude'}."
+            holder = "IncludeRole" if task.kind == "include_role" else "TaskInclude"
+            message = f"'{key}' is not a valid attribute for a {holder}."
             if self._settings.invalid_task_attribute_failed:
                 raise ParseError(message, origin_of(key), "Put it under the option 'apply', or on a block around it.")
             display.warn(f"{message} It is ignored.", origin_of(key))
@@ -150,9 +151,9 @@ def _split_action(value: Any) -> tuple[str, Any]:
     if isinstance(value, dict) and isinstance(value.get("module"), str):
         action, text = _split_action(value["module"])
         arguments = parse_key_values(text, free_form=short_name(action) in _FREE_FORM) if text else {}
-        arguments |= {key: item for key, item in value.items() if key != "module"}
-        nested = arguments.pop("args") if isinstance(arguments.get("args"), dict) else {}
-        return action, arguments | nested
+        arguments = {key: item for key, item in value.items() if key != "module"} | arguments
+        nested = arguments.pop("args", None) or {}
+        return action, arguments | (nested if isinstance(nested, dict) else {"_raw_params": nested})
     if not isinstance(value, str) or not value.strip():
         raise ParseError("'action' needs a module's name, or a dictionary with the key 'module'.", origin_of(value))
     text = value.strip()
@@ -173,12 +174,16 @@ def _read_arguments(short: str, value: Any, data: Mapping[Any, Any]) -> dict[str
     if isinstance(value, str):
         return parse_key_values(value, free_form=short in _FREE_FORM)
     if not isinstance(value, dict):
-        message = f"The arguments of '{short}' must be a dictionary or text, not {type(value).__name__.removeprefix('Source').lower()}."
+        message = f"The arguments of '{short}' must be a dictionary or text, not {_kind(value)}."
         raise ParseError(message, origin_of(value, data))
     for key in value:
         if str(key).startswith("_ansible_"):
             raise ParseError(f"Invalid parameter specified for action '{short}': '{key}'.", origin_of(key))
     return dict(value)
+
+
+def _kind(value: Any) -> str:
+    return type(value).__name__.removeprefix("Source").lower()
 
 
 def _add_args_keyword(task: Task) -> None:
@@ -223,7 +228,7 @@ def _check_include_options(task: Task) -> None:
         raise ParseError(problem, task.origin)
     for key in allowed & {"tasks_from", "vars_from", "defaults_from", "handlers_from"}:
         if not isinstance(task.args.get(key, ""), str):
-            raise ParseError(f"Expected a string for {key}.", task.origin)
+            raise ParseError(f"Expected a string for {key} but got {_kind(task.args[key])} instead.", task.origin)
     apply = task.args.get("apply", {})
     if not isinstance(apply, dict):
         raise ParseError("Expected a dictionary for 'apply'.", origin_of(apply, task.data))

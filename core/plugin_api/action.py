@@ -129,6 +129,7 @@ class Action(ABC):
     supports_async: ClassVar[bool] = False
     supports_check_mode: ClassVar[bool] = True  # if not, the task is skipped in check mode
     changes_host: ClassVar[bool] = True  # if not, --confirm lets it run unasked
+    takes_bare_text: ClassVar[bool] = False  # what is not key=value comes as `_raw_params`
     raw_arguments: ClassVar[frozenset[str]] = frozenset()  # given as written, like assert's `that`
 
     @abstractmethod

@@ -33,6 +33,6 @@ def as_variables(facts: Mapping[str, Any], inject: bool) -> dict[str, Any]:
         name: value for name, value in public.items() if (inject or name == "ansible_local") and not is_restricted(name)
     }
     variables["ansible_facts"] = {
-        name if name == "ansible_local" else name.removeprefix("ansible_"): value for name, value in public.items()
+        name if name == "ansible_local" else name.removeprefix("ansible_"): value for name, value in facts.items()
     }
     return variables

@@ -41,6 +41,7 @@ class VariableManager:
         self.assembler = Assembler(settings, loader)
         self.history = History()
         self.version = 0
+        self._unsettled = False
         self.added_hosts: list[str] = []
         self._lock = threading.RLock()
         self._extra = Layer("extra vars", extra)
@@ -143,6 +144,19 @@ class VariableManager:
             outcome = change(self.inventory)
             self._inventory_changed(hosts)
             return outcome
+
+    def join_group(self, host: str, group: str, parents: Sequence[str]) -> bool:
+        """`groups` shows it after `settle`: building that anew for each host of a task would be quadratic."""
+        with self._lock:
+            changed = self.inventory.join_group(host, group, parents)
+            self._unsettled |= changed
+            return changed
+
+    def settle(self) -> None:
+        if self._unsettled:
+            with self._lock:
+                self._unsettled = False
+                self._inventory_changed()
 
     def match(self, patterns: Sequence[str], order: str | None) -> list[str]:
         with self._lock:

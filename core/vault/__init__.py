@@ -60,25 +60,32 @@ class Vault:
         self._locks: dict[bytes, threading.Lock] = {}
         self._misses: set[tuple[bytes, bytes]] = set()  # (signature, password): each try costs milliseconds
 
-    def add_configured(self, prompt: Callable[[str], bytes]) -> None:
-        """Read every password that flags and settings name. One that fails is fatal only if all do."""
+    def add_configured(self, prompt: Callable[[str], bytes] | None) -> list[str]:
+        """Read every password that flags and settings name. One that fails is fatal only if all do.
+
+        Without `prompt`, it returns the vault ids that are still to be asked for.
+        """
         settings = self._settings
         sources = [self._split_id(entry) for entry in settings.vault_ids]
         sources += [(self._default_id, path) for path in settings.vault_password_files]
         if settings.ask_vault_pass:
             sources.append((self._default_id, "prompt"))
-        failure = None
+        failure, unasked = None, []
         for vault_id, source in sources:
             if source in ("prompt", "prompt_ask_vault_pass"):
-                self._remember(vault_id, prompt(vault_id))
+                if prompt:
+                    self._remember(vault_id, prompt(vault_id))
+                else:
+                    unasked.append(vault_id)
                 continue
             try:
                 self._add_file(vault_id, source)
             except CallboardError as error:
                 display.warn(f"Error getting vault password file ({vault_id}): {error}")
                 failure = error
-        if failure and not self.secrets:
+        if failure and not self.secrets and not unasked:
             raise failure
+        return unasked
 
     def decrypt(self, envelope: bytes, origin: Origin | None = None) -> bytes:
         if (plain := self._opened.get(envelope)) is not None:

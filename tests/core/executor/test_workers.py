@@ -186,9 +186,10 @@ def test_what_a_template_changes_does_not_outlive_its_task(project):
           vars: {shared: [1]}
           tasks:
             - set_fact: {own: {k: 1}}
-            - debug: {msg: "{{ shared.append(2) }}{{ own.update(z=1) }}{{ hostvars.a.own.update(y=1) }}{{ groups.all.append('x') }}"}
-            - assert: {that: [shared == [1], "own == {'k': 1}", groups.all | length == 3]}
-        """.replace("shared == [1]", '"shared == [1]"'),
+            - debug: {msg: "{{ shared.append(2) }}{{ own.update(z=1) }}"}
+            - debug: {msg: "{{ hostvars.a.own.update(y=1) }}{{ groups.all.append('x') }}"}
+            - assert: {that: ["shared == [1]", "own == {'k': 1}", groups.all | length == 3]}
+        """,
         "--workers=1",
     )
     assert done.returncode == 0, done.stdout
