@@ -20,4 +20,8 @@ class AsyncStatus(Action):
         if "/" in args["jid"]:
             raise CallboardError(f"'{args['jid']}' is not a job's id.")
         folder = context.target_templar.variable("ansible_async_dir", context.settings.async_dir)
-        return native.call(context, "jobs:status", args | {"folder": str(folder)})
+        result = native.call(context, "jobs:status", args | {"folder": str(folder)})
+        for stream in ("stdout", "stderr"):
+            if isinstance(text := result.get(stream), str):
+                result.setdefault(f"{stream}_lines", text.splitlines())
+        return result

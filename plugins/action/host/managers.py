@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ....core import display
+from ....core.arguments import combine
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_loader import module_loader
@@ -74,7 +75,8 @@ class Dnf(Action):
         if backend not in _DNF_BACKENDS:
             message = "Could not detect which major revision of dnf is in use. Set use_backend to dnf4 or dnf5."
             return learnt | {"failed": True, "msg": message}
-        return learnt | context.run_module(_full_name(_DNF_BACKENDS[backend]), args, own=True)
+        result = context.run_module(_full_name(_DNF_BACKENDS[backend]), args, own=True)
+        return combine(learnt, result, merge=True)
 
 
 def _full_name(manager: str) -> str:

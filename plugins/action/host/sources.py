@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from msgspec import Struct
 
-from ....core.errors import CallboardError, MissingFileError
+from ....core.errors import CallboardError, MissingFileError, UnansweredError, VaultError
 from ....core.plugin_api.action import TaskContext
 from ...module import native
 
@@ -46,7 +46,7 @@ class Source(Struct, frozen=True):
             with open(path, "rb") as file:
                 head = file.read(INLINE_LIMIT + 1)
             if decrypt and head.startswith(_VAULT_HEADER):
-                return cls.of_bytes(context.loader.read_bytes(path), name, path)
+                return cls.of_bytes(_decrypted(context, path), name, path)
             if len(head) <= INLINE_LIMIT:
                 return cls.of_bytes(head, name, path)
             checksum = _checksum(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
@@ -64,6 +64,15 @@ class Source(Struct, frozen=True):
     def transfer(self) -> dict[str, Any]:
         """The arguments of `Target.call` that carry it."""
         return {"upload": self.open} if self.streamed else {"payload": self.data}
+
+
+def _decrypted(context: TaskContext, path: str) -> bytes:
+    try:
+        return context.loader.read_bytes(path)
+    except (UnansweredError, VaultError) as error:
+        if not context.loader.vault.secrets:
+            error.hint = f"{error.hint} A vault password or secret must be specified to decrypt {path}".strip()
+        raise
 
 
 @lru_cache(maxsize=256)
