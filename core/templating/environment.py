@@ -49,9 +49,8 @@ def join_output(output: Iterable[Any]) -> Any:
     if len(values) != 1:
         values = [value for value in values if value is not None]
     if len(values) == 1:
-        if isinstance(value := values[0], str | list) and len(value) > (
-            TEXT_LIMIT if isinstance(value, str) else SIZE_LIMIT
-        ):
+        value = values[0]
+        if isinstance(value, str | list) and len(value) > (TEXT_LIMIT if isinstance(value, str) else SIZE_LIMIT):
             raise _too_large()
         return value
     if not values:

@@ -82,12 +82,12 @@ def without_literals(value: Any) -> Any:
 
 class _Items(ItemsView[Any, Any]):
     def __reversed__(self) -> Iterator[Any]:
-        return reversed([*self])
+        yield from reversed([*self])
 
 
 class _Values(ValuesView[Any]):
     def __reversed__(self) -> Iterator[Any]:
-        return reversed([*self])
+        yield from reversed([*self])
 
 
 class LazyDict(LiteralDict):

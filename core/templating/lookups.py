@@ -100,4 +100,5 @@ def render_embedded(literal: EmbeddedTemplate) -> Any:
     assert state.scope is not None
     if not state.scope.templar.settings.allow_embedded_templates:
         return str(literal)
+    display.warn("Jinja constant strings should not contain embedded templates.", state.origin)
     return state.scope.rendering.prepare(trusted(literal, state.origin))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .templar import Templar
 
 NESTING_LIMIT = 100
-TEMPLATE_LIMIT = 250_000
+TEMPLATE_LIMIT = 100_000
 ABSENT: Any = object()
 
 _PATH = re.compile(r"\s*([A-Za-z]\w*(?:\.[A-Za-z]\w*)*)\s*", re.ASCII)

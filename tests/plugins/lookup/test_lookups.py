@@ -11,8 +11,9 @@ from callboard.core import masking
 from callboard.core.cancellation import Cancellation
 from callboard.core.current import current
 from callboard.core.errors import CancelledError, LimitError, TemplateError
+from callboard.core.plugin_loader import registry
 from callboard.core.vault import encrypt
-from callboard.plugins.lookup import commands
+from callboard.plugins.lookup import commands, config
 from support.cli import wait_until
 from support.templating import PASSWORD, make_templar, value_of
 
@@ -60,7 +61,7 @@ def test_a_command_that_never_stops_printing_meets_the_limit(monkeypatch):
 
 
 def test_a_failed_command_shows_what_it_said():
-    with pytest.raises(TemplateError, match=r"returned 3 42"):
+    with pytest.raises(TemplateError, match=r"returned 3\W+42"):
         value_of("lookup('pipe', 'echo $((6 * 7)) >&2; exit 3')")
 
 
@@ -135,3 +136,13 @@ def test_url_failures_name_the_cause_but_not_the_login(fetch, path, options, cau
 def test_url_through_a_unix_socket(serve, tmp_path):
     path = serve(socketserver.UnixStreamServer(str(tmp_path / "s"), Pages))
     assert value_of(f"lookup('url', 'http://localhost/lines', unix_socket='{path}', use_proxy=false)") == "one,two"
+
+
+def test_config_without_ansible_core_answers_for_this_run(monkeypatch):
+    templar = make_templar(forks=9, roles_path=("/roles",))
+    monkeypatch.setattr(registry.finder("ansible-core"), "find", lambda kind, name: None)
+    assert value_of("q('config', 'DEFAULT_FORKS', 'DEFAULT_ROLES_PATH')", templar) == [9, ["/roles"]]
+    assert value_of("q('config', 'COLOR_OK', on_missing='skip')", templar) == []
+    with pytest.raises(TemplateError, match="COLOR_OK"):
+        value_of("q('config', 'COLOR_OK')", templar)
+    assert all(hasattr(templar.settings, field) for field in config._FIELDS.values())
