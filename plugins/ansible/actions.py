@@ -16,13 +16,14 @@ from .jobs import REMOTE_PACKAGE, remote_bundle
 from .modules import AnsibleModule, real_module
 from .sidecar.session import Session
 
-_RUNS_ONCE = re.compile(rb"^\s+BYPASS_HOST_LOOP\s*=\s*True", re.MULTILINE)
-
 
 def action_class(ref: PluginRef) -> type[Action]:
+    source = read_file(ref.path)
+
     class AnsibleAction(Action):
         # Read from the text, since the parent asks too, and runs no third party's code.
-        once_per_batch = bool(_RUNS_ONCE.search(read_file(ref.path)))
+        once_per_batch = bool(re.search(rb"\n\s+BYPASS_HOST_LOOP\s*=\s*True", source))
+        takes_bare_text = bool(re.search(rb"\n\s+supports_raw_params\s*=\s*True", source))
         supports_async = True  # Ansible's base class checks this, and check mode
 
         def run(self, context: TaskContext) -> Result:
@@ -50,7 +51,9 @@ def _run(ref: PluginRef, context: TaskContext) -> Result:
     if not isinstance(result, dict):
         raise CallboardError(f"The action plugin '{ref.name}' returned {type(result).__name__}, not a dictionary.")
     _take_effects(result, context)
-    return {key: value for key, value in result.items() if not str(key).startswith("_ansible_")}
+    return {
+        key: value for key, value in result.items() if key == "_ansible_no_log" or not str(key).startswith("_ansible_")
+    }
 
 
 def _task_fields(ref: PluginRef, context: TaskContext) -> dict[str, Any]:

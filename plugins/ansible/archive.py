@@ -72,8 +72,10 @@ def _shared(user_folders: tuple[str, ...]) -> tuple[Closure, Bundle, Bundle]:
     closure = Closure(user_folders)
     for short in _SHARED_NAMES:
         closure.add_name(f"{CORE_UTILS}.{short}")
-    launcher = read_file(os.path.join(os.path.dirname(__file__), "remote", "launch.py"))
-    return closure, *_pack([*closure.files.values(), SourceFile("callboard_launch", launcher)], {})
+    # A module that starts another Python needs these on disk too.
+    remote = os.path.join(os.path.dirname(__file__), "remote")
+    ours = [SourceFile(f"callboard_{name}", read_file(f"{remote}/{name}.py")) for name in ("launch", "apt_lists")]
+    return closure, *_pack([*closure.files.values(), *ours], {})
 
 
 def _pack(files: list[SourceFile], resources: dict[str, bytes]) -> tuple[Bundle, Bundle]:

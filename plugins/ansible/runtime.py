@@ -65,7 +65,7 @@ def _show(_: object, msg: str, *args: Any, log_only: bool = False, **options: An
 def describe(error: BaseException) -> str:
     """An exception's message, with its causes. Ansible's own errors already include theirs."""
     if isinstance(error, SystemExit):
-        return f"it tried to exit, with status {error.code!r}"
+        return f"The plugin tried to exit, with status {error.code!r}"
     text = str(error).strip() or type(error).__name__
     cause = describe(error.__cause__) if error.__cause__ else ""
     return text if cause in text else f"{text.rstrip('. ')}: {cause}"

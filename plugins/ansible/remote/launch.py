@@ -1,11 +1,12 @@
 """Runs a Python module as the main program of this process.
 
 It is called in a fork of the agent. It is also a script, for a module that needs an interpreter of its own,
-so it imports none of its neighbours.
+so it makes no relative import.
 """
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import runpy
@@ -52,6 +53,8 @@ def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
     basic._ANSIBLE_ARGS = json.dumps({"ANSIBLE_MODULE_ARGS": {**request["args"], **internal}}).encode()
     basic._ANSIBLE_PROFILE = "legacy"
     reporter.watch(basic.AnsibleModule, request["live"])
+    if request["module"] == "ansible.modules.package_facts":
+        importlib.import_module("callboard_apt_lists").narrow_to_installed()
     if request["may_respawn"] and not request.get("respawned"):
         from ansible.module_utils.common import respawn
 

@@ -40,7 +40,8 @@ def run(
         result = action.run(task_vars=variables)
     except (AnsibleActionFail, AnsibleActionSkip) as error:
         outcome = "skipped" if isinstance(error, AnsibleActionSkip) else "failed"
-        result = {"msg": runtime.describe(error), **getattr(error, "result_contribution", {}), outcome: True}
+        given = error.result_contribution if hasattr(error, "result_contribution") else error.result  # 2.19, or later
+        result = {"msg": runtime.describe(error), **given, outcome: True}
     finally:
         action.cleanup()
     if isinstance(result, dict) and not isinstance(result.get("exception", ""), str):

@@ -1,8 +1,14 @@
 import json
 import os
+import subprocess
 import sys
+from pathlib import Path
 
+import pytest
+
+from callboard.core.collections import core_folder
 from support.cli import wait_until
+from support.sshd import PYTHON as SYSTEM_PYTHON
 
 PROBE = """\
     #!/usr/bin/python
@@ -216,3 +222,18 @@ def is_running(pid):
             return ") Z" not in file.read()
     except OSError:
         return False
+
+
+def test_package_facts_equal_those_of_the_module_run_alone(project, passes):
+    if (
+        not os.path.exists(SYSTEM_PYTHON)
+        or subprocess.run([SYSTEM_PYTHON, "-c", "import apt"], capture_output=True).returncode
+    ):
+        pytest.skip("needs python3-apt")
+    # A copy in library/ is the same module, without the narrowed lists.
+    project.write("library/untouched.py", Path(core_folder(), "modules/package_facts.py").read_bytes())
+    passes("""
+        - {package_facts: , register: ours}
+        - {untouched: , register: theirs}
+        - assert: {that: [ours.ansible_facts == theirs.ansible_facts, "'apt' in ours.ansible_facts.packages"]}
+    """)
