@@ -127,7 +127,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     )
     vars_plugins_enabled: tuple[str, ...] = ("host_group_vars",)
     run_vars_plugins: str = "demand"
-    private_role_vars: bool = False
+    private_role_vars: bool | None = None  # an explicit False makes included roles public too
     gathering: str = "implicit"
     facts_modules: tuple[str, ...] = ("smart",)
     inject_facts_as_vars: bool = True
