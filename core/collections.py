@@ -167,6 +167,12 @@ def _builtin_sections(path: str) -> dict[str, str]:
 
 def action_groups(name: str, collections: Sequence[str]) -> set[str]:
     """The full names of the modules and actions in module_defaults' "group/NAME"."""
+    return set(_action_group(name, tuple(collections), (*registry.playbook_folders, *registry.folders)))
+
+
+@cache
+def _action_group(name: str, collections: tuple[str, ...], _folders: tuple[str, ...]) -> set[str]:
+    """Every task asks, and the answer changes only when there are new folders to search."""
     owners = [""] if name.count(".") >= 2 else [f"{collection}." for collection in (BUILTIN, *collections)]
     for owner in owners:
         if _group_entries(owner + name) is not None:
@@ -251,7 +257,7 @@ def _route_key(kind: str, name: str) -> tuple[str, str, str]:
 
 
 def split_name(name: str) -> tuple[str, str]:
-    """ "namespace.collection.plugin" as the collection and the rest."""
+    """A full name as its collection and the rest."""
     *collection, short = name.split(".", 2)
     return ".".join(collection), short
 

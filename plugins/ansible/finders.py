@@ -20,7 +20,7 @@ from ...core.errors import CallboardError, ParseError, suggest
 from ...core.plugin_loader import PluginRef, registry
 from . import folders
 
-INSTALL_EXTRA = "Install ansible-core beside callboard: pip install 'callboard[ansible]'"
+INSTALL_EXTRA = "Install ansible-core beside callboard with `pip install 'callboard[ansible]'`."
 OUT_OF_SCOPE = "Windows hosts and network devices are out of scope for callboard."
 
 _LEGACY = "ansible.legacy"
@@ -141,7 +141,7 @@ class UserFinder(_Finder):
             nearest = suggest(short, map(_stem, known))
             return f"The collection {collection} in {root} has no such {kind}. {nearest}".rstrip()
         moved = f"It is {final}. " if final != name else ""
-        return f"{moved}Install its collection: ansible-galaxy collection install {collection}"
+        return f"{moved}Install its collection with `ansible-galaxy collection install {collection}`."
 
 
 class CoreFinder(_Finder):

@@ -172,7 +172,9 @@ def _redirect(collection: str, inner: str, name: str) -> SourceFile | None:
 def _install_hint(name: str) -> str:
     match = _COLLECTION_UTILS.match(name)
     if match and not find_collection(match[1]):
-        return f"callboard is unable to locate collection {match[1]}. Try: ansible-galaxy collection install {match[1]}"
+        return (
+            f"callboard is unable to locate collection {match[1]}. Try `ansible-galaxy collection install {match[1]}`."
+        )
     return ""
 
 

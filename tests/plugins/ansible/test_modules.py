@@ -216,6 +216,20 @@ def test_a_job_outlives_the_run_and_obeys_its_limit(project, passes):
     wait_until(lambda: not os.listdir(project.home / ".ansible/tmp"))
 
 
+def test_a_timeout_ends_the_module_and_its_commands(project, passes):
+    project.write("library/probe.py", PROBE)
+    passes("""
+        - probe: {code: pass}
+        - probe: {code: "module.run_command(['sh', '-c', 'echo $$ > pid; exec sleep 300'])"}
+          timeout: 3
+          register: hung
+          ignore_errors: true
+        - assert: {that: hung is timedout}
+        - shell: while grep -qs '(sleep) [^Z]' /proc/$(cat pid)/stat; do sleep 0.05; done
+          timeout: 60
+    """)
+
+
 def is_running(pid):
     try:
         with open(f"/proc/{pid}/stat") as file:
