@@ -27,6 +27,7 @@ _LEGACY = "ansible.legacy"
 _JINJA_KINDS = ("filter", "test")
 # These drive Ansible's own executor and transport, so only callboard's versions of them can run.
 _OURS_ONLY = ("connection", "become", "strategy")
+_WINDOWS_COLLECTIONS = ("ansible.windows", "community.windows", "microsoft.ad", "microsoft.iis")
 _CORE_KINDS = ("module", "filter", "test", "lookup", "inventory")
 
 
@@ -44,6 +45,17 @@ class _Finder:
         from .adapters import adapt
 
         return adapt(ref)
+
+    def _shared_action(self, name: str) -> PluginRef | None:
+        """A module's routing entry may name its `action_plugin`, which beats an action of the task's own name."""
+        if any(finder._redirecting for finder in registry.finders if isinstance(finder, _Finder)):
+            return None
+        collection, short = split_name(_final_name("module", name))
+        target = routing(collection, "module", short).get("action_plugin")
+        if not isinstance(target, str):
+            return None
+        target = target if target.count(".") >= 2 else f"{collection}.{target}"
+        return None if target == name else self._follow("action", name, target)
 
     def _follow(self, kind: str, name: str, target: str) -> PluginRef | None:
         """A redirect may land on a plugin of any finder."""
@@ -73,14 +85,16 @@ class UserFinder(_Finder):
         if root is None:
             return None
         check_requirement(collection)
+        if kind == "action" and (collection in _WINDOWS_COLLECTIONS or folders.drives_network_devices(root)):
+            return None  # the module of this name says why it cannot run
+        if kind == "action" and (shared := self._shared_action(name)):
+            return shared
         route = routing(collection, kind, short)
         _announce(route, kind, name)
         if target := route.get("redirect"):
             return self._follow(kind, name, str(target))
         if kind in _OURS_ONLY:
             return None
-        if kind == "action":
-            return self._find_action(root, name)
         folder, stem = folders.collection_folder(root, kind, short)
         path = _defining_file([folder], kind, stem) if kind in _JINJA_KINDS else folders.plugin_file(folder, kind, stem)
         return PluginRef(kind, name, self.name, path, stem) if path else None
@@ -100,25 +114,6 @@ class UserFinder(_Finder):
             display.warn(f"The {kind} plugin {path} is written for Ansible's own executor, and is not used.")
             return None
         return PluginRef(kind, f"{_LEGACY}.{short}", self.name, path, short) if path else None
-
-    def _find_action(self, root: str, name: str) -> PluginRef | None:
-        collection, short = split_name(name)
-        if folders.drives_network_devices(root):
-            return None  # the module of this name says why it cannot run
-        route = routing(collection, "module", short)
-        if (shared := str(route.get("action_plugin", name))) not in (name, short):
-            return self._follow("action", name, shared if shared.count(".") >= 2 else f"{collection}.{shared}")
-        folder, stem = folders.collection_folder(root, "action", short)
-        if path := folders.plugin_file(folder, "action", stem):
-            if collection in ("ansible.windows", "community.windows", "microsoft.ad", "microsoft.iis"):
-                return None
-            return PluginRef("action", name, self.name, path, stem)
-        target = str(route.get("redirect", ""))
-        if target.count(".") >= 2 and "action_plugin" in routing(
-            split_name(target)[0], "module", split_name(target)[1]
-        ):
-            return self._follow("action", name, target)
-        return None
 
     def names(self, kind: str) -> Iterable[str]:
         if kind in _JINJA_KINDS or kind in _OURS_ONLY:
@@ -155,6 +150,8 @@ class CoreFinder(_Finder):
             return None
         if path := core_file(kind, short):
             return PluginRef(kind, f"{BUILTIN}.{short}", self.name, path, short)
+        if kind == "action" and not core_file("module", short) and (shared := self._shared_action(name)):
+            return shared
         route = routing(BUILTIN, kind, short)
         _announce(route, kind, f"{BUILTIN}.{short}")
         target = route.get("redirect")

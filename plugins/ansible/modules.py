@@ -19,6 +19,7 @@ from ...core.collections import BUILTIN, core_folder, core_version, find_collect
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
+from ...core.settings import Settings
 from . import folders
 from .finders import INSTALL_EXTRA, OUT_OF_SCOPE, core_file
 from .imports import SourceFile, read_file
@@ -144,7 +145,7 @@ class AnsibleModule(Module):
             "ignore_unknown_opts": False,
             "inject_invocation": True,
             "target_log_info": templar.variable("ansible_target_log_info", settings.target_log_info),
-            "tracebacks_for": ["error"] if settings.verbosity >= 3 else [],
+            "tracebacks_for": _traceback_events(settings),
             **self._told,
         }
 
@@ -203,6 +204,12 @@ class AnsibleModule(Module):
     def _drives_network_devices(self) -> bool:
         root = find_collection(self._collection)
         return root is not None and folders.drives_network_devices(root)
+
+
+def _traceback_events(settings: Settings) -> list[str]:
+    written = settings.option([("defaults", "display_traceback")], ["ANSIBLE_DISPLAY_TRACEBACK"]) or ""
+    events = {word.strip() for word in written.lower().split(",")} | ({"error"} if settings.verbosity >= 3 else set())
+    return [event for event in ("error", "warning", "deprecated") if events & {event, "always"}]
 
 
 class _SecretsSink:

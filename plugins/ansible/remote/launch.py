@@ -27,7 +27,8 @@ def launch(request: dict[str, Any]) -> None:
         raise RuntimeError("New-style module did not handle its own exit.")
     except Exception as error:
         message = "Task failed: Module failed: " + ": ".join(_causes(error))
-        print("\n" + json.dumps({"failed": True, "msg": message, "exception": traceback.format_exc()}))
+        trace = traceback.format_exc() if "error" in request["internal"]["tracebacks_for"] else None
+        print("\n" + json.dumps({"failed": True, "msg": message, "exception": trace}))
         sys.exit(1)
     finally:
         reporter.report_secrets()

@@ -24,6 +24,9 @@ RUNTIME = """
         first: {deprecation: {removal_version: 3.10, warning_text: Use second.}}
         gone: {tombstone: {removal_date: 2020-01-02, warning_text: It rusted.}}
         shared: {action_plugin: acme.tools.common}
+        alias: {redirect: acme.tools.shared}
+      action:
+        alias: {redirect: acme.tools.overruled}
 """
 
 
@@ -51,6 +54,7 @@ def test_redirects_are_followed_across_finders():
     assert module_loader.find("sysctl").name == "ansible.posix.sysctl"
     assert action_loader.find("yum").finder == "callboard"
     assert action_loader.find("acme.tools.shared").name == "acme.tools.common"
+    assert action_loader.find("acme.tools.alias").name == "acme.tools.common"
     assert action_loader.find("apt") is None
 
 
