@@ -87,6 +87,11 @@ def core_version() -> str | None:
     return found[1] if found else None
 
 
+def names_action_plugin(module: str) -> bool:
+    """Whether a module's routing entry gives its `action_plugin`. Such a task goes by the module's name."""
+    return "action_plugin" in routing(*_route_key("module", module))
+
+
 def check_requirement(collection: str) -> None:
     """Warn, or fail if so configured, when a collection asks for another version of ansible-core."""
     policy = registry.settings.collections_on_ansible_version_mismatch if registry.settings else "warning"
