@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ....core import masking
 from ....core.plugin_api.action import Result, TaskContext
 from ...ansible.interpreter import with_discovered_interpreter
 from ...module import native
@@ -17,7 +18,6 @@ from .sources import Source, staged
 _BATCH_BYTES = 1 << 20
 _BATCH_FILES = 200
 _FOR_THE_CONTROLLER = ("src", "content", "decrypt", "remote_src")
-_BINARY_SAMPLE = 8192
 
 
 class Placer:
@@ -89,7 +89,11 @@ class Placer:
         if b"\0" in data:
             return {**before, "src_binary": 1}
         header = source.path or str(self._args["dest"])
-        return {**before, "after_header": header, "after": data.decode(errors="backslashreplace")}
+        diff = {**before, "after_header": header, "after": data.decode(errors="backslashreplace")}
+        if source.is_from_vault():  # the operator asked to see it, but the journal must keep neither version
+            for side in ("before", "after"):
+                masking.add_vaulted(str(diff.get(side, "")))
+        return diff
 
     def _through_modules(self, source: Source) -> Result:
         """For a user's own `copy` module, or options that only the real one has: look, send, and call it."""

@@ -58,12 +58,26 @@ class Source(Struct, frozen=True):
     def streamed(self) -> bool:
         return self.size > INLINE_LIMIT
 
+    def is_from_vault(self) -> bool:
+        """Whether its file, or one of the fragments in its folder, is encrypted."""
+        if self.path is None:
+            return False
+        paths = [entry.path for entry in os.scandir(self.path)] if os.path.isdir(self.path) else [self.path]
+        return any(map(_is_encrypted, paths))
+
     def open(self) -> IO[bytes]:
         return open(str(self.path), "rb") if self.data is None else io.BytesIO(self.data)
 
     def transfer(self) -> dict[str, Any]:
         """The arguments of `Target.call` that carry it."""
         return {"upload": self.open} if self.streamed else {"payload": self.data}
+
+
+def _is_encrypted(path: str) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(_VAULT_HEADER)) == _VAULT_HEADER
 
 
 def _decrypted(context: TaskContext, path: str) -> bytes:

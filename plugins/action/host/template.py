@@ -28,7 +28,9 @@ class Template(Action):
             return failure("src and dest are required")
         overrides = _overrides(args)
         path = context.find_file("templates", str(args["src"]))
-        text = context.templar.render_file(path, overrides=overrides, destination=str(args["dest"]))
+        text = context.templar.render_file(
+            path, name=str(args["src"]), overrides=overrides, destination=str(args["dest"])
+        )
         source = Source.of_bytes(_encode(text, args.get("output_encoding") or "utf-8"), os.path.basename(path), path)
         return place_one(context, {key: value for key, value in args.items() if key not in _OWN_OPTIONS}, source)
 

@@ -37,7 +37,7 @@ class _Tree:
         if name:
             self.folders.append(name)
         above = (*above, os.path.realpath(folder))
-        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        for entry in sorted(os.scandir(folder), key=lambda entry: (os.path.isdir(entry), entry.name)):
             inner = os.path.join(name, entry.name)
             if entry.is_symlink() and not self._is_followed(entry.path, above):
                 self.links[inner] = os.readlink(entry.path)

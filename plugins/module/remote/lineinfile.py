@@ -30,7 +30,7 @@ def run(task: Task) -> Result:
     result: Result = {"backup": ""}
     try:
         if present:
-            message = _put_line(after, args)
+            message = _put_line(task, after)
         else:
             is_unwanted = _matcher(args) or (lambda line: line.rstrip(_ENDINGS) == _bytes(args["line"]))
             after = [line for line in before if not is_unwanted(line)]
@@ -89,8 +89,9 @@ def _matcher(args: dict[str, Any]) -> Callable[[bytes], Any] | None:
     return None
 
 
-def _put_line(lines: list[bytes], args: dict[str, Any]) -> str:
+def _put_line(task: Task, lines: list[bytes]) -> str:
     """Edit the lines, and say what was done. Nothing done is an empty message."""
+    args = task.args
     line = _bytes(args["line"])
     after, before = args["insertafter"], args["insertbefore"]
     pattern = after if after not in (None, "BOF", "EOF") else before if before not in (None, "BOF") else None
@@ -106,7 +107,7 @@ def _put_line(lines: list[bytes], args: dict[str, Any]) -> str:
         index, anchor = _find_line_or_anchor(lines, line, is_anchor, args["firstmatch"])
     if index is not None:
         line = line if line.endswith(b"\n") else line + b"\n"
-        if lines[index] == line or (matcher is None and lines[index].rstrip(_ENDINGS) == line[:-1]):
+        if lines[index] == line:
             return ""
         lines[index] = line
         return "line replaced"
@@ -124,7 +125,7 @@ def _put_line(lines: list[bytes], args: dict[str, Any]) -> str:
         if position < len(lines) and lines[position].rstrip(_ENDINGS) == line:
             return ""
         if lines[anchor][-1] not in _ENDINGS:
-            lines[anchor] += b"\n"
+            task.warnings.append("The file's last line has no newline so, as in Ansible, the new line is joined to it.")
     else:
         position = anchor
     lines.insert(position, line + b"\n")

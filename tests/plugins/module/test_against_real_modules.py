@@ -1,20 +1,26 @@
 """Each native module and ansible-core's get the same arguments and the same tree, and must agree.
 
-Set EXAMPLES to try more than the quick default.
+Set EXAMPLES to try more than the quick default, and HOST_PYTHON to run the agent on another Python.
 """
 
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
+from callboard.core.collections import core_version
 from callboard.plugins.action.host.copy import Copy
 from callboard.plugins.module import command, files, native, probes
 from support.modules import Context, build, snapshot, without_stamp
 from support.target import local_target
 
 pytestmark = pytest.mark.skipif(native.real_module("file") is None, reason="needs ansible-core")
+
+
+# The native modules follow 2.19. Where a later version has changed its mind, the comparison is left out.
+LATER_VERSION = not (core_version() or "").startswith("2.19.")
 
 
 def examples(count):
@@ -44,7 +50,7 @@ CLAUSE = st.builds(
     "{}{}{}".format,
     one("", "u", "g", "o", "a", "ug", "go"),
     one(*"+-="),
-    one("", "r", "rw", "x", "rwX", "s", "t", "u", "g"),
+    one("", "r", "rw", "x", "rwX", "s", "t", "u", "g", "r-w", "x+X", "o=r"),
 )
 MODE = one(0o600, 0o755, "0644", "640", "4755", "01777", "bad") | st.lists(CLAUSE, min_size=1, max_size=3).map(",".join)
 OWNERS = {
@@ -94,7 +100,7 @@ def compare(tmp_path_factory):
         assert outcomes[0][0] == outcomes[1][0]
         assert outcomes[0][1] == outcomes[1][1]
 
-    target = local_target(base)
+    target = local_target(base, python=os.environ.get("HOST_PYTHON", sys.executable))
     return compare
 
 
@@ -132,7 +138,7 @@ def real(name):
 TIME = one("now", "preserve", "200102030405.06", "yesterday")
 
 
-@examples(120)
+@examples(100)
 @given(
     tree=trees(NOT_A_FILE | one(b"text\n")),
     args=st.one_of(
@@ -161,6 +167,7 @@ TIME = one("now", "preserve", "200102030405.06", "yesterday")
 def test_file(compare, tree, args, check, diff):
     # Where a hard link replaces a symbolic one, the real module sets the attributes of the old link's target.
     assume(not (args.get("state") == "hard" and tree.get("it", [()])[0][:1] == ("link",)))
+    assume(not (LATER_VERSION and args.get("state") == "absent" and args["path"].startswith("@/it/")))
     compare(files.FILE.run, real("file"), tree, args, check, diff)
 
 
@@ -173,9 +180,46 @@ SEARCH = one(
 )
 
 
-@examples(150)
+@examples(40)
 @given(
-    tree=trees(st.one_of(TEXT, TEXT.map(bytes), TEXT.map(lambda text: text), NOT_A_FILE)),
+    tree=trees(one(None, b"text", ("link", "other"), ("link", "folder"), ("link", "nowhere"), ("dir",))),
+    args=arguments(
+        {"path": one("@/it"), "state": one("link"), "force": FLAG, "follow": FLAG},
+        OWNERS | {"modification_time": TIME},
+        src=one("other", "folder", "@/other", "nowhere"),
+        mode=one("0711"),
+    ),
+    check=SELDOM,
+)
+def test_symbolic_links(compare, tree, args, check):
+    compare(files.FILE.run, real("file"), tree, args, check, diff=True)
+
+
+@examples(40)
+@given(what=one(b"", ("dir",)), start=st.integers(0, 0o7777), clauses=st.lists(CLAUSE, min_size=1, max_size=3))
+def test_symbolic_modes(compare, what, start, clauses):
+    start |= 0 if os.getuid() == 0 else 0o700
+    clauses += [] if os.getuid() == 0 else ["u+rwx"]  # or the tree could not be read back
+    compare(files.FILE.run, real("file"), {"it": (what, start)}, {"path": "@/it", "mode": ",".join(clauses)})
+
+
+@examples(100)
+@given(
+    text=TEXT,
+    line=one("a=1", "b=1", "", "a=1\n"),
+    search=st.just({}) | SEARCH,
+    place=st.dictionaries(one("insertafter", "insertbefore"), PLACE, max_size=1),
+    first=st.booleans(),
+)
+def test_where_lineinfile_puts_a_line(compare, text, line, search, place, first):
+    assume(not (LATER_VERSION and b"\r" in text))
+    args = {"path": "@/it", "line": line, "firstmatch": first, **search, **place}
+    compare(files.LINEINFILE.run, real("lineinfile"), {"it": (text, None)}, args)
+
+
+@examples(60)
+@given(
+    tree=trees(TEXT | NOT_A_FILE),
     args=st.one_of(
         arguments(LINE_PATH | {"line": LINE}, LINE_RARE, insertafter=PLACE, firstmatch=FLAG, create=FLAG),
         arguments(LINE_PATH | {"line": LINE}, LINE_RARE, insertbefore=PLACE, firstmatch=FLAG, create=FLAG),
@@ -190,6 +234,7 @@ SEARCH = one(
     diff=st.booleans(),
 )
 def test_lineinfile(compare, tree, args, search, check, diff):
+    assume(not (LATER_VERSION and "\\r" in repr(tree)))
     compare(files.LINEINFILE.run, real("lineinfile"), tree, args if "regexp" in args else search | args, check, diff)
 
 
@@ -204,8 +249,9 @@ def test_lineinfile(compare, tree, args, search, check, diff):
 )
 def test_stat(compare, tree, args):
     def on_the_same_files(context, args):
-        ours = files.STAT.run(context, args)
-        assert comparable(ours, ["atime"]) == comparable(real("stat")(context, args), ["atime"])
+        ours, theirs = files.STAT.run(context, args), real("stat")(context, args)
+        added = theirs.get("stat", {}).keys() - ours.get("stat", {}).keys() if LATER_VERSION else ()
+        assert comparable(ours, ["atime"]) == comparable(theirs, ["atime", *added])
         return {}
 
     compare(on_the_same_files, lambda *_: {}, tree, args)

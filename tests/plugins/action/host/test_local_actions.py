@@ -44,7 +44,13 @@ def test_vaulted_sources_are_decrypted_unless_told_not_to(project):
         - assemble: {src: parts, dest: joined, remote_src: false}
         - script: script
     """
-    play(project, tasks, "--vault-password-file", "password")
+    project.write("plain", "an older secret\n")
+    done = play(project, tasks, "--vault-password-file", "password", "--diff")
+    assert "-an older secret" in done.stdout
+    journal = b"".join(path.read_bytes() for path in project.home.rglob("*") if path.is_file())
+    assert b"before_header" in journal
+    assert b"older secret" not in journal
+    assert b"secret {{" not in journal
     for name in ("plain", "tree/parts/one", "joined"):
         assert (project.path / name).read_text() == "secret {{ 1 + 1 }}\n"
     assert (project.path / "sealed").read_bytes() == envelope
