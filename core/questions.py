@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from enum import StrEnum
 from typing import Protocol
 
@@ -40,6 +41,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
 class Verdict(StrEnum):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
+    UNCLEAR = "unclear"  # the other side took it and hung up, as some servers do at a wrong one
     UNTRIED = "untried"  # it was never judged: the other side had given up, or the link broke
 
 
@@ -55,6 +57,13 @@ class Attempt(Protocol):
 
 class Credentials(Protocol):
     """One connection's source of answers. Any thread may call it, one at a time."""
+
+    @property
+    def host(self) -> str:
+        """The host whose task waits: under `delegate_to`, not the one that asks."""
+
+    def behind(self, host: str) -> AbstractContextManager[None]:
+        """Meanwhile, this task waits for a connection that `host` is making, and so for the same questions."""
 
     def obtain(self, question: Question, preset: str | None = None) -> Attempt:
         """Block until there is an answer to try. `preset` is the value of an `ansible_*_password` variable.

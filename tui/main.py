@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000  # imports and playbooks make many objects, and hardly any cycles
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports and playbooks make many objects, and hardly any cycles
 
 
 def main(argv: Sequence[str] | None = None) -> int:

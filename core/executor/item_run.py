@@ -11,7 +11,7 @@ from .. import display
 from ..cancellation import Cancellation
 from ..collections import describe_deprecation
 from ..current import current
-from ..errors import CallboardError, CancelledError
+from ..errors import CallboardError, CancelledError, TemplateError
 from ..events import Level, Retrying
 from ..playbook import keywords
 from ..playbook.task_parser import short_name
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .task_run import TaskRun
 
 _NO_TRACEBACK = "(traceback unavailable)"
+_FLAGS = ("ignore_errors", "ignore_unreachable", "delegate_facts")
 _DEFAULT_RETRIES = 3
 _DEFAULT_DELAY = 5
 _GRACE_AFTER_TIMEOUT = 3
@@ -53,6 +54,7 @@ class ItemRun:
         self.unchecked = False
         self.shows_diff = False
         self.ends_loop = False
+        self._flags: dict[str, bool] = {}
 
     def run(self) -> ItemRun:
         notices: dict[str, list[str]] = {}
@@ -100,7 +102,9 @@ class ItemRun:
 
     def flag(self, keyword: str) -> bool:
         try:
-            return bool(self.task.keyword(keyword, self.templar))
+            return self._flags[keyword] if keyword in self._flags else bool(self.task.keyword(keyword, self.templar))
+        except TemplateError:
+            return True  # Ansible takes the template's own text for a yes.
         except CallboardError:
             return False
 
@@ -168,6 +172,8 @@ class ItemRun:
             raise CallboardError(
                 "Empty hostname produced from delegate_to.", origin_of(*task.scope.keywords["delegate_to"])
             )
+        for keyword in _FLAGS:  # Ansible settles these before the task runs, so they cannot use its result.
+            self._flags[keyword] = bool(task.keyword(keyword, self.templar))
         context = RunningTask(self)
         self.delegate_label = context.delegate_label()
         if self.task_run.assignment.mode == "probe":
@@ -175,10 +181,10 @@ class ItemRun:
             return
         context.args = render_arguments(context, task)
         self.args = dict(context.args)
-        self._try_until_done(context)
         if "notify" in task.scope.keywords:
             names = keywords.as_tuple(task.keyword("notify", self.templar))
             self.notify = [str(name) for entry in names for name in keywords.as_tuple(entry)]
+        self._try_until_done(context)
 
     def _try_until_done(self, context: RunningTask) -> None:
         own = self.task.own

@@ -16,12 +16,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TaskResult:
+    """How a job ended. Each job has exactly one."""
+
     job: int
     report: TaskReport
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CallbackSend:
+    """An event for the front ends: a loop item, a retry, the lock."""
+
     event: Event
 
 
@@ -37,12 +41,16 @@ class DisplaySend:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PromptSend:
+    """A question for the broker, or a verdict on an answer."""
+
     request: int | None  # None if it wants no reply
     payload: Any
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PluginLoaderSend:
+    """A look-up that a worker has made, and its outcome."""
+
     loader_name: str
     method: str
     name: str
@@ -70,4 +78,6 @@ class SecretSend:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ResetSend:
+    """The other workers must drop their links to this host too."""
+
     host: str

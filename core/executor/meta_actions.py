@@ -38,7 +38,10 @@ def run_meta(batch: Batch, task: Task, hosts: Sequence[str]) -> None:
     action = str(task.args.get("_raw_params"))
     if task.implicit:
         for host in hosts:
+            before = batch.cursors[host]
             _act(batch, task, action, host)
+            if batch.cursors[host] is not before:
+                display.verbose(6, f"META: {_SAID[action].format(host=host)}")
         return
     if action not in _SAID:
         raise CallboardError(f"Invalid meta action requested: {action}", task.origin, suggest(action, _SAID))

@@ -7,6 +7,7 @@ first, and stays that way. It ends when the parent's end of its socket closes.
 from __future__ import annotations
 
 import gc
+import importlib
 import os
 import select
 import signal
@@ -14,7 +15,7 @@ import socket
 import struct
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
@@ -34,14 +35,15 @@ class Nursery:
         self._lock = threading.Lock()
 
     @classmethod
-    def start(cls) -> Nursery:
+    def start(cls, preload: Sequence[str] = ()) -> Nursery:
+        """`preload` names modules that workers are likely to need. They are imported while no worker is wanted."""
         lock_descriptor = open_lock_file()
         ours, theirs = socket.socketpair()
         sys.stdout.flush()
         sys.stderr.flush()
         if (pid := os.fork()) == 0:
             ours.close()
-            _be_child(lambda: _serve(theirs, lock_descriptor))
+            _be_child(lambda: _serve(theirs, lock_descriptor, preload))
         theirs.close()
         return cls(ours, pid, lock_descriptor)
 
@@ -83,12 +85,14 @@ def _be_child(work: Callable[[], None]) -> NoReturn:
         os._exit(1)
 
 
-def _serve(channel: socket.socket, lock_descriptor: int) -> None:
+def _serve(channel: socket.socket, lock_descriptor: int, preload: Sequence[str]) -> None:
     _leave_terminal()
     from . import worker
 
-    if not select.select([channel], [], [], 0)[0]:
-        worker.warm_up()
+    for module in preload:
+        if select.select([channel], [], [], 0)[0]:
+            break
+        importlib.import_module(module)
     gc.freeze()
     while True:
         request, descriptors, _, _ = socket.recv_fds(channel, _NUMBER.size, 1)

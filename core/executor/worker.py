@@ -20,11 +20,6 @@ from .worker_services import WorkerServices
 _CLOSING_SECONDS = 5
 
 
-def warm_up() -> None:
-    """Import, in the nursery's idle time, what nearly every run's workers need."""
-    import jinja2  # noqa: F401
-
-
 def serve(channel: socket.socket, lock_descriptor: int) -> None:
     orders = _read_orders(channel)
     if (setup := next(orders, None)) is None:

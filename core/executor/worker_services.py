@@ -48,7 +48,7 @@ class WorkerServices:
         self._pool: ConnectionPool | None = None
         self._prompts: PromptClient | None = None
 
-        display.verbosity = self.settings.verbosity
+        display.verbosity = self.settings.log_level
         display.sink = lambda log: self.send(DisplaySend(log))
         masking.listener = lambda vaulted, value: self.send(SecretSend(vaulted, str(value)))
         registry.settings = self.settings

@@ -194,8 +194,7 @@ class Compiler:
             raise
         private = self._settings.private_role_vars
         public = flag("public", not private if static else private is False)
-        if static or public:
-            self.play.add_role(role, public=public)
+        self.play.add_role(role, public=public)
         chain = self._chains[scope.role.id] if scope.role else ()
         if chain:
             parents = {

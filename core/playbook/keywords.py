@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..arguments import is_variable_name, to_bool, warn_if_reserved
 from ..current import current
-from ..errors import ParseError, suggest
+from ..errors import ParseError, TemplateError, suggest
 from ..source import Origin, origin_of, trusted_like
 from ..templating import OMIT, is_template
 
@@ -112,7 +112,11 @@ def convert(name: str, value: Any, origin: Origin | None = None) -> Any:
 def resolve(name: str, candidates: tuple[Any, ...], templar: Templar, default: Any = None) -> Any:
     """The first candidate that is not omitted, rendered and of the keyword's type."""
     for candidate in candidates:
-        value = templar.render(candidate)
+        try:
+            value = templar.render(candidate)
+        except TemplateError as error:
+            error.message = f"Error processing keyword '{name}': {error.message}"
+            raise
         if value is not OMIT:
             return default if value is None else convert(name, value, origin_of(candidate))
     return default

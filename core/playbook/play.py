@@ -8,8 +8,8 @@ from typing import Any
 from ..errors import ParseError, TemplateError
 from ..source import origin_of
 from ..templating import Templar
-from ..variables.assembly import PlayVariables
-from ..variables.layers import Layer
+from ..variables.assembly import PlayVariables, PublicRoles
+from ..variables.layers import Layer, without_repeats
 from . import keywords
 from .model import Block, Scope, Task, implicit_meta
 from .roles import Role
@@ -27,9 +27,9 @@ class Play:
         self.sections: list[Block] = []  # pre_tasks; roles and tasks; post_tasks
         self.handlers: list[list[Task]] = []  # in the groups in which they were written
         self.roles: list[Role] = []
-        self.public_roles: list[Role] = []
         self.imported_when: tuple[Any, ...] = ()
         self.prompted = False
+        self._public = PublicRoles((), ())
         self._variables: PlayVariables | None = None
 
     def patterns(self, templar: Templar) -> list[str]:
@@ -48,7 +48,11 @@ class Play:
     def add_role(self, role: Role, *, public: bool) -> None:
         self.roles.append(role)
         if public:
-            self.public_roles.append(role)
+            added, known = role.with_dependencies(), self._public
+            defaults = without_repeats([*known.defaults, *(each.defaults for each in added)])
+            self._public = PublicRoles(
+                defaults, without_repeats([*known.variables, *(each.variables for each in added)])
+            )
         self.variables_changed()
 
     def variables_changed(self) -> None:
@@ -57,7 +61,6 @@ class Play:
     @property
     def variables(self) -> PlayVariables:
         if self._variables is None:
-            exported = [role for public in self.public_roles for role in public.with_dependencies()]
             names = [role.full_name for role in self.roles]
             dependent = [*dict.fromkeys(d.full_name for role in self.roles for d in role.with_dependencies()[:-1])]
             magic = {
@@ -67,13 +70,8 @@ class Play:
                 "ansible_role_names": [*dict.fromkeys(names + dependent)],
                 "role_names": names,
             }
-            self._variables = PlayVariables(
-                tuple(role.defaults for role in exported),
-                tuple(self.own_variables),
-                self.vars_files,
-                tuple(role.variables for role in exported),
-                Layer("magic variable", magic),
-            )
+            own = tuple(self.own_variables)
+            self._variables = PlayVariables(self._public, own, self.vars_files, Layer("magic variable", magic))
         return self._variables
 
     def body(self, force_handlers: bool) -> Block:

@@ -18,7 +18,7 @@ from ..settings import Settings
 from ..settings.unhonoured import callbacks_in
 from ..source import origin_of
 from ..templating import Templar
-from ..variables.layers import Layer
+from ..variables.layers import Layer, without_repeats
 from . import keywords
 from .model import RoleScope
 from .scopes import read_collections
@@ -78,15 +78,11 @@ class Role(Struct, eq=False):
             self.name,
             self.full_name,
             tuple(role.path for role in (self, *reversed(chain))),
-            _without_repeats(defaults),
-            _without_repeats(variables),
-            _without_repeats([*(role.parameters for role in (*chain, self)), Layer("magic variable", magic)]),
+            without_repeats(defaults),
+            without_repeats(variables),
+            without_repeats([*(role.parameters for role in (*chain, self)), Layer("magic variable", magic)]),
             allow_duplicates,
         )
-
-
-def _without_repeats(layers: list[Layer]) -> tuple[Layer, ...]:
-    return tuple(reversed(dict.fromkeys(layer for layer in reversed(layers) if layer.values)))
 
 
 class RoleReader:
@@ -167,7 +163,7 @@ class RoleReader:
             namespace, collection, short = [*candidate.split(".", 2), ""][:3]
             folder = find_collection(f"{namespace}.{collection}")
             if folder and os.path.isdir(path := os.path.join(folder, "roles", *short.split("."))):
-                return short, path, f"{namespace}.{collection}"
+                return short.rpartition(".")[2], path, f"{namespace}.{collection}"
         beside = [os.path.dirname(needed_by[-1])] if needed_by else []
         folders = [os.path.join(self._basedir, "roles"), *self._settings.roles_path, *beside, self._basedir]
         for folder in folders:

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from .. import display
-from ..collections import action_groups
+from ..collections import action_groups, names_action_plugin
 from ..errors import CallboardError, ParseError
 from ..plugin_loader import action_loader, module_loader
 from ..source import origin_of
@@ -52,13 +52,9 @@ def read_collections(value: Any) -> tuple[str, ...]:
 def full_name(name: str, collections: tuple[str, ...] = ()) -> str | None:
     """What a task's action is called once redirects are followed. An action that serves many modules yields to them."""
     action, module = action_loader.find(name, collections), module_loader.find(name, collections)
-    if action and not (module and _last_part(action.name) != _last_part(module.name)):
+    if action and not (module and names_action_plugin(module.name)):
         return action.name
     return module.name if module else None
-
-
-def _last_part(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 def _read_defaults(value: Any, collections: tuple[str, ...]) -> dict[str, Any]:

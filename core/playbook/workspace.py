@@ -15,7 +15,7 @@ from .reader import locate_playbook
 
 
 def open_workspace(settings: Settings, loader: DataLoader) -> VariableManager:
-    display.verbosity = settings.verbosity
+    display.verbosity = settings.log_level
     registry.settings = settings
     folders = [os.path.dirname(locate_playbook(name)[0]) for name in settings.playbooks]
     for folder in folders:

@@ -154,6 +154,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     # Output
     verbosity: int = 0
+    debug: bool = False  # every line of the engine's log, with results shown as at `verbosity`
     verbose_to_stderr: bool = False
     deprecation_warnings: bool = True
     display_args_to_stdout: bool = False
@@ -184,6 +185,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     def __repr__(self) -> str:
         # Extra vars and the environment may hold passwords.
         return f"Settings(playbooks={self.playbooks!r}, config_file={self.config_file!r})"
+
+    @property
+    def log_level(self) -> int:
+        return max(self.verbosity, 6 if self.debug else 0)
 
     def option(self, ini: Sequence[tuple[str, str]], env: Sequence[str]) -> str | None:
         """A plugin's option as written. As in Ansible, a variable beats the file, and the last name of a list wins."""

@@ -51,6 +51,7 @@ FIELDS = {
     "strategy": Key(text, "strategy", "STRATEGY"),
     "task_timeout": Key(integer, "task_timeout", "TASK_TIMEOUT"),
     "poll_interval": Key(integer, "poll_interval", "POLL_INTERVAL"),
+    "debug": Key(boolean, "debug", "DEBUG"),
     "no_log": Key(boolean, "no_log", "NO_LOG"),
     "enable_task_debugger": Key(boolean, "enable_task_debugger", "ENABLE_TASK_DEBUGGER"),
     "task_debugger_ignore_errors": Key(boolean, "task_debugger_ignore_errors", "TASK_DEBUGGER_IGNORE_ERRORS"),

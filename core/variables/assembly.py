@@ -23,33 +23,36 @@ if TYPE_CHECKING:
 Source = tuple[str, Mapping[str, Any]]
 
 
-class PlayVariables(Shared):
+class PublicRoles(Shared):
+    """The defaults and vars that roles show to the whole play."""
+
     parent_only = ("_flat",)
     _flat: tuple[tuple[Layer], tuple[Layer]] | None = None
 
-    def __init__(
-        self,
-        role_defaults: tuple[Layer, ...],
-        own: tuple[Layer, ...],
-        files: tuple[Layer | tuple[str, ...], ...],
-        role_variables: tuple[Layer, ...],
-        magic: Layer,
-    ) -> None:
+    def __init__(self, defaults: tuple[Layer, ...], variables: tuple[Layer, ...]) -> None:
         super().__init__()
-        self.role_defaults = role_defaults
-        self.own = own
-        self.files = files
-        self.role_variables = role_variables
-        self.magic = magic
+        self.defaults = defaults
+        self.variables = variables
 
     def flattened(self, merge: bool) -> tuple[tuple[Layer], tuple[Layer]]:
         """A play may have a hundred roles, which would make every look-up slow."""
         if self._flat is None:
             self._flat = (
-                (flatten("role defaults", self.role_defaults, merge),),
-                (flatten("role vars", self.role_variables, merge),),
+                (flatten("role defaults", self.defaults, merge),),
+                (flatten("role vars", self.variables, merge),),
             )
         return self._flat
+
+
+class PlayVariables(Shared):
+    def __init__(
+        self, roles: PublicRoles, own: tuple[Layer, ...], files: tuple[Layer | tuple[str, ...], ...], magic: Layer
+    ) -> None:
+        super().__init__()
+        self.roles = roles
+        self.own = own
+        self.files = files
+        self.magic = magic
 
 
 class RunVariables(Shared):
@@ -64,7 +67,7 @@ class RunVariables(Shared):
         self.progress = progress  # who is still in the play
 
 
-NO_PLAY = PlayVariables((), (), (), (), Layer("magic variable", {}))
+NO_PLAY = PlayVariables(PublicRoles((), ()), (), (), Layer("magic variable", {}))
 
 
 class Assembler:
@@ -95,7 +98,7 @@ class Assembler:
         flat: bool = False,
     ) -> list[Source]:
         """Every source, from the lowest precedence to the highest."""
-        defaults, exported = play.flattened(self._merge) if flat else (play.role_defaults, play.role_variables)
+        defaults, exported = play.roles.flattened(self._merge) if flat else (play.roles.defaults, play.roles.variables)
         role = scope.role
         low = _named(*defaults, *(role.defaults if role else ()), *(host.inventory if host else ()))
         if host:

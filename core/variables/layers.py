@@ -67,3 +67,8 @@ def flatten(label: str, layers: Sequence[Layer], merge: bool) -> Layer:
         else:
             values.update(layer.values)
     return Layer(label, values)
+
+
+def without_repeats(layers: list[Layer]) -> tuple[Layer, ...]:
+    """Each layer that has values, at its highest place."""
+    return tuple(reversed(dict.fromkeys(layer for layer in reversed(layers) if layer.values)))

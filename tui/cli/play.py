@@ -17,6 +17,10 @@ from ...plugins import finders
 from .arguments import Arguments
 from .presentation import Presentation, can_use_terminal
 
+_WORKERS_NEED = (
+    *("plugins.action.control.messages", "plugins.action.control.variables", "core.templating.engine"),
+    *("core.prompts", "core.transport", "core.executor.play_context"),
+)
 _UNUSED_FLAGS = ("sftp_extra_args", "scp_extra_args")
 
 
@@ -34,7 +38,7 @@ def play(arguments: Arguments) -> int:
 
 def run_session(settings: Settings, presentation: Presentation) -> RunFinished:
     """The nursery is forked before any thread starts, and imports the workers' code while we import ours."""
-    nursery = Nursery.start()
+    nursery = Nursery.start([f"callboard.{module}" for module in _WORKERS_NEED])
     try:
         from .session import Session
 
