@@ -1,1 +1,7 @@
-"""What a plugin implements, and what it is given. docs/plugins.md names the parts that are kept stable."""
+"""What a plugin implements, and what it is given. Public: these names, as far as docs/plugins.md describes them."""
+
+from ..errors import CallboardError
+from .action import Action, TaskContext
+from .lookup import LookupContext
+
+__all__ = ["Action", "CallboardError", "LookupContext", "TaskContext"]

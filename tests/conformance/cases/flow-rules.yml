@@ -1,0 +1,120 @@
+- name: failed-when-has-the-last-word
+  args: &run -i hosts site.yml
+  files:
+    hosts: &one "a ansible_connection=local\n"
+    site.yml: |
+      - hosts: a
+        gather_facts: false
+        ignore_errors: true
+        tasks:
+          - {name: over spent retries, raw: "true", until: false, retries: 1, delay: 0, failed_when: false, register: r}
+          - {name: over an item that raised, debug: {msg: "{{ item.x }}"}, loop: [{x: 1}, {}], failed_when: false, register: l}
+          - {name: but not over an error before the action, debug: {msg: "{{ nope }}"}, failed_when: false}
+          - {name: nor one raised by it, copy: {src: absent, dest: out/x}, failed_when: false, retries: 2, delay: 0}
+          - {name: suppressed, command: "false", failed_when: false, register: s}
+          - debug: {msg: "{{ [r.failed, l.failed, s.exception is defined, s.failed_when_suppressed_exception is defined] }}"}
+- name: max-fail-percentage-overlooks-a-block-with-always
+  args: *run
+  files:
+    hosts: &three "a\nb\nc\n[all:vars]\nansible_connection=local\n"
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        max_fail_percentage: 10
+        tasks:
+          - block: [{fail: , when: inventory_hostname == 'a'}]
+            always: [{name: always, debug: }]
+          - {name: goes on, debug: }
+          - block: [{fail: , when: inventory_hostname == 'b'}]
+            rescue: [{name: fails again, fail: }]
+          - {name: not reached, debug: }
+- name: any-errors-fatal-rescues-every-host-but-leaves-the-others-failed
+  args: *run
+  files:
+    hosts: *three
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - block: [{fail: , when: inventory_hostname == 'a', any_errors_fatal: true}]
+            rescue: [{name: rescue, debug: {var: ansible_play_hosts}}]
+          - {name: after, debug: }
+      - {name: later, hosts: all, gather_facts: false, tasks: [debug: ]}
+- name: delegation-is-settled-before-when-and-fills-in-connection-variables
+  args: *run
+  files:
+    hosts: "a ansible_user=ua\nb ansible_host=hb ansible_user=ub ansible_port=22\n[all:vars]\nansible_connection=local\n"
+    site.yml: |
+      - hosts: a
+        gather_facts: false
+        tasks:
+          - {debug: {msg: "{{ [ansible_host, ansible_user, ansible_port, ansible_delegated_vars.b.ansible_host] }}"}, delegate_to: b}
+          - {debug: {msg: "{{ ansible_host }}"}, delegate_to: not-in-the-inventory}
+          - {debug: , become_user: "{{ nope }}", when: false}
+          - {debug: , delegate_to: "{{ nope }}", when: false}
+- name: keywords-are-settled-before-the-task-runs
+  args: *run
+  files:
+    hosts: *one
+    site.yml: |
+      - hosts: a
+        gather_facts: false
+        serial: "{{ omit }}"
+        tasks:
+          - {raw: touch out/ran, register: r, ignore_errors: "{{ r.rc == 1 }}"}
+          - {debug: , changed_when: item == 2, notify: "h{{ item }}", loop: [1, 2]}
+          - {fail: , ignore_errors: true, changed_when: true, notify: h3}
+        handlers: [{name: h1, debug: }, {name: h2, debug: }, {name: h3, debug: }]
+- name: a-rescue-sees-the-rendered-task-and-takes-a-missing-include
+  args: *run
+  files:
+    hosts: *one
+    site.yml: |
+      - hosts: a
+        gather_facts: false
+        vars: {n: 3}
+        tasks:
+          - block: [{name: "step {{ n }}", fail: {msg: "{{ n }}"}}]
+            rescue: [debug: {msg: "{{ [ansible_failed_task.name, ansible_failed_task.args] }}"}]
+          - block: [{include_tasks: absent.yml, ignore_errors: true}, {name: not reached, debug: }]
+            rescue: [{name: rescued, debug: }]
+- name: handlers-of-one-name-and-role-prefixed-topics
+  args: *run
+  files:
+    hosts: *one
+    roles/r/tasks/main.yml: "[]\n"
+    roles/r/handlers/main.yml: "- {name: twice, debug: {msg: role}}\n- {name: hears, debug: , listen: topic}\n"
+    site.yml: |
+      - hosts: a
+        gather_facts: false
+        roles: [r]
+        tasks: [{debug: , changed_when: true, notify: [twice, "r : topic", inside]}]
+        handlers:
+          - {name: twice, debug: {msg: first}}
+          - {name: twice, debug: {msg: second}}
+          - {block: [{name: inside, debug: }], always: [{name: never, debug: }]}
+- name: included-roles-are-named-but-private
+  args: [-i hosts site.yml]
+  files:
+    hosts: *one
+    roles/r/defaults/main.yml: "d: 1\n"
+    roles/r/tasks/main.yml: "- debug: {var: ansible_role_names}\n- meta: end_role\n- {name: not reached, debug: }\n"
+    list.yml: "[{z: 1}, {z: 2}]\n"
+    site.yml: |
+      - hosts: a
+        gather_facts: false
+        vars_files: [list.yml]
+        tasks:
+          - include_role: {name: r}
+          - debug: {msg: "{{ [d is defined, z] }}"}
+- name: environment-waits-for-facts-key-by-key
+  args: *run
+  files:
+    hosts: *one
+    site.yml: |
+      - hosts: a
+        gather_subset: ["!all", "!min", env]
+        environment: {EARLY: set, LATE: "{{ ansible_env.TZ }}"}
+        tasks:
+          - debug: {msg: "{{ [ansible_env.EARLY, ansible_env.LATE is defined] }}"}
+          - {shell: echo $LATE $A $B > out/env, environment: [{A: true}, {B: null}]}
