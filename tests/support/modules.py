@@ -71,9 +71,16 @@ def build(root, entries):
 
 
 def snapshot(root):
-    tree = {}
-    for path in sorted(root.rglob("*")):
+    """Describe the tree. Its owner is given full access on the way, to read it now and remove it later."""
+    tree, seen = {}, {}
+    pending = list(root.iterdir())
+    while pending:
+        path = pending.pop()
         status = path.lstat()
+        status = seen.setdefault((status.st_dev, status.st_ino), status)  # as it was before a hard link's chmod
+        if not path.is_symlink():
+            path.chmod(0o700)
+            pending += path.iterdir() if path.is_dir() else ()
         entry = {"mode": stat.filemode(status.st_mode), "owner": (status.st_uid, status.st_gid)}
         if path.is_symlink():
             entry["target"] = os.readlink(path)

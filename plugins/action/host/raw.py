@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 
+from ....core import display
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_api.connection import Completed
@@ -13,7 +14,7 @@ class Raw(Action):
     def run(self, context: TaskContext) -> Result:
         args = context.args
         if unknown := sorted(set(args) - {"_raw_params", "executable"}):
-            raise CallboardError(f"raw takes a command and `executable`, but not: {', '.join(unknown)}")
+            display.warn(f"As in Ansible, these options mean nothing to raw: {', '.join(unknown)}", context.origin)
         if not args.get("_raw_params"):
             raise CallboardError("raw needs a command.")
         if context.check_mode:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import time
+from signal import SIGHUP, SIGKILL, SIGTERM
 from typing import Any
 
 from ....core.errors import CallboardError, UnreachableError
@@ -43,6 +44,7 @@ _SYSTEMS = {
 }
 _NAME_THE_SYSTEM = 'uname -s; test -r /etc/os-release && . /etc/os-release; echo "$ID"'
 _PAUSE_SECONDS = 2
+_ENDED_BY_SHUTDOWN = [status for number in (SIGHUP, SIGKILL, SIGTERM) for status in (-number, 128 + number)]
 
 
 class Reboot(Action):
@@ -110,7 +112,7 @@ def _restart(context: TaskContext, command: str) -> str:
         completed = context.target.raw(command, executable=context.play_context.executable, on_output=context.output)
     except UnreachableError:
         return ""
-    if completed.rc in (0, -1, -9, -15, 129, 137, 143):
+    if completed.rc == 0 or completed.rc in _ENDED_BY_SHUTDOWN:
         return ""
     return ", ".join(data.decode(errors="replace").strip() for data in (completed.stdout, completed.stderr))
 

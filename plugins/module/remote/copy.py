@@ -23,7 +23,8 @@ def put(task: Task) -> Result:
     args, given = task.args, task.path("dest")
     name, checksum = args["name"], args["sha1"]
     path = os.path.join(given, name) if given.endswith("/") else given
-    if os.path.isdir(path):
+    # Without `follow`, a link to a folder counts as the file that `force: false` must not replace.
+    if os.path.isdir(path) and (args["force"] or args["follow"] or not os.path.islink(path)):
         if args["is_content"]:
             raise Failure("can not use content with a dir as dest", diff=[])
         path = os.path.join(path, name)
@@ -92,6 +93,7 @@ def run(task: Task) -> Result:
     if _holds(path, None, content.checksum):
         return dict(result, changed=attributes.apply(path))
     if task.check:
+        attributes.apply(path)  # it finds an owner who does not exist
         return dict(result, changed=True)
     like = source if args["remote_src"] else None
     return dict(result, changed=True, **_install(task, path, writing.read_chunks(source), attributes, like))

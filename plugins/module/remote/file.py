@@ -36,7 +36,8 @@ def run(task: Task) -> Result:
     change = _Change(task, path, state)
     result = _STATES[state](change)
     result["changed"] = change.changed
-    if task.wants_diff and (change.changed or state != "absent"):
+    nothing_to_show = change.found == "absent" and (state == "absent" or (state == "touch" and task.check))
+    if task.wants_diff and not nothing_to_show:
         result["diff"] = change.diff
     return result
 

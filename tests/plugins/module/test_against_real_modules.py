@@ -167,7 +167,9 @@ TIME = one("now", "preserve", "200102030405.06", "yesterday")
 def test_file(compare, tree, args, check, diff):
     # Where a hard link replaces a symbolic one, the real module sets the attributes of the old link's target.
     assume(not (args.get("state") == "hard" and tree.get("it", [()])[0][:1] == ("link",)))
-    assume(not (LATER_VERSION and args.get("state") == "absent" and args["path"].startswith("@/it/")))
+    assume(not (LATER_VERSION and args.get("path", "").startswith("@/it/")))
+    # It also leaves a temporary file behind when it links a file to itself.
+    assume((args.get("state"), args.get("dest"), args.get("src")) != ("hard", "@/folder", "@/folder/inner"))
     compare(files.FILE.run, real("file"), tree, args, check, diff)
 
 
@@ -198,8 +200,6 @@ def test_symbolic_links(compare, tree, args, check):
 @examples(40)
 @given(what=one(b"", ("dir",)), start=st.integers(0, 0o7777), clauses=st.lists(CLAUSE, min_size=1, max_size=3))
 def test_symbolic_modes(compare, what, start, clauses):
-    start |= 0 if os.getuid() == 0 else 0o700
-    clauses += [] if os.getuid() == 0 else ["u+rwx"]  # or the tree could not be read back
     compare(files.FILE.run, real("file"), {"it": (what, start)}, {"path": "@/it", "mode": ",".join(clauses)})
 
 
@@ -320,6 +320,11 @@ DESTINATION = one("@/it", "@/it", "@/it", "@/it/", "@/folder", "@/new/sub/", "@/
 COPY_MODE = one("preserve", "0600", 0o755, "u+x", "g=u,o=")
 
 
+def is_link_lost(tree, args):
+    """The real module replaces a link by an empty file before it validates. We leave the link alone."""
+    return args.get("validate") == "false %s" and tree.get("it", [()])[0][:1] == ("link",)
+
+
 @examples(60)
 @given(
     tree=COPY_TREES,
@@ -336,6 +341,7 @@ def test_copy_on_the_host(compare, tree, args, check):
     assume(
         args["src"] != "@/folder/out" or not (args["dest"] == "@/folder" or ("link", "folder") in tree.get("it", ()))
     )
+    assume(not is_link_lost(tree, args))
     # Before it validates, the real module gives the mode and the owner to the source itself.
     if args.keys() & {"mode", "owner", "group"}:
         args.pop("validate", None)
@@ -354,6 +360,8 @@ def test_copy_from_the_controller(compare, tree, args, check, diff):
 
     if "no-such" in str(args):  # the failure would name a temporary file
         args.pop("validate", None)
+
+    assume(not is_link_lost(tree, args))
 
     def the_long_way(context, args):
         context.run_module = lambda name, args: real(name.rpartition(".")[2])(context, args)
