@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
@@ -23,7 +24,7 @@ from ..themes.preferences import Preferences, config_folder, load_preferences, s
 from .model.monitor import LiveMonitor, Monitor, ReplayMonitor
 from .screens.driver import TerminalDriver
 from .screens.keys import GROUPS
-from .screens.pacing import TICK
+from .screens.pacing import TICK, RightOfWay
 from .screens.run import RunScreen
 from .widgets.ink import Ink, textual_theme
 
@@ -59,6 +60,7 @@ class CallboardApp(App[None], inherit_bindings=False):
         # With native colours, Textual answers NO_COLOR by sending none; otherwise it sends greys.
         super().__init__(driver_class=TerminalDriver, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
+        self._right_of_way = RightOfWay()
         self._crash: Exception | None = None
         self._palettes, self._theme_problems = load_palettes(config_folder() / "themes")
         for palette in self._palettes.values():
@@ -86,12 +88,20 @@ class CallboardApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self._monitor.board.apply(Log(Level.WARNING, problem, at=self._monitor.now) for problem in self._theme_problems)
         self.watch(self, "title", self._set_terminal_title)
-        self.set_interval(TICK * 2, self._leave_if_told)
+        self.set_interval(TICK * 2, self._look_around)
+
+    def on_unmount(self) -> None:
+        self._right_of_way.lapse(now=True)
+
+    def on_ready(self) -> None:
+        if not self.is_headless:
+            gc.freeze()  # a full collection would otherwise walk all of Textual, between a key and its paint
 
     async def on_event(self, event: events.Event) -> None:
-        is_key = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if is_key and event.time < self.board_screen.dialogs.guard_until and getattr(event, "key", "") != "ctrl+c":
-            return
+        if isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded:
+            self._right_of_way.claim()
+            if event.time < self.board_screen.dialogs.guard_until and getattr(event, "key", "") != "ctrl+c":
+                return
         await super().on_event(event)
 
     async def run_action(
@@ -143,7 +153,8 @@ class CallboardApp(App[None], inherit_bindings=False):
         if self._driver:
             self._driver.write(f"\x1b]2;{title}\x07")
 
-    def _leave_if_told(self) -> None:
+    def _look_around(self) -> None:
+        self._right_of_way.lapse()
         if _exit_requested.is_set() or (isinstance(self._driver, TerminalDriver) and self._driver.is_lost):
             self.exit()
 

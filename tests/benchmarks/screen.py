@@ -1,10 +1,9 @@
 #!/usr/bin/env python
 """Measures the screen against its bars, on a real pseudo-terminal. Linux only; use a quiet machine.
 
-python tests/benchmarks/screen.py [keys] [first-frame] [idle] [overhead]
+python tests/benchmarks/screen.py [keys] [keys-in-a-run] [first-frame] [idle] [overhead]
 """
 
-import itertools
 import os
 import random
 import re
@@ -17,13 +16,15 @@ from pathlib import Path
 
 import pexpect
 
-sys.path[0] = str(Path(__file__).parents[1])
+sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.cli import CALLBOARD, clean_environment
 
 HOSTS, EVENTS_PER_SECOND, KEYS = 2_000, 5_000, 200
 COLUMNS, ROWS = 160, 48
 IDLE_SECONDS = 15
 SHORTEST_RUN = 10
+PROMPT = "  - debug: {msg: first}\n  - pause: {prompt: Shall we go on}\n"
+COUNTING = '  - set_fact: {n: "{{ (n | default(0)) + 1 }}"}\n  - debug: {msg: "{{ inventory_hostname }} {{ n }}"}\n'
 ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$]*[a-zA-Z]")
 
 
@@ -42,13 +43,13 @@ class Terminal:
         except pexpect.TIMEOUT:
             return b""
 
-    def wait_for(self, words):
+    def wait_for(self, pattern):
         seen, deadline = b"", time.perf_counter() + 60
-        while words.encode() not in ESCAPES.sub(b"", seen):
+        while not (match := re.search(pattern, ESCAPES.sub(b"", seen).decode(errors="replace"))):
             if time.perf_counter() > deadline:
-                sys.exit(f"The screen never showed {words!r}.")
+                sys.exit(f"The screen never showed {pattern!r}.")
             seen = seen[-500:] + self.read(1)
-        return time.perf_counter()
+        return match
 
     def linger(self, seconds):
         deadline = time.perf_counter() + seconds
@@ -65,6 +66,11 @@ class Terminal:
         if self.child.exitstatus:
             sys.exit(f"The run ended with status {self.child.exitstatus}.")
         return seconds
+
+    def own_cpu_seconds(self):
+        """Of the first process. Unlike the wall clock, it is little moved by other work on the machine."""
+        threads = Path(f"/proc/{self.child.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
     def cpu_seconds(self):
         """Of the program and all its descendants."""
@@ -99,9 +105,9 @@ def flood():
     def play():
         events, began, sent = script(), time.time(), 0
         while True:
-            run.now = time.time()
-            due = int((run.now - began) * EVENTS_PER_SECOND)
-            sent += len(list(itertools.islice(events, due - sent)))
+            for _ in range(int((time.time() - began) * EVENTS_PER_SECOND) - sent):
+                run.now, sent = time.time(), sent + 1
+                next(events)
             time.sleep(0.005)
 
     def record(run):
@@ -114,19 +120,33 @@ def flood():
 
 
 def keys(folder):
-    terminal = Terminal(folder, sys.executable, os.path.abspath(__file__), "--flood")
-    terminal.wait_for("host-0000 ›")
+    return "key to paint at 5,000 events a second", *time_keys(
+        Terminal(folder, sys.executable, os.path.abspath(__file__), "--flood")
+    )
+
+
+def keys_in_a_run(folder):
+    """The executor goes as fast as it can, in the screen's own process."""
+    return "key to paint in a run", *time_keys(Terminal(folder, *project(folder, HOSTS, COUNTING * 200)))
+
+
+def time_keys(terminal):
+    terminal.wait_for(r"task \d")
+    terminal.child.send("j" * 10)
     terminal.linger(2)
-    delays, chance, began, cpu = [], random.Random(1), time.perf_counter(), terminal.cpu_seconds()
-    for number in range(1, KEYS + 1):
-        pressed = time.perf_counter()
+    terminal.child.send("j")
+    selected = terminal.wait_for(r"(host-\d+) ›")[1]
+    delays, costs, chance = [], [], random.Random(1)
+    for _ in range(KEYS):
+        used, pressed = terminal.own_cpu_seconds(), time.perf_counter()
         terminal.child.send("j")
-        delays.append(1000 * (terminal.wait_for(f"host-{number:04} ›") - pressed))
+        selected = terminal.wait_for(rf"((?!{selected})host-\d+) ›")[1]  # the detail's title, with another host
+        delays.append(1000 * (time.perf_counter() - pressed))
+        costs.append(1000 * (terminal.own_cpu_seconds() - used))
         terminal.linger(chance.uniform(0.05, 0.15))
-    share = (terminal.cpu_seconds() - cpu) / (time.perf_counter() - began)
     terminal.child.close(force=True)
-    note = f"median {statistics.median(delays):.0f} ms; {share:.0%} of a core, with the events' source"
-    return "key to paint, 95th percentile", statistics.quantiles(delays, n=20)[-1], 100, "ms", note
+    note = f"median {statistics.median(delays):.0f} ms; in CPU time, {statistics.quantiles(costs, n=20)[-1]:.0f} ms"
+    return statistics.quantiles(delays, n=20)[-1], 100, "ms at the 95th percentile", note
 
 
 def project(folder, hosts, tasks):
@@ -135,16 +155,21 @@ def project(folder, hosts, tasks):
     return CALLBOARD, "-i", "hosts", "site.yml", "-f", "50"
 
 
-PROMPT = "  - debug: {msg: first}\n  - pause: {prompt: Shall we go on}\n"
-
-
 def first_frame(folder):
-    times = []
+    times, costs = [], []
     for _ in range(5):
         terminal = Terminal(folder, *project(folder, 50, PROMPT))
-        times.append(terminal.wait_for("q quit") - terminal.began)
+        terminal.wait_for("workers")  # a tab of the board
+        times.append(time.perf_counter() - terminal.began)
+        costs.append(terminal.own_cpu_seconds())
         terminal.child.close(force=True)
-    return "first frame", statistics.median(times), 1, "s", "median of 5"
+    return (
+        "first frame",
+        statistics.median(times),
+        1,
+        "s",
+        f"median of 5; in CPU time, {statistics.median(costs):.2f} s",
+    )
 
 
 def idle(folder):
@@ -162,10 +187,7 @@ def overhead(folder):
     """Controller-side tasks keep every core busy, so nothing that the screen spends is hidden."""
 
     def seconds(rounds, *flags):
-        tasks = (
-            '  - set_fact: {n: "{{ (n | default(0)) + 1 }}"}\n  - debug: {msg: "{{ inventory_hostname }} {{ n }}"}\n'
-        )
-        return Terminal(folder, *project(folder, 500, tasks * rounds), *flags).wait_for_exit()
+        return Terminal(folder, *project(folder, 500, COUNTING * rounds), *flags).wait_for_exit()
 
     rounds = 10
     while (trial := seconds(rounds, "--plain")) < SHORTEST_RUN:
@@ -175,7 +197,13 @@ def overhead(folder):
     return "added to a run", 100 * (screen / plain - 1), 15, "%", f"{plain:.1f} s plain, {screen:.1f} s on the screen"
 
 
-MEASURES = {"keys": keys, "first-frame": first_frame, "idle": idle, "overhead": overhead}
+MEASURES = {
+    "keys": keys,
+    "keys-in-a-run": keys_in_a_run,
+    "first-frame": first_frame,
+    "idle": idle,
+    "overhead": overhead,
+}
 
 
 def main(names):

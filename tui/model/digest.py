@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -47,8 +48,10 @@ def digest(outcome: Outcome, handle: int) -> Digest:
     elif isinstance(outcome, ItemFinished):
         label = first_line(outcome.label)
     changes = [(diff.get("before"), diff.get("after"), diff.get("prepared")) for diff in diffs_of(result)]
-    said = shown_fields(result) if outcome.always_show else [result.get(key) for key in ("msg", "stdout", "stderr")]
-    likeness = hash((state, label, repr((said, result.get("rc"), changes))))
+    said = [shown_fields(result)] if outcome.always_show else [result.get(key) for key in ("msg", "stdout", "stderr")]
+    # Text is hashed where it lies: it may be very long.
+    traits = (part if isinstance(part, str) else repr(part) for part in (*said, result.get("rc"), *chain(*changes)))
+    likeness = hash((state, label, *traits))
     summary = summarise(outcome)
     return Digest(
         outcome.at,

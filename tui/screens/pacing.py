@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 
 from ..model.monitor import Monitor
@@ -9,6 +10,8 @@ from ..model.monitor import Monitor
 TICK = 0.1  # seconds between two looks at the run's events
 _CPU_SHARE = 0.06  # of a core, for following the run. A key is always painted at once
 _LONGEST_GAP = 0.5
+_SHORT_TURN = 0.0005
+_ATTENTION_SPAN = 2.0
 
 
 class Pacer:
@@ -33,3 +36,23 @@ class Pacer:
         self._urgent, self._second, self._revision = urgent, second, board.revision
         self._painted_at, self._cpu_at_paint = now, time.thread_time()
         return True
+
+
+class RightOfWay:
+    """The run's threads share the interpreter, and each time the screen wakes it waits out one of their turns.
+
+    While the operator is typing, the turns are made short. Otherwise long ones are cheaper for the run.
+    """
+
+    def __init__(self) -> None:
+        self._usual_turn = sys.getswitchinterval()
+        self._until: float | None = None
+
+    def claim(self) -> None:
+        self._until = time.monotonic() + _ATTENTION_SPAN
+        sys.setswitchinterval(_SHORT_TURN)
+
+    def lapse(self, *, now: bool = False) -> None:
+        if self._until is not None and (now or time.monotonic() > self._until):
+            self._until = None
+            sys.setswitchinterval(self._usual_turn)

@@ -82,7 +82,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """An open dialog gets every key but those that scroll."""
         dialog = self.dialogs.current
-        if dialog is None:
+        if dialog is None or (action == "failure" and isinstance(dialog, HelpDialog)):
             return True
         return not dialog.wants_arrows and (action == "move" or (action == "page" and dialog.scroller is not None))
 
@@ -104,6 +104,8 @@ class RunScreen(Screen[None], inherit_bindings=False):
             self.dialogs.current.take_focus()
 
     def action_failure(self, direction: int) -> None:
+        if self.dialogs.current:
+            self.dialogs.current.close()
         self.say(self.panes.visit_failure(direction))
 
     def action_view(self, name: str) -> None:

@@ -6,7 +6,6 @@ import difflib
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
 from typing import Any
 
 from rich.ansi import AnsiDecoder
@@ -18,6 +17,8 @@ from .lines import Line, Span, one_line
 MOST_LINES = 5_000
 MOST_CHARACTERS = 256 * 1024  # of any one text
 _MOST_COMPARED_LINES = 4_000  # of the part of a file that differs; difflib is quadratic
+_MOST_IN_A_PAGE = 4 * MOST_CHARACTERS
+_DEEPEST = 40
 _CONTEXT = 3
 _OVERWRITTEN = re.compile(r"^[^\n]*\r(?=[^\r\n])", re.MULTILINE)
 _NEEDS_NO_QUOTES = re.compile(
@@ -31,9 +32,13 @@ def note(text: str) -> Line:
 
 
 def limited(lines: Iterable[Line]) -> list[Line]:
-    kept = list(islice(lines, MOST_LINES + 1))
-    if len(kept) > MOST_LINES:
-        kept[-1] = note(f"The rest is past the screen's limit of {MOST_LINES:,} lines.")
+    kept: list[Line] = []
+    room = _MOST_IN_A_PAGE
+    for line in lines:
+        if len(kept) == MOST_LINES or room < 0:
+            return [*kept, note("The rest is past the screen's limit for one page.")]
+        kept.append(line)
+        room -= sum(len(text) for text, _ in line)
     return kept
 
 
@@ -87,6 +92,9 @@ def _node(lead: list[Span], value: Any, depth: int) -> Iterator[Line]:
     """`lead` is what stands before the value on its first line: a key, a dash or nothing."""
     margin: Span = ("  " * depth, "")
     entries: Iterable[tuple[list[Span], Any]]
+    if depth > _DEEPEST:
+        yield [*lead, *note("nested past the screen's limit")]
+        return
     if isinstance(value, Mapping) and value:
         entries = (([(_scalar(str(key))[0], "accent"), (": ", "muted")], item) for key, item in value.items())
     elif isinstance(value, list | tuple) and value:

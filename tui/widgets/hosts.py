@@ -28,6 +28,7 @@ class HostList(RowList[Host]):
         self.marked: Step | None = None  # shown in its strip while the operator walks along it
         self._monitor = monitor
         self._now = 0.0
+        self._followed: Host | None = None
         self._measured: object = None
         self._name_width = 0
         self._most_steps = 0
@@ -55,6 +56,12 @@ class HostList(RowList[Host]):
         self._most_steps = max([len(host.steps) + host.ahead for host in board.hosts.values()], default=0)
         crowded = len(board.hosts) > self.app.size.height - _ROWS_AROUND
         return list_hosts(board, self._now, self.query_text, self.order, self.trouble_only, busy_first=crowded)
+
+    def followed(self) -> int:
+        """The top row; but a held host keeps the cursor, so that no key meant for it reaches another."""
+        if not (self._followed and self._followed.held and self._followed in self.rows):
+            self._followed = self.rows[0] if self.rows else None
+        return self.rows.index(self._followed) if self._followed else 0
 
     def when_empty(self) -> str:
         if not self._monitor.board.hosts:

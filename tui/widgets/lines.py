@@ -6,7 +6,9 @@ No text here is ever read as markup.
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.style import Style
@@ -110,6 +112,7 @@ def wrap(line: Line, width: int) -> list[Line]:
         return [line]
     indent = min(len(text) - len(text.lstrip(" ")), width // 2)
     rows: list[Line] = []
+    starts = [0, *accumulate(len(piece) for piece, _ in line)]
     start = 0
     while start < len(text):
         room = width - (indent if rows else 0)
@@ -118,8 +121,11 @@ def wrap(line: Line, width: int) -> list[Line]:
             piece = chop_cells(piece, room)[0] or piece[0]
         if start + len(piece) < len(text) and (space := piece.rfind(" ")) > len(piece) // 3 + indent:
             piece = piece[: space + 1]
-        rows.append([(" " * indent if rows else "", ""), *cut(line, start, start + len(piece))])
-        start += len(piece)
+        end = start + len(piece)
+        first, last = bisect_right(starts, start) - 1, bisect_right(starts, end)
+        spans = cut(line[first:last], start - starts[first], end - starts[first])
+        rows.append([(" " * indent if rows else "", ""), *spans])
+        start = end
     return rows
 
 

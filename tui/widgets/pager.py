@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from .ink import Ink
 from .lines import Line, Span, cut, plain, wrap
 from .rows import Scroller
+
+_MARKS_IN_A_LINE = 100
 
 
 class Pager(Scroller):
@@ -91,7 +94,7 @@ class Pager(Scroller):
 
 def _marked(line: Line, pattern: re.Pattern[str], current: bool) -> Line:
     text, spans, start = plain(line), list[Span](), 0
-    for match in pattern.finditer(text):
+    for match in islice(pattern.finditer(text), _MARKS_IN_A_LINE):
         spans += cut(line, start, match.start())
         spans.append((match[0], "changed bold reverse" if current else "changed bold underline"))
         start = match.end()

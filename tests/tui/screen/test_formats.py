@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -60,6 +62,8 @@ def test_every_kind_of_diff_shows(diff, words):
 
 def test_what_is_cut_off_is_said_to_be():
     assert "limit" in plain(limited(yaml_lines(list(range(MOST_LINES * 2))))[-1])
+    assert "limit" in text_of(yaml_lines(json.loads("[" * 500 + "]" * 500)))
+    assert "limit" in plain(limited(yaml_lines(["x" * 200_000] * 100))[-1])
     assert "not shown" in plain(terminal_lines("x" * 1_000_000)[0])
 
 

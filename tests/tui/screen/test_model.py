@@ -44,6 +44,16 @@ def test_trouble_is_never_lost_among_hundreds():
     assert len(list_hosts(board(), run.now, trouble=True)) == 3
 
 
+def test_the_one_host_that_did_not_skip_a_task_comes_into_sight(run):
+    board = follow(run)
+    run.begin(1)
+    for host in run.hosts[:-1]:
+        run.end(host, 1, "skipped", seconds=0.0)
+    assert list_hosts(board(), run.now + 2)[0].name == "web-01"
+    assert list_hosts(board(), run.now + 2, busy_first=True)[0].name == run.hosts[-1]
+    assert list_hosts(board(), run.now + 6, "slow")[0].name == run.hosts[-1]
+
+
 @pytest.mark.parametrize(
     ("query", "names"),
     [

@@ -63,7 +63,8 @@ SCENES = {
 def ready(app, keys, words):
     async def run_before(pilot):
         operator = Operator(app, pilot)
-        await operator.until(lambda: app.board_screen.dialogs.current or not app.board_screen.dialogs.inbox.requests)
+        await operator.sees("site.yml")
+        await operator.sees("┏" if app.board_screen.dialogs.inbox.requests else "q quit")
         for key in keys:
             await operator.press(key)
             await operator.sees_no("Working it out")

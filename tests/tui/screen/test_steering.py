@@ -60,6 +60,16 @@ async def test_a_held_host_is_retried_skipped_or_failed(operator, run):
     assert run.sent[3:] == [c.ResolveHold(host, decision) for decision in decisions for host in ("db-02", "db-01")]
 
 
+async def test_a_held_host_keeps_the_cursor_when_another_goes_above_it(operator, run):
+    run.hold("db-02")
+    await operator.sees("db-02 ›")
+    run.begin(5, ["web-01"])
+    run.hold("web-01")
+    await operator.sees("2 waiting for you")
+    await operator.press("x")
+    assert run.sent == [c.ResolveHold("db-02", "fail")]
+
+
 async def test_arguments_and_variables_are_edited_before_a_retry(operator, run):
     run.hold("db-02")
     await operator.sees("held  rc 1")

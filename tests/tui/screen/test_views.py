@@ -22,7 +22,7 @@ async def test_n_goes_from_anywhere_to_each_failure(app):
     async with operating(app) as operator:
         await operator.press("slash", "d", "b", "enter", "l", "n")
         await operator.sees("web-09 › Gathering Facts", "Connection refused", "Failure 1 of 2")
-        await operator.press("3", "n")
+        await operator.press("3", "question_mark", "n")
         await operator.sees("web-07 › nginx : Check config", "✗ failed  rc 1")
         await operator.press("N")
         await operator.sees("web-09 ›")

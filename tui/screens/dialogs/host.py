@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from textual.await_remove import AwaitRemove
 from textual.containers import Vertical
 from textual.widget import AwaitMount
 
@@ -54,11 +55,7 @@ class DialogHost(Vertical):
     def open(self, dialog: Dialog) -> AwaitMount:
         """A question that this displaces comes back afterwards."""
         dialog.when_closed = self.sync
-        # Painting waits until the dialog is whole, so that the board moves aside once.
-        pause = ExitStack()
-        pause.enter_context(self.app.batch_update())
         mounting = self.mount(dialog)
-        self.call_later(pause.close)
         self._replace(dialog)
         return mounting
 
@@ -81,5 +78,14 @@ class DialogHost(Vertical):
         if old:
             old.done, old.display = True, False
             self.screen.set_focus(None)
-            old.remove()
+        # Painting waits until the one has gone and the other is whole, so that the board moves aside once.
+        pause = ExitStack()
+        pause.enter_context(self.app.batch_update())
+        self.call_later(_resume_painting, pause, old.remove() if old else None)
         self._on_change()
+
+
+async def _resume_painting(pause: ExitStack, removal: AwaitRemove | None) -> None:
+    with pause:
+        if removal:
+            await removal

@@ -1,0 +1,85 @@
+"""The real command, with its screen on a real terminal."""
+
+import os
+import re
+import signal
+
+from support.cli import wait_until
+from support.terminal import CTRL_C, ENTER, Terminal
+
+PLAY = """
+- hosts: all
+  gather_facts: false
+  vars: {port_number: 80}
+  tasks:
+"""
+SLEEPER = PLAY + "    - shell: echo $$ > {{ inventory_hostname }}.pid; echo asleep; exec sleep 600\n"
+
+
+def start(project, playbook, *args, **env):
+    project.write("site.yml", playbook)
+    return Terminal.callboard(project, "-i", "hosts", "site.yml", *args, **env)
+
+
+def is_alive(pid):
+    try:
+        with open(f"/proc/{pid}/stat") as file:
+            return file.read().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def test_a_run_is_inspected_left_and_replayed_without_colour(project):
+    tasks = """
+    - command: printf '\\033]0;owned\\007\\033[31m[b]red[/b]'
+    - fail: {msg: no room}
+      when: inventory_hostname == 'b'
+    """
+    with start(project, PLAY + tasks, NO_COLOR="1") as terminal:
+        terminal.see("Finished")
+        board = terminal.screen.splitlines()[2:7]
+        terminal.send("n=port_number + 1" + ENTER)  # all at once, as a quick typist's keys arrive
+        terminal.see(r"b › fail[\s\S]* 81")
+        terminal.send("q")
+        assert terminal.finish() == 2
+        assert terminal.is_restored
+        assert terminal.recap["b"]["failed"] == 1
+        assert "[b]red[/b]" in "".join(board)
+        assert b"\x1b]0;owned" not in terminal.bytes
+        assert not re.search(rb"\x1b\[(?:[0-9;]*;)?(?:[349][0-8]|10[0-7])[;m]", terminal.bytes)
+    with Terminal.callboard(project, "replay") as terminal:
+        terminal.see("Finished")
+        assert terminal.screen.splitlines()[2:7] == board
+        assert terminal.leave_screen() == 0
+
+
+def test_a_typo_in_a_template_is_put_right_in_the_editor(project):
+    project.write("app.j2", "port = {{ prot_number }}\n")
+    playbook = PLAY + "    - template: {src: app.j2, dest: app.conf}\n"
+    with start(project, playbook, "--hold", "--limit", "a", EDITOR="sed -i s/prot/port/") as terminal:
+        terminal.reply("held.*prot_number", "E")
+        terminal.reply("as it is now", "r")
+        assert terminal.leave_screen() == 0
+    assert (project.path / "app.conf").read_text() == "port = 80\n"
+
+
+def test_ctrl_c_twice_ends_the_running_tasks(project):
+    with start(project, SLEEPER, "--limit", "a") as terminal:
+        terminal.reply("asleep", CTRL_C + CTRL_C)
+        assert terminal.leave_screen() == 99
+        assert "PLAY RECAP" in terminal.text
+
+
+def test_losing_the_terminal_ends_the_run_even_without_a_signal(project):
+    project.write("site.yml", SLEEPER)
+    with Terminal.callboard(project, "-i", "hosts", "site.yml", prefix=("setsid", "--fork", "--wait")) as terminal:
+        terminal.see("(?s)asleep.*asleep.*asleep")
+        command = int((project.path / "a.pid").read_text())
+        with open(f"/proc/{terminal.child.pid}/task/{terminal.child.pid}/children") as file:
+            callboard = int(file.read())
+        terminal.child.close(force=True)
+        try:
+            wait_until(lambda: not is_alive(callboard) and not is_alive(command), "the run to end")
+        finally:
+            if is_alive(callboard):
+                os.kill(callboard, signal.SIGKILL)
