@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 MASK = "********"
 # A shorter secret is masked only where it stands as a word: a stray "e" must not blot out every line.
 SHORTEST_INSIDE_WORDS = 4
+_MANY_ITEMS = 1000
 # Front ends find their way in a result by these keys, so they stay even if a secret is spelt the same.
 _RESULT_KEYS = frozenset(
     {"after", "before", "changed", "cmd", "diff", "failed", "item", "msg", "rc", "results", "skipped"}
@@ -181,6 +182,17 @@ def _blot(text: str, spans: list[Span], position: int = 0) -> tuple[str, int]:
     return "".join(pieces), position
 
 
+def _mask_lines(lines: list[str] | tuple[str, ...], needles: _Needles) -> Any:
+    """The millions of `stdout_lines` of a flood are searched many at a time."""
+    masked = None
+    for start in range(0, len(lines), _MANY_ITEMS):
+        some = lines[start : start + _MANY_ITEMS]
+        if needles.spans("\n".join(some)):
+            masked = masked or list(lines)
+            masked[start : start + _MANY_ITEMS] = [_mask(line, needles) for line in some]
+    return lines if masked is None else masked if isinstance(lines, list) else tuple(masked)
+
+
 def _mask(value: Any, needles: _Needles) -> Any:
     if isinstance(value, str):
         if not (spans := needles.spans(value)):
@@ -192,6 +204,8 @@ def _mask(value: Any, needles: _Needles) -> Any:
         same = all(new[0] is old[0] and new[1] is old[1] for new, old in zip(pairs, value.items(), strict=True))
         return value if same else dict(pairs)
     if isinstance(value, list | tuple):
+        if len(value) > _MANY_ITEMS and set(map(type, value)) == {str}:
+            return _mask_lines(value, needles)
         items = [_mask(item, needles) for item in value]
         if all(new is old for new, old in zip(items, value, strict=True)):
             return value

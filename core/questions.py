@@ -41,7 +41,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
 class Verdict(StrEnum):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
-    UNCLEAR = "unclear"  # the other side took it and hung up, as some servers do at a wrong one
+    UNCLEAR = "unclear"  # the other side took a trial and hung up, as some servers do at a wrong one
     UNTRIED = "untried"  # it was never judged: the other side had given up, or the link broke
 
 
@@ -50,6 +50,10 @@ class Attempt(Protocol):
 
     @property
     def value(self) -> str: ...
+
+    @property
+    def trial(self) -> bool:
+        """Whether other hosts wait for the verdict."""
 
     def settle(self, verdict: Verdict) -> None:
         """Say how it went, and free the lock. Only the first call counts."""

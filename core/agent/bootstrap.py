@@ -8,6 +8,7 @@ import re
 import shlex
 import sys
 from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct
 
@@ -45,6 +46,9 @@ _PYTHON = ";".join(
 
 class NoPythonError(CallboardError):
     """The host was reached, but has no Python that the agent can run on."""
+
+    def as_result(self) -> dict[str, Any]:
+        return {"failed": True, "changed": False, "msg": str(self), "rc": 127}
 
 
 class Interpreter(Struct, frozen=True):

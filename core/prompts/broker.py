@@ -23,7 +23,7 @@ from ..questions import Question, QuestionKind, Verdict
 from . import wording
 from .desk import Desk, Effect, HostWaits, SendReply
 from .keyring import Keyring
-from .messages import Ask, Grant, NobodyToAskError, Refusal, Settle, Ticket
+from .messages import Ask, Follow, Grant, NobodyToAskError, Refusal, Settle, Ticket
 
 if TYPE_CHECKING:
     from ..settings import Settings
@@ -88,6 +88,8 @@ class PromptBroker:
     def receive(self, worker: int, payload: Any, reply: Callable[[Any], None]) -> None:
         if isinstance(payload, Settle):
             self._post(partial(self._settle, worker, payload))
+        elif isinstance(payload, Follow):
+            self._post(partial(self._desk.follow, worker, payload))
         elif not isinstance(payload, Ask):
             display.warn(f"Worker {worker} sent a question of an unknown type, {type(payload).__name__}.")
         elif not self._post(partial(self._submit, worker, payload, reply)):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from msgspec import structs
 
@@ -13,7 +15,7 @@ from .. import masking
 from ..cancellation import Cancellation
 from ..current import current
 from ..questions import Attempt, Credentials, Question, QuestionKind, Verdict
-from .messages import Ask, Grant, LockStep, Refusal, Settle
+from .messages import Ask, Follow, Grant, LockStep, Refusal, Settle
 
 if TYPE_CHECKING:
     from ..executor.connection_lock import ConnectionLock
@@ -29,8 +31,11 @@ class PromptClient:
         self._tell = tell
         self._lock = lock
         self._tickets = itertools.count(1)
+        self._untyped_presets: set[str] = set()
         self._rejected_presets: set[tuple[Question, str]] = set()
         self._doubted_presets: set[tuple[Question, str]] = set()  # they failed once, together with a code
+        # By task and host, so that one Esc ends a loop's hundred items and not just the first.
+        self._declined: WeakKeyDictionary[Cancellation, dict[Question, Refusal]] = WeakKeyDictionary()
 
     def credentials(self, host: str, cancellation: Cancellation) -> Credentials:
         return _Credentials(self, host, cancellation)
@@ -46,6 +51,8 @@ class PromptClient:
 
     def _get(self, ask: Ask, owner: object, cancellation: Cancellation) -> Grant:
         """If the grant is a trial, `owner` has taken the lock for it."""
+        if refusal := self._declined.get(cancellation, {}).get(ask.question):
+            raise refusal.error()
         try:
             reply = self._request(ask, cancellation)
             while isinstance(reply, LockStep):
@@ -57,6 +64,8 @@ class PromptClient:
             self._tell(Settle(ask.ticket, Verdict.UNTRIED))
             raise
         if isinstance(reply, Refusal):
+            if reply.declined:
+                self._declined.setdefault(cancellation, {})[ask.question] = reply
             raise reply.error()
         assert isinstance(reply, Grant)
         if reply.secret:
@@ -75,8 +84,9 @@ class PromptClient:
 
 
 class _Attempt:
-    def __init__(self, value: str, on_verdict: Callable[[Verdict], None]) -> None:
+    def __init__(self, value: str, on_verdict: Callable[[Verdict], None], *, trial: bool = False) -> None:
         self.value = value
+        self.trial = trial
         self._on_verdict = on_verdict
         self._unsettled = threading.Lock()
 
@@ -88,7 +98,7 @@ class _Attempt:
 class _Credentials:
     def __init__(self, client: PromptClient, host: str, cancellation: Cancellation) -> None:
         self._client = client
-        self._host = host
+        self.host = host
         self._cancellation = cancellation
         self._last: dict[Question, Attempt] = {}
         self._trials: set[int] = set()
@@ -96,18 +106,31 @@ class _Credentials:
 
     def obtain(self, question: Question, preset: str | None = None) -> Attempt:
         if not question.host:
-            question = structs.replace(question, host=self._host)
+            question = structs.replace(question, host=self.host)
         if earlier := self._last.get(question):
             earlier.settle(Verdict.REJECTED)  # unless it was settled: to be asked the same again is a rejection
         if not preset or question.kind not in _HAVE_VARIABLES:
-            attempt = self._from_broker(question, after_preset=False)
+            attempt = self._from_broker(question)
         elif (_without_words(question), preset) in self._client._rejected_presets:
             attempt = self._from_broker(question, after_preset=True)
-        else:
+        elif preset in self._client._untyped_presets:
             attempt = self._from_variable(question, preset)
+        else:
+            attempt = self._from_broker(question, preset=preset)
         self._last[question] = attempt
         self._codes += question.kind is QuestionKind.HOST_PROMPT
         return attempt
+
+    @contextmanager
+    def behind(self, host: str) -> Iterator[None]:
+        ticket = next(self._client._tickets)
+        self._client._tell(Follow(ticket, self.host, host))
+        self._cancellation.open_questions += 1
+        try:
+            yield
+        finally:
+            self._cancellation.open_questions -= 1
+            self._client._tell(Settle(ticket, Verdict.UNTRIED))
 
     def _from_variable(self, question: Question, preset: str) -> Attempt:
         """As in Ansible, a password variable goes straight to its host: it is not typed, so holds no typo."""
@@ -123,10 +146,14 @@ class _Credentials:
 
         return _Attempt(preset, on_verdict)
 
-    def _from_broker(self, question: Question, *, after_preset: bool) -> Attempt:
+    def _from_broker(self, question: Question, *, preset: str | None = None, after_preset: bool = False) -> Attempt:
         client, codes = self._client, self._codes
-        ask = Ask(next(client._tickets), self._host, question, after_preset=after_preset, trials=tuple(self._trials))
+        ticket, trials = next(client._tickets), tuple(self._trials)
+        ask = Ask(ticket, self.host, question, preset=preset, after_preset=after_preset, trials=trials)
         grant = client._get(ask, self, self._cancellation)
+        if grant.untyped:
+            client._untyped_presets.add(grant.value)
+            return self._from_variable(question, grant.value)
         if grant.trial:
             self._trials.add(ask.ticket)
 
@@ -136,9 +163,9 @@ class _Credentials:
             finally:
                 if grant.trial:
                     self._trials.discard(ask.ticket)
-                    client._lock.release(self, self._host)
+                    client._lock.release(self, self.host)
 
-        return _Attempt(grant.value, on_verdict)
+        return _Attempt(grant.value, on_verdict, trial=grant.trial)
 
 
 def _without_words(question: Question) -> Question:

@@ -6,7 +6,7 @@ that can be served, and opens, changes or closes dialogs to fit the rest. Equal 
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from msgspec import Struct, structs
 
@@ -15,7 +15,7 @@ from ..events import Event, QuestionAsked, QuestionClosed
 from ..questions import Question, QuestionKind, Verdict
 from . import wording
 from .keyring import Keyring
-from .messages import Ask, Grant, LockStep, Reply, Ticket
+from .messages import Ask, Follow, Grant, LockStep, Reply, Ticket
 from .passwords import PASSWORD_KINDS, Passwords, Pool, Secret
 
 
@@ -61,6 +61,7 @@ class Desk:
         self._no_prompt = no_prompt
         self._closed = False
         self._waiters: dict[Ticket, _Waiter] = {}
+        self._followers: dict[Ticket, Follow] = {}
         self._loans: dict[Ticket, _Loan] = {}
         self._dialogs: dict[Hashable, _Dialog] = {}
         self._last_id = 0
@@ -70,11 +71,18 @@ class Desk:
 
     def submit(self, worker: int, ask: Ask) -> None:
         ticket = (worker, ask.ticket)
+        if ask.preset is not None and ask.preset not in self.passwords.typed:
+            self._effects.append(SendReply(ticket, Grant(ask.preset, untyped=True)))
+            return
         waiter = self._waiters.setdefault(ticket, _Waiter(ticket, ask))
         waiter.ask, waiter.fetching_lock = ask, False
 
+    def follow(self, worker: int, follow: Follow) -> None:
+        self._followers[worker, follow.ticket] = follow
+
     def settle(self, ticket: Ticket, verdict: Verdict, *, with_code: bool = False) -> None:
         self._waiters.pop(ticket, None)
+        self._followers.pop(ticket, None)
         if (loan := self._loans.pop(ticket, None)) is None:
             return
         if loan.pool and loan.secret:
@@ -84,7 +92,7 @@ class Desk:
             self._wrong.add(loan.ask.question)
 
     def forget_worker(self, worker: int) -> None:
-        for ticket in [*self._waiters, *self._loans]:
+        for ticket in [*self._waiters, *self._followers, *self._loans]:
             if ticket[0] == worker:
                 self.settle(ticket, Verdict.UNTRIED)
 
@@ -120,12 +128,17 @@ class Desk:
             self._close(key, "withdrawn")
         for key, waiters in groups.items():
             self._show(key, waiters)
-        waiting = {waiter.ask.host for waiter in self._waiters.values() if waiter.kept_waiting} - {""}
+        waiting = set(self._hosts(waiter for waiter in self._waiters.values() if waiter.kept_waiting))
         changes: list[Effect] = [HostWaits(host, host in waiting) for host in sorted(waiting ^ self._waiting_hosts)]
         self._waiting_hosts = waiting
         # Replies go last, so that nothing a host does with an answer is seen before its dialog closes.
         effects, self._effects = self._effects, []
         return sorted(effects + changes, key=lambda effect: isinstance(effect, SendReply))
+
+    def _hosts(self, waiters: Iterable[_Waiter]) -> tuple[str, ...]:
+        hosts = dict.fromkeys(waiter.ask.host for waiter in waiters if waiter.ask.host)
+        behind = [follow.host for follow in self._followers.values() if follow.leader in hosts]
+        return tuple(hosts | dict.fromkeys(behind))
 
     def _turn(self, waiter: _Waiter) -> tuple[bool, bool]:
         """Whoever is already fetching the lock goes first, then the host that the dialog named."""
@@ -199,12 +212,11 @@ class Desk:
         if dialog is None:
             self._last_id += 1
         question = waiters[0].ask.question
-        hosts = tuple(dict.fromkeys(waiter.ask.host for waiter in waiters if waiter.ask.host))
         shown = QuestionAsked(
             dialog.shown.id if dialog else self._last_id,
             question,
             wording.title(question),
-            hosts,
+            self._hosts(waiters),
             self._rejected(key, waiters[0].ask),
             at=0.0,
         )
@@ -250,6 +262,8 @@ class Desk:
                 self._wrong.add(key)
         elif not question.choices or value in question.choices:
             self._wrong.discard(question)
+            if question.kind is not QuestionKind.HOST_PROMPT:
+                self.passwords.typed.add(value)
             for waiter in waiters:
                 if question.kind is QuestionKind.HOST_PROMPT:
                     self._loans[waiter.ticket] = _Loan(waiter.ask)

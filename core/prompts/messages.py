@@ -19,9 +19,21 @@ class Ask(Struct, frozen=True):
     host: str  # the one that waits; under `delegate_to`, not the one in the question
     question: Question
     envelope: bytes | None = None  # what a vault password must open
+    preset: str | None = None  # this host's password variable, which may hold what was typed for a `vars_prompt`
     after_preset: bool = False  # this host's password variable was rejected
     trials: tuple[int, ...] = ()  # the connection's unsettled trials, for which it holds the lock
     took_lock: bool = False  # it comes again, after `LockStep.TAKE`
+
+    def __repr__(self) -> str:
+        return f"Ask({self.ticket}, {self.question})"
+
+
+class Follow(Struct, frozen=True):
+    """Until its ticket is settled, `host` waits for a connection that `leader` is making."""
+
+    ticket: int
+    host: str
+    leader: str
 
 
 class Settle(Struct, frozen=True):
@@ -36,6 +48,7 @@ class Grant(Struct, frozen=True):
     value: str
     secret: bool = True
     trial: bool = False  # the lock stays held until it is settled
+    untyped: bool = False  # it is the host's own password variable, whose verdict the broker need not hear
 
     def __repr__(self) -> str:
         return f"Grant(trial={self.trial})"
@@ -45,6 +58,7 @@ class Refusal(Struct, frozen=True):
     message: str
     hint: str = ""
     nobody: bool = False
+    declined: bool = False
 
     def error(self) -> UnansweredError:
         return (NobodyToAskError if self.nobody else UnansweredError)(self.message, hint=self.hint)

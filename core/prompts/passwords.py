@@ -9,8 +9,10 @@ form a *pool*, which has one dialog. All places of a login start in one pool, an
   The password is then held back from the places that remain, until the operator releases it.
 - In a side pool every host has a failed attempt behind it, so each new place is a trial there.
 - No place is sent a value that it has rejected.
+- A password variable that holds a typed value follows the same rules, in a pool of its own.
 - When a password and a one-time code fail together, the host does not say which was wrong. A proven password
   is then given one more try, and any other is asked for again, but may be typed again.
+- A trial at which the host hangs up without a verdict counts likewise.
 """
 
 from __future__ import annotations
@@ -21,7 +23,7 @@ from ..questions import Question, QuestionKind, Verdict
 from .messages import Ask, Ticket
 
 PASSWORD_KINDS = frozenset({QuestionKind.BECOME, QuestionKind.SSH_PASSWORD, QuestionKind.PASSPHRASE})
-_PRESET = "preset"  # the side pool of the places that rejected their password variable
+_PRESET = object()  # the side pool of the places that rejected their password variable
 
 Login = tuple[QuestionKind, str, str]
 
@@ -84,6 +86,7 @@ class Pool:
 class Passwords:
     def __init__(self) -> None:
         self._given: dict[QuestionKind, Secret] = {}  # -k, -K and their files: for every login of the kind
+        self.typed: set[str] = set()  # for `vars_prompt` and `pause`
         self._places: dict[tuple[Login, str, str], Place] = {}
         self._pools: dict[tuple[Login, Hashable], Pool] = {}
         # What an address accepted, for the next host behind the same jump host. None once it has also
@@ -100,10 +103,11 @@ class Passwords:
         login, side = _login(ask.question), self._place(ask.question).side
         if side is None and ask.after_preset:
             side = _PRESET
-        if (login, side) not in self._pools:
-            given = self._given.get(ask.question.kind) if side is None else None
-            self._pools[login, side] = Pool(side, [given] if given else [])
-        return self._pools[login, side]
+        key = (login, ask.preset if side is None else side)
+        if key not in self._pools:
+            given = Secret(ask.preset, shared=True) if ask.preset else self._given.get(ask.question.kind)
+            self._pools[key] = Pool(side, [given] if given and side is None else [])
+        return self._pools[key]
 
     def choose(self, ask: Ask) -> tuple[Secret, bool] | None:
         """The password for this place and whether it is a trial, or None if the operator must be asked."""
@@ -111,7 +115,7 @@ class Passwords:
         if place.secret:
             return place.secret, not place.secret.proven
         known = self._by_address.get((_login(question), question.subject))
-        if known and pool.side is None and known.value not in place.rejected:
+        if known and pool.side is None and not ask.preset and known.value not in place.rejected:
             return known, False
         secret = pool.secret
         if secret is None or secret.held_back or secret.value in place.rejected:
@@ -133,6 +137,8 @@ class Passwords:
         question, place = ask.question, self._place(ask.question)
         host = question.host or ask.host or question.subject
         address = (_login(question), question.subject)
+        if verdict is Verdict.UNCLEAR:
+            verdict, with_code = Verdict.REJECTED, True
         if verdict is Verdict.ACCEPTED:
             secret.accepted_by = secret.accepted_by or host
             place.secret, place.code_blamed, pool.failures = secret, False, 0
@@ -158,6 +164,7 @@ class Passwords:
         """A fresh start for another run, which keeps what hosts have accepted."""
         kept = Passwords()
         kept._given = {kind: secret for kind, secret in self._given.items() if secret.proven}
+        kept.typed = set(self.typed)
         kept._by_address = dict(self._by_address)
         for key, place in self._places.items():
             if place.secret and place.secret.proven:

@@ -59,7 +59,7 @@ def caution(question: Question, pool: Pool) -> str:
 
 
 def declined(question: Question) -> Refusal:
-    return Refusal(f"{_lack(question)}: the question was declined.")
+    return Refusal(f"{_lack(question)}: the question was declined.", declined=True)
 
 
 def ended(question: Question) -> Refusal:

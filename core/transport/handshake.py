@@ -42,6 +42,7 @@ class Prompter:
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
         self.pending: list[tuple[Question, Attempt]] = []
+        self.carried: dict[Question, Attempt] = {}  # unsettled since the program's last start, to be given again
         self.answers = 0
         self.waited = False  # for a person or the lock, maybe longer than the other side did
 
@@ -54,7 +55,7 @@ class Prompter:
 
     def obtain(self, question: Question, preset: str | None = None) -> str:
         began = time.monotonic()
-        attempt = self.caller.credentials.obtain(question, preset)
+        attempt = self.carried.pop(question, None) or self.caller.credentials.obtain(question, preset)
         self.pending.append((question, attempt))
         self.answers += 1
         self.waited |= time.monotonic() - began > _LONG_WAIT_SECONDS

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager, nullcontext
 
 from msgspec import structs
 
@@ -33,17 +34,22 @@ class _Start:
 
     def __init__(self, caller: Caller, changed: threading.Condition) -> None:
         self.caller = caller
-        self.asking = False
+        self.host = caller.credentials.host
+        self.prompted = False
+        self.asking = False  # for what no variable supplies
         self.done = False
         self.error: CallboardError | None = None
         self._changed = changed
 
     def obtain(self, question: Question, preset: str | None = None) -> Attempt:
-        if preset is None:
-            with self._changed:
-                self.asking = True
-                self._changed.notify_all()
+        with self._changed:
+            self.prompted = True
+            self.asking |= preset is None
+            self._changed.notify_all()
         return self.caller.credentials.obtain(question, preset)
+
+    def behind(self, host: str) -> AbstractContextManager[None]:
+        return self.caller.credentials.behind(host)
 
     def speaks_for(self, other: Caller) -> bool:
         ours, theirs = self.caller.context, other.context
@@ -116,7 +122,8 @@ class Seats:
     def _await_start(self, key: Hashable, caller: Caller) -> Seat | None:
         """Local hosts share agents, but each asks for itself, so that the operator sees all who are waiting."""
         while (start := self._starts.get(key)) and (start.speaks_for(caller) or not start.asking):
-            with caller.cancellation.on_cancel(self._wake):
+            behind = caller.credentials.behind(start.host) if start.prompted else nullcontext()
+            with behind, caller.cancellation.on_cancel(self._wake):
                 self._changed.wait()
             caller.cancellation.check()
             if seat := self._existing(key):

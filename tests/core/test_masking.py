@@ -97,3 +97,11 @@ def test_a_stream_is_masked_alike_wherever_it_is_cut(secrets, pieces):
     for secret in secrets:
         masking.add_secret(secret)
     assert streamed(pieces) == mask("".join(pieces))
+
+
+def test_a_long_list_of_lines_is_masked_like_a_short_one():
+    masking.add_secret("hunter2")
+    masking.add_secret("abc")
+    lines = ["hun", "ter2", "abcd"] * 1000
+    assert masking.mask(lines) is lines
+    assert masking.mask([*lines, "a hunter2", "abc", *lines]) == [*lines, "a ********", "********", *lines]

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -28,10 +29,15 @@ class Answers:
     As with the real broker, an untried answer comes back and a rejected preset does not. An answer may be a function.
     """
 
+    host = "host"
+
     def __init__(self, *answers):
         self.answers = list(answers)
         self.asked = []
         self.verdicts = []
+
+    def behind(self, host):
+        return nullcontext()
 
     def obtain(self, question, preset=None):
         self.asked.append(question)
@@ -48,7 +54,7 @@ class Answers:
             if verdict == "untried" and value != preset:
                 self.answers.insert(0, value)
 
-        return SimpleNamespace(value=value, settle=settle)
+        return SimpleNamespace(value=value, trial=False, settle=settle)
 
 
 def make_pool(folder=None, settings=None):

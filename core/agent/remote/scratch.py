@@ -15,13 +15,13 @@ class Scratch:
         parents = [_expand(remote_tmp), os.environ.get("TMPDIR"), "/var/tmp", "/tmp", "/dev/shm", os.getcwd()]
         self._candidates = [os.path.join(os.path.abspath(parent), name) for parent in parents if parent]
 
-    def path(self) -> str:
+    def path(self, *, for_programs: bool = True) -> str:
         for candidate in self._candidates:
             if _is_ours(candidate):
                 return candidate
         reasons = []
         # Scripts are run from here, so a noexec mount is the last resort.
-        for candidate in sorted(self._candidates, key=_forbids_programs):
+        for candidate in sorted(self._candidates, key=_forbids_programs) if for_programs else self._candidates:
             try:
                 if candidate == self._candidates[0]:
                     os.makedirs(os.path.dirname(candidate), 0o700, exist_ok=True)

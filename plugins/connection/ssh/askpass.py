@@ -44,16 +44,14 @@ class Askpass:
 
     def __init__(self) -> None:
         try:
-            self.folder = Scratch("/tmp").path()  # a socket's path must be short
+            self.folder = Scratch("/tmp").path(for_programs=False)  # a socket's path must be short
             guardian.remove_at_exit(self.folder)
-            self._program = os.path.join(self.folder, "askpass")
             self._listener = socket.socket(socket.AF_UNIX)
             self._listener.bind(os.path.join(self.folder, "socket"))
             self._listener.listen(1024)
             client = os.path.join(os.path.dirname(__file__), "askpass_client.py")
             command = shlex.join([sys.executable, "-IS", client, self._listener.getsockname()])
-            with open(os.open(self._program, os.O_WRONLY | os.O_CREAT, 0o700), "w") as file:
-                file.write(f'#!/bin/sh\nexec {command} "$@"\n')
+            self._program = _make_program(self.folder, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
         except OSError as error:
             raise CallboardError(f"Could not make the private folder that ssh's questions need: {error}") from None
         self._lock = threading.Lock()
@@ -106,6 +104,18 @@ class Askpass:
             prompts.append(prompt)
         process.deliver(KNOCK, b"")
         return True
+
+
+def _make_program(folder: str, script: bytes) -> str:
+    """Hardened systems mount /tmp noexec, and an ssh that cannot run its askpass tries empty passwords."""
+    path = os.path.join(folder, "askpass")
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o700), "wb") as file:
+        file.write(script)
+    if os.access(path, os.X_OK) or not hasattr(os, "memfd_create"):
+        return path
+    descriptor = os.memfd_create("askpass")
+    os.write(descriptor, script)
+    return f"/proc/{os.getpid()}/fd/{descriptor}"
 
 
 def _peer_pid(channel: socket.socket) -> int:

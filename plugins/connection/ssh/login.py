@@ -7,12 +7,13 @@ import re
 import shlex
 import subprocess
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from ....core import display
 from ....core.errors import CallboardError, UnansweredError, UnreachableError
-from ....core.questions import Question, QuestionKind, Verdict
+from ....core.questions import Attempt, Question, QuestionKind, Verdict
 from ....core.transport.handshake import AgainError, EndedError, Handshake
 from ....core.transport.plugins import Caller
 from ....core.transport.process import Process
@@ -49,6 +50,7 @@ class Login:
         self._command_line = command_line
         self._settings = settings
         self._caller = caller
+        self._carried: dict[Question, Attempt] = {}
 
     def run(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
         """Nothing of a task has been sent by then, so to try again is always safe."""
@@ -82,18 +84,22 @@ class Login:
         display.verbose(4, f"<{context.address}> SSH: EXEC {shlex.join(argv)}")
         has_flag = settings.ask_pass or bool(settings.connection_password_file)
         prompter = SshPrompter(self._caller, self._is_destination, has_password_flag=has_flag)
-        process = askpass().start(partial(start_ssh, argv, context.silence_timeout), prompter.prompts)
-        _at_prompts.add(prompter)
-        try:
-            return process, wait(Handshake(process, prompter))
-        except EndedError as ended:
-            self._judge(prompter, ended)
-            raise
-        finally:
-            _at_prompts.discard(prompter)
-            askpass().release(process)
+        carried, self._carried = self._carried, {}
+        prompter.carried = dict(carried)
+        with ExitStack() as tidy:
+            for attempt in carried.values():
+                tidy.callback(attempt.settle, Verdict.UNTRIED)
+            process = askpass().start(partial(start_ssh, argv, context.silence_timeout), prompter.prompts)
+            tidy.callback(askpass().release, process)
+            _at_prompts.add(prompter)
+            tidy.callback(_at_prompts.discard, prompter)
+            try:
+                return process, wait(Handshake(process, prompter))
+            except EndedError as ended:
+                self._judge(prompter, ended, was_carried=bool(carried))
+                raise
 
-    def _judge(self, prompter: SshPrompter, ended: EndedError) -> None:
+    def _judge(self, prompter: SshPrompter, ended: EndedError, *, was_carried: bool) -> None:
         """Settle the answers that were open when ssh ended. Raises if there is more to say than that it ended."""
         if _NO_WAY_ON.search(ended.said) or (ended.rc is not None and 0 <= ended.rc < SSH_FAILURE):
             prompter.settle(Verdict.ACCEPTED)
@@ -103,8 +109,24 @@ class Login:
                 raise AgainError
             if prompter.unanswered:
                 raise prompter.unanswered
+        elif ended.rc == SSH_FAILURE and (trials := self._password_trials(prompter)):
+            # Some servers hang up at a wrong password, and all do after a long wait. A new login tells which it
+            # was, and keeps the lock meanwhile, so that no other host tries the password.
+            if prompter.waited and not was_carried:
+                self._carried = trials
+                prompter.pending = [entry for entry in prompter.pending if entry[0] not in trials]
+            prompter.settle(Verdict.UNCLEAR, trials.__contains__)
+            prompter.settle(Verdict.UNTRIED)
+            raise AgainError
         elif prompter.settle(Verdict.UNTRIED) and prompter.waited and not _CHANGED_KEY.search(ended.said):
             raise AgainError(gave_up=True)  # the server, or ssh's own timeout, gave up while we waited
+
+    def _password_trials(self, prompter: SshPrompter) -> dict[Question, Attempt]:
+        return {
+            asked: attempt
+            for asked, attempt in prompter.pending
+            if attempt.trial and asked.kind is QuestionKind.SSH_PASSWORD and self._is_destination(asked.subject)
+        }
 
     def _is_to_blame(self, asked: Question, said: str) -> bool:
         if asked.kind is QuestionKind.HOST_KEY:

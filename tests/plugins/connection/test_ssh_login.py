@@ -1,5 +1,6 @@
 import socket
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -186,3 +187,22 @@ def test_ssh_understands_the_options_in_ansibles_order():
         *("hostname ::1", "user CORP\\ann lee", "port 2022", 'identityfile /keys/my "key"', "forwardagent yes"),
         *("stricthostkeychecking false", "serveraliveinterval 7", "connecttimeout 3", "controlmaster false"),
     }
+
+
+ASK_ONCE = """
+from collections import deque
+from callboard.core.cancellation import Cancellation
+from callboard.core.transport.process import Process
+from callboard.plugins.connection.ssh.askpass import askpass
+
+prompts = deque()
+asker = askpass().start(lambda: Process([askpass().environment()["SSH_ASKPASS"], "Well?"]), prompts)
+asker.read(Cancellation())
+prompts[0].reply(prompts[0].text + " Yes")
+print(asker.read(Cancellation())[1].decode())
+"""
+
+
+def test_askpass_runs_though_every_temporary_folder_is_noexec(machine):
+    harden = "for d in /tmp /var/tmp /dev/shm; do mount --bind $d $d; mount -o remount,bind,noexec $d; done; cd /tmp"
+    assert machine.run(f"unshare --mount sh -ec '{harden}; {sys.executable} -'", ASK_ONCE).strip() == "Well? Yes"
