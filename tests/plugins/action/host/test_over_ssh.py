@@ -130,3 +130,25 @@ def test_a_full_disk_leaves_the_old_file_whole(play, project, machine):  # noqa:
         assert machine.run(f"ls -A {disk}; cat {disk}/file") == "file\nold\n"
     finally:
         machine.run(f"umount {disk}")
+
+
+def test_files_travel_both_ways_as_another_unprivileged_user(play, project, machine):  # noqa: F811
+    machine.add_user("app")
+    machine.write("/etc/sudoers.d/plain", "plain ALL=(app) NOPASSWD: ALL\n", "440")
+    large = project.write("files/large", os.urandom(1 << 20))
+    project.write("files/who.sh", "#!/bin/sh\nid -un\n")
+    play("""
+        - become: true
+          become_user: app
+          block:
+            - {copy: {src: large, dest: ~/large, mode: "0600", validate: test -s %s}, register: copied}
+            - fetch: {src: ~/large, dest: back/, flat: true}
+            - {script: who.sh, register: who}
+            - {copy: {content: x, dest: /etc/refused}, register: refused, ignore_errors: true}
+        - {fetch: {src: "{{ copied.dest }}", dest: stolen}, register: unreadable, ignore_errors: true}
+        - assert:
+            that:
+              - copied.owner == 'app' and who.stdout_lines == ['app']
+              - refused.msg == 'Destination /etc not writable' and 'not readable' in unreadable.msg
+    """)
+    assert (project.path / "back/large").read_bytes() == large.read_bytes()
