@@ -94,7 +94,7 @@ class RunningTask:
         if self.async_seconds and self.previewing:
             return {"skipped": True, "msg": "An async task has no check mode."}
         if self.async_seconds and self.plugin and not self.plugin.supports_async:
-            raise CallboardError(f"This action ({self.action}) does not support async.")
+            return {"failed": True, "msg": f"This action ({self.action}) does not support async."}
         result = self._dispatch(self.plugin, self.action, self.collections)
         if not self.async_seconds or result.get("failed") or "ansible_job_id" not in result:
             return result

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from ..prompts import PromptBroker
 
 WAITING_HOSTS_LIMIT = 100  # how many hosts that wait for a person give their `forks` slot back
+STUCK_WORKER_SECONDS = 8
 _DROPPED = "The operator dropped this host."
 
 
@@ -120,6 +121,9 @@ class TaskQueueManager:
         for number, job in self.running.items():
             if job.host == host and job.worker:
                 job.worker.send(Cancel(number, reason))
+                timer = threading.Timer(STUCK_WORKER_SECONDS, self.post, [partial(self._kill_if_stuck, number)])
+                timer.daemon = True
+                timer.start()
 
     def drop(self, host: str) -> None:
         self._dropped.add(host)
@@ -129,6 +133,7 @@ class TaskQueueManager:
 
     def close(self) -> None:
         """Tasks that still run, after an error, are given their time: killing one could leave a host half changed."""
+        self.steering.hold = False
         self.broker.close()
         while self.running:
             self._inbox.get()()
@@ -154,6 +159,11 @@ class TaskQueueManager:
         for number, job in list(self.running.items()):
             if job.worker is worker:
                 self.on_result(number, failure_report(reason, job.task.origin))
+
+    def _kill_if_stuck(self, number: int) -> None:
+        """A worker that does not even answer a cancellation is in one long C call, such as a regular expression."""
+        if (job := self.running.get(number)) and job.worker:
+            self.pool.kill(job.worker)
 
     def _attend(self) -> None:
         while not self._inbox.empty():

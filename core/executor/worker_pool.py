@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import time
 
 from ..events import WorkerEnded, WorkerStarted
@@ -47,6 +48,10 @@ class WorkerPool:
         if seat not in self._seated:
             self._seated[seat] = self._start()
         return self._seated[seat]
+
+    def kill(self, worker: WorkerHandle) -> None:
+        if worker in self.alive:  # Until it is buried, its pid cannot be another process's.
+            os.kill(worker.pid, signal.SIGKILL)
 
     def bury(self, worker: WorkerHandle, *, expected: bool = False) -> str:
         """Clear up after a worker, and say how it ended."""

@@ -75,12 +75,12 @@ class _Lockstep:
         failed = {job.host for job, report in results if report.status is Status.FAILED and not report.ignore}
         failed.update(batch.includes.load())
         gone = any(report.status is Status.UNREACHABLE and not report.ignore for _, report in results)
-        if (failed or gone) and batch.keyword(task, "any_errors_fatal", hosts[0], batch.settings.any_errors_fatal):
+        # As in Ansible, a failed `run_once` fails the others twice, which takes them past the nearest rescue.
+        fatal_for_all = once or batch.keyword(task, "any_errors_fatal", hosts[0], batch.settings.any_errors_fatal)
+        if (failed or gone) and fatal_for_all:
             self._fail_others(failed)
-            if not batch.active_hosts():
+            if not batch.active_hosts() and not once:
                 batch.emit(NoHostsLeft())
-        elif failed and run_once:
-            return set(batch.hosts)
         return failed
 
     def _too_many_lost(self, failed: set[str]) -> bool:

@@ -118,3 +118,22 @@
         tasks:
           - debug: {msg: "{{ [ansible_env.EARLY, ansible_env.LATE is defined] }}"}
           - {shell: echo $LATE $A $B > out/env, environment: [{A: true}, {B: null}]}
+- name: a-task-that-runs-once-stops-every-host
+  args: [-i hosts pause.yml, -i hosts lost.yml, -i hosts rescued.yml]
+  files:
+    hosts: *three
+    pause.yml: "- {hosts: all, gather_facts: false, tasks: [pause: {seconds: x}, debug: ]}\n"
+    lost.yml: |
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - {ping: , run_once: true, vars: {ansible_connection: ssh, ansible_host: 127.0.0.1, ansible_port: 1}}
+          - {name: not reached, debug: }
+    rescued.yml: |
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - block: [{fail: , run_once: true}]
+            rescue: [{name: rescue, debug: {var: ansible_play_hosts}}]
+          - {name: after, debug: }
+      - {name: later, hosts: all, gather_facts: false, tasks: [debug: ]}

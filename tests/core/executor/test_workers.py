@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from callboard.core import display
+from callboard.core.commands import CancelTask
 from callboard.core.events import HostStarted, Output, PluginLoaded, Status, WorkerEnded, WorkerStarted
 from callboard.core.executor.messages import PluginLoaderSend
 from callboard.core.executor.results_thread import ResultsThread
@@ -227,3 +228,18 @@ def test_a_flood_of_live_output_is_cut_and_the_result_is_whole(drive):
     live = "".join(event.text for event in run.seen(Output))
     assert "not shown" in live
     assert live.endswith("400000\n")
+
+
+def test_a_worker_that_cannot_answer_a_cancellation_is_replaced(drive):
+    run = drive(
+        """
+        - hosts: a
+          gather_facts: false
+          tasks:
+            - {name: stuck, debug: {msg: "{{ item is match('(a+)+b') }}"}, loop: ["{{ 'a' * 80 }}"]}
+        """
+    )
+    run.expect(PluginLoaded, kind="test")
+    run.send(CancelTask("a"))
+    assert run.result("stuck", "a").status is Status.FAILED
+    assert run.finish().exit_code == 2
