@@ -100,7 +100,8 @@ class CallboardApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded:
             self._right_of_way.claim()
-            if event.time < self.board_screen.dialogs.guard_until and getattr(event, "key", "") != "ctrl+c":
+            harmless = ("ctrl+c", "q") if self._monitor.board.ended else ("ctrl+c",)
+            if event.time < self.board_screen.dialogs.guard_until and getattr(event, "key", "") not in harmless:
                 return
         await super().on_event(event)
 

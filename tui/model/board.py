@@ -193,7 +193,8 @@ class Board:
 
     def _retrying(self, event: events.Retrying) -> None:
         step = self._step(self._host(event.host), event.task_id, event.at)
-        step.note = f"retry {event.attempt}/{event.attempt + event.retries_left}"
+        later = max(0, event.retries_left - 1)  # the retry that now begins is among those left
+        step.note = f"retry {event.attempt}/{event.attempt + later}"
         step.summary = cause(event.result, "") or step.summary
 
     def _async_polled(self, event: events.AsyncPolled) -> None:

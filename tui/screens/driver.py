@@ -40,7 +40,7 @@ class TerminalDriver(LinuxDriver):
         return self.input_tty and not os.isatty(self.fileno)
 
     def start_application_mode(self) -> None:
-        super().start_application_mode()
+        super().start_application_mode()  # type: ignore[no-untyped-call]
         self.write(_SAVE_TITLE)
 
     def stop_application_mode(self) -> None:

@@ -25,8 +25,8 @@ class Pacer:
 
     def is_due(self) -> bool:
         monitor, board, now = self._monitor, self._monitor.board, time.monotonic()
-        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering)
-        urgent += (monitor.inspector and monitor.inspector.revision,)
+        inspected = monitor.inspector.revision if monitor.inspector else 0
+        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering, inspected)
         second = int(monitor.now - board.started.at) if board.started and not board.ended else int(now)
         waits = board.questions or board.proposals or all(board.hosts[name].held for name in board.running)
         moves = board.revision != self._revision or not waits

@@ -21,6 +21,7 @@ _MOST_GROUPS = 100
 _MOST_ITEMS_IN_FULL = 200
 _NOT_KEPT = "This result was not kept: it left the cache, and the run has no journal."
 _EXIT_STATUS = "non-zero return code"
+_EXCERPT = re.compile(r"\s*(?:\d+ \||\^?$)")
 _TEMPLATE = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})")
 _KEY = re.compile(r"(\s*(?:- )?)([\w.-]+)(:(?: |$))")
 _SAID_ELSEWHERE = ("msg", "stdout", "stderr", "rc", "cmd", "start", "end", "delta")
@@ -62,7 +63,8 @@ def _cause(monitor: Monitor, step: Step, error: str, result: Mapping[str, Any]) 
     place = f"{task.path}:{task.line}"
     said, _, origin = error.partition("\nOrigin: ")
     # The task's own first line says nothing new; the line of a template or of one argument does.
-    origin = "" if origin.startswith(f"{place}:") and origin.count("\n") <= 2 else origin
+    if origin.startswith(f"{place}:") and "Origin: " not in origin:
+        origin = "\n".join([place, *(row for row in origin.split("\n")[1:] if not _EXCERPT.match(row))])
     said, message = without_preamble(said.strip()), without_preamble(str(result.get("msg") or "").strip())
     for text in [said] if message in said else [message] if said in message else [message, said]:
         first, _, rest = text.partition("\n")

@@ -136,6 +136,18 @@ def test_all_output_together_stays_within_its_budget(run, monkeypatch):
     assert kept == list(run.hosts[-3:])
 
 
+def test_a_row_names_the_item_or_the_retry_that_it_is_on(run):
+    board = follow(run)
+    run.begin(1)
+    run.emit(e.ItemStarted, "db-01", 1, "shop.example.org", 3, 9)
+    run.emit(e.Retrying, "db-02", 1, 2, 2, {"rc": 1, "stderr": "not yet"})
+    steps = [board().running[host] for host in ("db-01", "db-02")]
+    assert [(step.note, step.summary) for step in steps] == [
+        ("3/9", "shop.example.org"),
+        ("retry 2/3", "rc 1 · not yet"),
+    ]
+
+
 def test_a_long_loop_keeps_its_late_failure(run):
     board = follow(run)
     run.begin(1, ["db-01"])

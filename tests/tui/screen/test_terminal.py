@@ -46,7 +46,7 @@ def test_a_run_is_inspected_left_and_replayed_without_colour(project):
         assert terminal.recap["b"]["failed"] == 1
         assert "[b]red[/b]" in "".join(board)
         assert b"\x1b]0;owned" not in terminal.bytes
-        assert not re.search(rb"\x1b\[(?:[0-9;]*;)?(?:[349][0-8]|10[0-7])[;m]", terminal.bytes)
+        assert not re.search(rb"\x1b\[(?:[0-9;]*;)?(?:[349][0-8]|10[0-7])(?:;[0-9;]*)?m", terminal.bytes)
     with Terminal.callboard(project, "replay") as terminal:
         terminal.see("Finished")
         assert terminal.screen.splitlines()[2:7] == board
