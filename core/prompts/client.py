@@ -73,7 +73,8 @@ class PromptClient:
         return reply
 
     def _get_locked(self, ask: Ask, owner: object, cancellation: Cancellation) -> Any:
-        self._lock.acquire(owner, ask.host, cancellation)
+        with _off_the_clock(cancellation):  # the holder may be waiting for a one-time code
+            self._lock.acquire(owner, ask.host, cancellation)
         reply = None
         try:
             reply = self._request(structs.replace(ask, took_lock=True), cancellation)
@@ -125,11 +126,10 @@ class _Credentials:
     def behind(self, host: str) -> Iterator[None]:
         ticket = next(self._client._tickets)
         self._client._tell(Follow(ticket, self.host, host))
-        self._cancellation.open_questions += 1
         try:
-            yield
+            with _off_the_clock(self._cancellation):
+                yield
         finally:
-            self._cancellation.open_questions -= 1
             self._client._tell(Settle(ticket, Verdict.UNTRIED))
 
     def _from_variable(self, question: Question, preset: str) -> Attempt:
@@ -166,6 +166,16 @@ class _Credentials:
                     client._lock.release(self, self.host)
 
         return _Attempt(grant.value, on_verdict, trial=grant.trial)
+
+
+@contextmanager
+def _off_the_clock(cancellation: Cancellation) -> Iterator[None]:
+    """A task's `timeout` does not count a wait for a person."""
+    cancellation.open_questions += 1
+    try:
+        yield
+    finally:
+        cancellation.open_questions -= 1
 
 
 def _without_words(question: Question) -> Question:

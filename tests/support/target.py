@@ -4,9 +4,9 @@ import atexit
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
-from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest

@@ -47,11 +47,11 @@ def test_a_link_that_closed_between_tasks_is_made_again(server, pool):
 
 
 def test_a_silent_host_is_noticed_and_a_quiet_command_is_left_alone(server, pool):
-    target = make_target(pool, server.variables("ann", callboard_silence_timeout=5))
-    agent = int(shell(target, "sleep 7; echo $PPID"))
+    target = make_target(pool, server.variables("ann", callboard_silence_timeout=3))
+    agent = int(shell(target, "sleep 4; echo $PPID"))
     os.kill(agent, signal.SIGSTOP)
     try:
-        with pytest.raises(UnreachableError, match="sent nothing for 5 seconds"):
+        with pytest.raises(UnreachableError, match="sent nothing for 3 seconds"):
             probe(target, "echo", options={"payload": os.urandom(10_000_000)})
     finally:
         os.kill(agent, signal.SIGCONT)
