@@ -64,6 +64,8 @@ class Batch:
         self.ends_play = False
         self.ends_run = False
         self._added_before = len(self.variables.added_hosts)  # a host added in a play is listed in it, but does not run
+        # On the way out of a failed block. As in Ansible, one more failure does nothing until the host has moved.
+        self._leaving: set[str] = set()
         self._steps: Counter[str] = Counter()
         self.progress_changed()
 
@@ -83,6 +85,7 @@ class Batch:
 
     def move(self, host: str, step: Step) -> None:
         self.cursors[host] = step.cursor
+        self._leaving.discard(host)
         if step.cursor.block.flush:
             self.handlers.mark_run(host, step.task)
 
@@ -158,7 +161,11 @@ class Batch:
         """Returns whether a rescue takes the failure."""
         cursor = self.cursors[host]
         rescued = cursor is not None and play_iterator.would_be_rescued(cursor)
-        self.cursors[host] = play_iterator.fail(cursor)
+        if host in self._leaving:
+            return rescued
+        after = self.cursors[host] = play_iterator.fail(cursor)
+        if cursor and after and after.block is not cursor.block:
+            self._leaving.add(host)
         if not rescued:
             self.tally.failed.add(host)
             self.progress_changed()

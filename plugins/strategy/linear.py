@@ -75,7 +75,7 @@ class _Lockstep:
         failed = {job.host for job, report in results if report.status is Status.FAILED and not report.ignore}
         failed.update(batch.includes.load())
         gone = any(report.status is Status.UNREACHABLE and not report.ignore for _, report in results)
-        # As in Ansible, a failed `run_once` fails the others twice, which takes them past the nearest rescue.
+        # As in Ansible, a failed `run_once` fails the others twice, which takes them past its block's rescue.
         fatal_for_all = once or batch.keyword(task, "any_errors_fatal", hosts[0], batch.settings.any_errors_fatal)
         if (failed or gone) and fatal_for_all:
             self._fail_others(failed)
