@@ -42,7 +42,6 @@ class Board:
         self.tails = Tails()
         self.engine = Engine()
         self.revision = 0
-        self._groups: dict[str, tuple[str, ...]] = {}
         self._asking: set[str] = set()
         self._questions_changed = False
         self._handlers: dict[type, Callable[[Any], None]] = {
@@ -135,9 +134,7 @@ class Board:
 
     def _hosts_described(self, event: events.HostsDescribed) -> None:
         for name, groups in event.groups.items():
-            self._groups[name] = groups
-            if name in self.hosts:
-                self.hosts[name].groups = groups
+            self._host(name).groups = groups
 
     def _play_started(self, event: events.PlayStarted) -> None:
         play = self.play
@@ -304,7 +301,7 @@ class Board:
     def _host(self, name: str) -> Host:
         host = self.hosts.get(name)
         if host is None:
-            host = self.hosts[name] = Host(name, self._groups.get(name, ()))
+            host = self.hosts[name] = Host(name)
         return host
 
     def _new_task(self, info: TaskInfo) -> Task:

@@ -86,7 +86,7 @@ class HostList(RowList[Host]):
         words, role = self._last_words(host, step)
         if words.startswith("/") and " " not in words:
             words = fit_path(words, room - task_width)
-        return line + crop([("slow · " * slow, "changed"), (words, role)], room - task_width)
+        return line + crop([(("slow · " if words else "slow") * slow, "changed"), (words, role)], room - task_width)
 
     def _strip(self, host: Host, width: int) -> list[Span]:
         marks = bytes(host.marks) + bytes(host.ahead)

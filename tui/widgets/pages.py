@@ -41,7 +41,7 @@ def output_page(monitor: Monitor, step: Step, *, alone: bool = True) -> Iterator
     if not (failed and len(printed) == 1 and step.summary.endswith(plain(printed[0]))):
         yield from printed
     if outcome and outcome.no_log:
-        yield note("Hidden by no_log.")
+        yield from () if failed else [note("Hidden by no_log.")]
     elif outcome and outcome.always_show and not step.items:
         fields = shown_fields(result)
         if failed:
