@@ -13,10 +13,12 @@ _LONGEST_INTEGER_BITS = 14_000  # Python refuses to write a longer one in decima
 def to_plain(value: Any) -> Any:
     if type(value) in _READY:
         return value
+    if isinstance(value, str):
+        return str(value)
     if isinstance(value, int):
         return int(value) if value.bit_length() < _LONGEST_INTEGER_BITS else hex(value)
-    if isinstance(value, Mapping):
-        return {key if type(key) is str else _key(key): to_plain(item) for key, item in value.items()}
+    if isinstance(value, (dict, Mapping)):  # dict first: the abstract check is slow
+        return {str(key) if isinstance(key, str) else _key(key): to_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
         return [to_plain(item) for item in value]
     if isinstance(value, date | time):

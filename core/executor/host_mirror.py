@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable
 
 from ..variables.assembly import Assembler, RunVariables
@@ -9,7 +10,7 @@ from ..variables.host_state import HostState, HostUpdate, blank_state
 from ..variables.layers import Variables
 
 # A template that reads this many other hosts is likely to read them all.
-_FETCH_ALL_AFTER = 4
+_FETCH_ALL_AFTER = 2
 
 
 class HostMirror:
@@ -21,6 +22,7 @@ class HostMirror:
         self._blank = blank_state(assembler.settings.inject_facts_as_vars)
         self.states: dict[str, HostState] = {}
         self._fresh: dict[str, int] = {}  # the version at which each host was last known to be whole
+        self._fetching_all = threading.Lock()
         self._fetched_singly: set[str] = set()
         self._variables: dict[str, tuple[HostState, RunVariables, Variables]] = {}
 
@@ -33,9 +35,11 @@ class HostMirror:
 
     def state(self, run: RunVariables, version: int, host: str) -> HostState:
         names = run.host_names.values
-        if self._fresh.get(host, -1) < version and len(self._fetched_singly) >= _FETCH_ALL_AFTER and host in names:
-            reached, left_out = self._fetch(None)
-            self._fresh.update(dict.fromkeys((names.keys() & self.states.keys()) - left_out, reached))
+        if len(self._fetched_singly) >= _FETCH_ALL_AFTER and host in names:
+            with self._fetching_all:  # One thread asks for all. This request never waits for a person.
+                if self._fresh.get(host, -1) < version:
+                    reached, left_out = self._fetch(None)
+                    self._fresh.update(dict.fromkeys((names.keys() & self.states.keys()) - left_out, reached))
         while self._fresh.get(host, -1) < version:
             self._fetched_singly.add(host)
             reached, left_out = self._fetch(str(host))

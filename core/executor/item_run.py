@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -108,8 +109,21 @@ class ItemRun:
         except CallboardError:
             return False
 
+    def early_label(self, control: Mapping[str, Any]) -> str:
+        """For the board, before the item runs. Nothing is rendered for it that could have a side effect."""
+        written = control.get("label")
+        if self.no_log or re.search(r"\b(lookup|query|q)\s*\(", str(written)):
+            return ""
+        try:
+            return str(self._value() if written is None else self.templar.render(written))
+        except CallboardError:
+            return ""  # It may use the item's own result.
+
+    def _value(self) -> Any:
+        return self.loop_variables[self.loop_variables["ansible_loop_var"]]
+
     def label(self, control: Mapping[str, Any]) -> str:
-        value = self.loop_variables[self.loop_variables["ansible_loop_var"]]
+        value = self._value()
         if control.get("label") is None:
             return str(value)
         try:

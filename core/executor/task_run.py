@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from .. import display
@@ -11,6 +11,7 @@ from ..cancellation import Cancellation
 from ..errors import CallboardError, UndefinedError
 from ..events import Event, ItemFinished, ItemStarted, Status
 from ..playbook import keywords
+from ..playbook.actions import touches_host
 from ..plugin_api.action import Result
 from ..source import origin_of
 from ..templating import Templar
@@ -74,6 +75,11 @@ class TaskRun:
             return self._report(whole.result, [whole], whole)
         return self._report(_loop_result(items), items, None)
 
+    @cached_property
+    def _takes_time(self) -> bool:
+        """An item of `set_fact` or its kin is over before its start could be shown."""
+        return touches_host(self.task) or "until" in self.task.own
+
     def _items(self, templar: Templar) -> list[Any]:
         source = self.task.own["loop"]
         if self.task.loop_lookup:
@@ -115,10 +121,8 @@ class TaskRun:
     def _run_item(self, own: dict[str, Any], control: Mapping[str, Any], number: int, total: int) -> ItemRun:
         item = ItemRun(self, own)
         is_action = self.task.kind == "action"
-        if is_action and "label" not in control and not self.no_log:
-            self.emit(ItemStarted(self.host, self.task.number, item.label(control), number, total))
-        elif is_action:
-            self.emit(ItemStarted(self.host, self.task.number, "", number, total))
+        if self._takes_time:
+            self.emit(ItemStarted(self.host, self.task.number, item.early_label(control), number, total))
         item.run()
         item.check_break(control)
         item.shown_label = item.label(control)
