@@ -10,7 +10,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from ....core.agent.remote.scratch import Scratch
 from ....core.agent.stream import KNOCK
@@ -107,12 +107,13 @@ class Askpass:
 
 
 def _make_program(folder: str, script: bytes) -> str:
-    """Hardened systems mount /tmp noexec, and an ssh that cannot run its askpass tries empty passwords."""
-    path = os.path.join(folder, "askpass")
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o700), "wb") as file:
-        file.write(script)
-    if os.access(path, os.X_OK) or not hasattr(os, "memfd_create"):
-        return path
+    """In memory if the folder is full or noexec: an ssh that cannot run its askpass tries empty passwords."""
+    path, has_memory = os.path.join(folder, "askpass"), hasattr(os, "memfd_create")
+    with suppress(OSError) if has_memory else nullcontext():
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o700), "wb") as file:
+            file.write(script)
+        if os.access(path, os.X_OK) or not has_memory:
+            return path
     descriptor = os.memfd_create("askpass")
     os.write(descriptor, script)
     return f"/proc/{os.getpid()}/fd/{descriptor}"

@@ -203,6 +203,13 @@ print(asker.read(Cancellation())[1].decode())
 """
 
 
-def test_askpass_runs_though_every_temporary_folder_is_noexec(machine):
-    harden = "for d in /tmp /var/tmp /dev/shm; do mount --bind $d $d; mount -o remount,bind,noexec $d; done; cd /tmp"
-    assert machine.run(f"unshare --mount sh -ec '{harden}; {sys.executable} -'", ASK_ONCE).strip() == "Well? Yes"
+NOEXEC = "for d in /tmp /var/tmp /dev/shm; do mount --bind $d $d; mount -o remount,bind,noexec $d; done"
+FULL = "mount -t tmpfs -o size=4k full /tmp; head -c 4096 /dev/zero >/tmp/filler"
+
+
+@pytest.mark.parametrize("fault", [NOEXEC, FULL], ids=["noexec", "full"])
+def test_askpass_runs_though_tmp_cannot_hold_a_program(machine, fault):
+    if fault is FULL and __file__.startswith("/tmp/"):
+        pytest.skip("the checkout would be hidden")
+    said = machine.run(f"unshare --mount sh -ec '{fault}; cd /tmp; {sys.executable} -'", ASK_ONCE)
+    assert said.strip() == "Well? Yes"
