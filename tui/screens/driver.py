@@ -47,6 +47,11 @@ class TerminalDriver(LinuxDriver):
         self.write(_RESTORE_TITLE)
         super().stop_application_mode()
 
+    def _sigcont_application(self, *args: object) -> None:
+        """A hang-up sends SIGCONT too. To start twice would leave an input thread that never ends."""
+        if self._must_signal_resume:
+            super()._sigcont_application(*args)
+
     def run_input_thread(self) -> None:
         with suppress(OSError):  # the app sees `is_lost`
             while not self.exit_event.is_set():

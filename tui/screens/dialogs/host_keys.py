@@ -12,7 +12,7 @@ from ....core.commands import Answer, Decline
 from ....core.events import QuestionAsked
 from ....core.questions import QuestionKind
 from ...widgets.ink import Ink
-from ...widgets.lines import Line, counted, fit, one_line, width_of
+from ...widgets.lines import Line, counted, fit, one_line
 from ...widgets.rows import RowList
 from .base import Dialog
 from .host import Inbox
@@ -29,12 +29,11 @@ class KeyList(RowList[int]):
         return list(self.listed)
 
     def draw(self, row: int, width: int) -> Line:
-        # The fingerprint is what gets compared, so it is the name that gives way.
+        # The fingerprint is what gets compared, so it is never cut. The line above the list has the rest in full.
         question = self.listed[row].question
-        key: Line = [(f" {question.method:<7} ", "muted"), (question.fingerprint, "")]
-        room = min(self._name_width + 1, width - width_of(key))
-        name = _name(self.listed[row])
-        return [(fit(name if len(name) <= room else question.subject or name, room), "bold"), *key]
+        room = width - len(question.fingerprint) - 2
+        name = _name(self.listed[row]) if self._name_width <= room else question.host or question.subject
+        return [(fit(name, min(room, self._name_width)), "bold"), (f"  {question.fingerprint}", "")]
 
 
 def _name(asked: QuestionAsked) -> str:
@@ -64,7 +63,7 @@ class HostKeyDialog(Dialog):
         return [self._list]
 
     def text(self) -> Iterator[Line]:
-        yield [(counted(len(self._list.listed), "new host key"), "waiting bold")]
+        yield [(counted(len(self._list.listed), "new host key"), "waiting bold"), (self._about_selected(), "")]
         yield [("Accept a key only if its fingerprint is the one that you expect.", "muted")]
 
     def keys(self) -> Sequence[tuple[str, str, str]]:
@@ -92,6 +91,10 @@ class HostKeyDialog(Dialog):
 
     def action_cancel(self) -> None:
         self._reply(self._list.rows, accept=False)
+
+    def _about_selected(self) -> str:
+        asked = next((asked for id, asked in self._list.listed.items() if id == self._list.selected), None)
+        return f"   {_name(asked)}  {one_line(asked.question.method)}" if asked else ""
 
     def _gather(self) -> None:
         self._list.listed = {
