@@ -19,7 +19,7 @@ def test_one_answer_serves_every_play_batch_item_and_handler(fleet):
     user = fleet.user(RIGHT, sudo="password")
     fleet.add("abcd", user, key=False)
     fleet.write()
-    whoami = {"shell": "test $(id -un) = {{ item }}", "loop": ["root", "daemon"], "become_user": "{{ item }}"}
+    whoami = {"shell": "test $(id -un) = {{ item }}", "loop": ["root", fleet.user()], "become_user": "{{ item }}"}
     play = {"hosts": "all", "gather_facts": False, "become": True}
     plays = [
         play | {"serial": [1, 3], "tasks": [whoami | {"notify": "h"}], "handlers": [{"name": "h", "raw": "id"}]},

@@ -84,7 +84,7 @@ def assert_stopped(project, pid, output=None):
     if output is not None:
         assert "a" in recap(output.replace("\r", ""))
         assert "The handler 'restart' was notified and did not run on a." in output
-        assert "Traceback" not in output
+        assert "Traceback" not in output and "did not stop" not in output
 
 
 def rest_of(terminal):
@@ -152,6 +152,8 @@ def test_the_second_ctrl_c_stops_a_plain_run_on_a_terminal(project, on_terminal)
 def test_a_signal_closes_the_screen(project, on_terminal):
     terminal = on_terminal()
     pid = command_pid(project, terminal)
+    terminal.kill(signal.SIGCONT)  # as comes with a hang-up
+    terminal.expect([pexpect.TIMEOUT], timeout=0.3)
     terminal.kill(signal.SIGTERM)
     assert_stopped(project, pid, rest_of(terminal).split(LEAVE_ALTERNATE_SCREEN)[1])
     assert terminal.exitstatus == 99
@@ -175,7 +177,8 @@ def test_a_crash_of_the_screen_stops_the_run(project, on_terminal):
             if os.path.exists("pid"):
                 raise RuntimeError("planted")
 
-        app.CallboardApp._leave_if_told = crash_once_running
+        assert app.CallboardApp._look_around  # its timer
+        app.CallboardApp._look_around = crash_once_running
         sys.exit(main.main())
     """
     terminal = on_terminal("-c", program, program=sys.executable)
