@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import re
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
-from .. import display
-from ..cancellation import Cancellation
-from ..collections import describe_deprecation
 from ..current import current
-from ..errors import CallboardError, CancelledError, TemplateError
-from ..events import Level, Retrying
+from ..errors import CallboardError, TemplateError
+from ..events import Retrying
 from ..playbook import keywords
 from ..playbook.task_parser import short_name
 from ..plugin_api.action import AddHost, JoinGroup, Result, SetVariables
 from ..source import origin_of
 from ..templating import Templar
+from .notices import add_notices, show_notices
 from .report import Change, StoreFacts, showable
 from .task_arguments import render_arguments
 from .task_context import RunningTask
+from .time_limit import time_limit
 
 if TYPE_CHECKING:
     from .task_run import TaskRun
@@ -30,8 +28,6 @@ _NO_TRACEBACK = "(traceback unavailable)"
 _FLAGS = ("ignore_errors", "ignore_unreachable", "delegate_facts")
 _DEFAULT_RETRIES = 3
 _DEFAULT_DELAY = 5
-_GRACE_AFTER_TIMEOUT = 3
-_CLOCK_TICK = 0.25
 
 
 class ItemRun:
@@ -69,7 +65,7 @@ class ItemRun:
             self.fail(error)
         current.notices = None
         if notices:
-            self._add_notices(notices)
+            add_notices(self.result, notices)
         if self.result.get("failed"):
             self.result.setdefault("exception", _NO_TRACEBACK)
             self.result.setdefault("msg", "Task failed: Action failed: Unknown error.")
@@ -158,6 +154,11 @@ class ItemRun:
             self.delegate, self.delegate_label = self.task.keyword("delegate_to", self.templar), ""
             self._refresh()
 
+    @property
+    def _echoes_variables(self) -> bool:
+        """The keys of `debug`'s result are the user's, whatever they are called."""
+        return short_name(self.task.action) == "debug"
+
     def _refresh(self) -> None:
         self.templar = self.task_run.variables.templar(self.loop_variables, self.delegate)
 
@@ -209,7 +210,7 @@ class ItemRun:
             retries = 0
         for attempt in range(1, retries + 2):
             result = self.result = self._attempt(context)
-            if result.get("unreachable") or "timedout" in result:
+            if result.get("unreachable"):
                 return
             if retries:
                 result["attempts"] = attempt
@@ -228,60 +229,22 @@ class ItemRun:
     def _attempt(self, context: RunningTask) -> Result:
         seconds = self.task.keyword("timeout", self.templar, context.settings.task_timeout)
         context.effects = []
-        try:
-            with self._time_limit(context, seconds):
-                result = context.run_own_action()
-        except CancelledError:
-            self.task_run.cancellation.check()
-            timed_out = {"frame": "The task was still running.", "period": seconds}
-            return {
-                "failed": True,
-                "changed": False,
-                "msg": f"Task failed: {_timed_out(seconds)}",
-                "timedout": timed_out,
-            }
+        with time_limit(context, seconds, self.task_run.abandon) if seconds else nullcontext():
+            result = context.run_own_action()
         self.failure_source = "Action" if context.plugin and not context.plugin.changes_host else "Module"
         self.always_show, self.unchecked = context.always_show, context.previewing and bool(result.get("skipped"))
         private = {key: result.pop(key) for key in list(result) if str(key).startswith("_ansible_")}
         current.no_log = self.no_log = bool(self.no_log or context.no_log or private.get("_ansible_no_log"))
         self.shows_diff = context.diff
         self._take_effects(context, result)
-        self._show_warnings(result)
+        if not self._echoes_variables:
+            show_notices(result)
         result.setdefault("changed", False)
         if not result.get("unreachable"):
             result.setdefault("failed", result.get("rc", 0) not in (0, "0"))
         if result.get("failed"):
             result.setdefault("exception", _NO_TRACEBACK)
         return result
-
-    @contextmanager
-    def _time_limit(self, context: RunningTask, seconds: int) -> Iterator[None]:
-        if not seconds:
-            yield
-            return
-        if seconds < 0 or seconds > 100_000_000:
-            raise CallboardError(f"Timeout {seconds} is invalid, it must be between 0 and 100000000.", self.task.origin)
-        outer, inner, done = self.task_run.cancellation, Cancellation(), threading.Event()
-
-        def watch() -> None:
-            left = float(seconds)
-            while left > 0:
-                if done.wait(_CLOCK_TICK):
-                    return
-                # The time that a person takes over a password is not the task's.
-                left -= 0 if inner.open_questions and not context.asking else _CLOCK_TICK
-            inner.cancel(_timed_out(seconds))
-            if not done.wait(_GRACE_AFTER_TIMEOUT):
-                self.task_run.abandon(_timed_out(seconds))
-
-        context.cancellation = current.cancellation = inner
-        threading.Thread(target=watch, name="timeout", daemon=True).start()
-        try:
-            with outer.on_cancel(lambda: inner.cancel(outer.reason or "")):
-                yield
-        finally:
-            done.set()
-            context.cancellation = current.cancellation = outer
 
     def _take_effects(self, context: RunningTask, result: Result) -> None:
         variables = self.task_run.variables
@@ -295,27 +258,11 @@ class ItemRun:
             if isinstance(effect, SetVariables) and owner is None:
                 variables.set(effect.values)
         facts = result.get("ansible_facts")
-        if isinstance(facts, dict) and not context.effects and short_name(self.task.action) != "debug":
+        if isinstance(facts, dict) and not context.effects and not self._echoes_variables:
             facts = {str(name): value for name, value in facts.items()}
             self.changes.append((owner, StoreFacts(facts)))
             if owner is None:
                 variables.add_facts(facts)
-
-    def _show_warnings(self, result: Result) -> None:
-        if short_name(self.task.action) == "debug":
-            return
-        for warning in keywords.as_tuple(result.get("warnings")):
-            display.warn(str(warning))
-        for deprecation in keywords.as_tuple(result.get("deprecations")):
-            display.deprecated(describe_deprecation(deprecation))
-
-    def _add_notices(self, notices: dict[str, list[str]]) -> None:
-        if Level.WARNING in notices:
-            self.result["warnings"] = [*dict.fromkeys(notices[Level.WARNING])]
-        if Level.DEPRECATION in notices:
-            given = {describe_deprecation(e): e for e in self.result.get("deprecations", ()) if isinstance(e, dict)}
-            texts = dict.fromkeys(notices[Level.DEPRECATION])
-            self.result["deprecations"] = [given.get(text, {"msg": text}) for text in texts]
 
     def _judge(self, result: Result) -> None:
         own = self.task.own
@@ -343,10 +290,6 @@ class ItemRun:
         if "register" in self.task.own:
             self.task_run.variables.set({self.task.own["register"]: dict(result)})
         self._refresh()
-
-
-def _timed_out(seconds: int) -> str:
-    return f"Timed out after {seconds} second(s)."
 
 
 def _untrusted(condition: Any) -> Any:
