@@ -198,7 +198,8 @@ class Machine:
         (self.path / "attempts").touch()
         (self.path / "attempts").chmod(0o666)
         counter = self.path / "count"
-        counter.write_text(f'#!/bin/sh\necho "$PAM_SERVICE $PAM_USER" >>{self.path}/attempts\n')
+        # It must read the password: PAM fails the login if the script has ended before that is written.
+        counter.write_text(f'#!/bin/sh\ncat >/dev/null\necho "$PAM_SERVICE $PAM_USER" >>{self.path}/attempts\n')
         counter.chmod(0o755)
         self._count_line = f"auth requisite pam_exec.so quiet expose_authtok {counter}"
         self.write("/etc/pam.d/common-auth", f"{self._count_line}\nauth required pam_unix.so nodelay use_first_pass\n")

@@ -22,7 +22,7 @@ HEAD = "- hosts: a\n  gather_facts: false\n"
         ("  tasks:\n    - {import_tasks: x.yml, loop: [1]}", "4:7", "Use 'include_tasks'"),
         ("  tasks:\n    - import_tasks: '{{ inventory_hostname }}.yml'", "4:7", "Use an include"),
         ("  tasks:\n    - meta: flush_handler", "4:7", "Did you mean 'flush_handlers'?"),
-        ("  tasks:\n    - {debug: , ignore_errors: maybe, become: perhaps}", "4:47", "must be a boolean"),
+        ("  tasks:\n    - {debug: , become: perhaps}", "4:25", "must be a boolean"),
         ("  serial: some\n  tasks: [debug: ]", "3:11", "number or a percentage"),
         ("  strategy: lineer", "3:13", "Did you mean 'linear'?"),
         ("  vars: [a]", "3:9", "dictionary"),
