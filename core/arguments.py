@@ -33,7 +33,7 @@ _RESERVED_NAMES = frozenset(
 )
 _QUOTE = re.compile(r"""(?<!\\)['"]""")
 _SEPARATOR = re.compile(r"(?<=[^\\])=")
-_ESCAPE = re.compile(r"""\\(?:U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|N\{[^}]+\}|[\\'"abfnrtv])""")
+_ESCAPE = r"""\\(?:U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|N\{[^}]+\}|[\\'"abfnrtv])"""
 _TRUE = frozenset({"y", "yes", "on", "1", "true", "t", 1})
 _FALSE = frozenset({"n", "no", "off", "0", "false", "f", 0})
 
@@ -130,7 +130,7 @@ def _unescape(word: str) -> str:
         except UnicodeError:
             return escape[0]
 
-    return _ESCAPE.sub(decode, word) if "\\" in word else word
+    return re.sub(_ESCAPE, decode, word) if "\\" in word else word
 
 
 def unquote(text: str) -> str:

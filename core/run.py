@@ -148,10 +148,11 @@ class Run:
         for vault_id in self._prompted_vault_ids:
             self._vault.secrets.append((vault_id, self._broker.ask_vault(vault_id, None)))
         variables = open_workspace(self.settings, DataLoader(self.settings, self._vault))
-        playbooks = PlaybookReader(variables).read_all()
         self._manager = manager = TaskQueueManager(
             variables, self._nursery, self._announcer, self._steering, self._broker, self._inbox, can_ask=self._can_ask
         )
+        manager.pool.start_first()  # It gets ready while the playbooks are read.
+        playbooks = PlaybookReader(variables).read_all()
         if self.settings.ask_early:
             from .executor.early_questions import ask_early
 

@@ -8,8 +8,19 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NoReturn
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports and playbooks make many objects, and hardly any cycles
+
+
+def run_and_exit() -> NoReturn:
+    code = main()
+    if "atexit" in sys.modules:  # a plugin or the screen may have something to clear up
+        sys.exit(code)
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)  # taking the interpreter apart would cost a tenth of a short run
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -43,6 +43,9 @@ class WorkerPool:
     def make_room(self, hosts_in_flight: int) -> None:
         self._seat_count = max(self._seat_count, min(hosts_in_flight, self._settings.workers or _cores()))
 
+    def start_first(self) -> None:
+        self._seated[0] = self._start()
+
     def worker_for(self, host: str) -> WorkerHandle:
         seat = self._seats.setdefault(host, len(self._seats) % self._seat_count)
         if seat not in self._seated:

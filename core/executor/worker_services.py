@@ -27,7 +27,7 @@ from .messages import CallbackSend, DisplaySend, HostVarsSend, PluginLoaderSend,
 from .orders import Reply, Setup
 
 if TYPE_CHECKING:
-    from ..prompts import PromptClient
+    from ..prompts.client import PromptClient
     from ..transport import ConnectionPool
 
 
@@ -68,7 +68,7 @@ class WorkerServices:
     def prompts(self) -> PromptClient:
         with self._making:
             if self._prompts is None:
-                from ..prompts import PromptClient
+                from ..prompts.client import PromptClient
 
                 self._prompts = PromptClient(
                     self._ask,

@@ -6,19 +6,18 @@ import itertools
 import math
 import re
 from collections.abc import Sequence
-from string import ascii_letters
 
 from ..errors import LimitError, ParseError
 
 MAX_HOSTS = 100_000
 MAX_RANGE_LENGTH = 255
 
-_BRACKETED_WITH_PORT = re.compile(r"\[(.+)\]:([0-9]{1,10})")
-_WITH_PORT = re.compile(r"((?:[^:\[\]]|\[[^\]]*\])*):([0-9]{1,10})")
-_RANGE = re.compile(r"\[(?:[a-z]:[a-z]|[0-9]+:[0-9]+)(?::[0-9]+)?\]", re.IGNORECASE)
-_HEX_RANGE = re.compile(r"(?<![^:.])\[[0-9a-f]+:[0-9a-f]+(?::[0-9]+)?\](?![^:.])", re.IGNORECASE)
+_BRACKETED_WITH_PORT = r"\[(.+)\]:([0-9]{1,10})"
+_WITH_PORT = r"((?:[^:\[\]]|\[[^\]]*\])*):([0-9]{1,10})"
+_RANGE = r"(?i)\[(?:[a-z]:[a-z]|[0-9]+:[0-9]+)(?::[0-9]+)?\]"
+_HEX_RANGE = r"(?i)(?<![^:.])\[[0-9a-f]+:[0-9a-f]+(?::[0-9]+)?\](?![^:.])"
 _LABEL = re.compile(r"\w[\w-]*(?<![_-])")
-_BRACKETS = re.compile(r"\[([^\[\]]*)\]")
+_BRACKETS = r"\[([^\[\]]*)\]"
 
 
 def split_port(address: str, *, ranges: bool = False) -> tuple[str, int | None]:
@@ -29,12 +28,12 @@ def split_port(address: str, *, ranges: bool = False) -> tuple[str, int | None]:
 def parse_address(address: str, *, ranges: bool = False) -> tuple[str, int | None] | None:
     host, port = address, None
     for form in (_BRACKETED_WITH_PORT, _WITH_PORT) if ":" in address else ():
-        if found := form.fullmatch(host):
+        if found := re.fullmatch(form, host):
             host, port = found[1], int(found[2])
     if "[" in host and not ranges:
         return None
-    is_name = all(_LABEL.fullmatch(label) for label in _RANGE.sub("0", host).split("."))
-    return (host, port) if is_name or is_ip_address(_HEX_RANGE.sub("0", host)) else None
+    is_name = all(_LABEL.fullmatch(label) for label in (re.sub(_RANGE, "0", host) if "[" in host else host).split("."))
+    return (host, port) if is_name or is_ip_address(re.sub(_HEX_RANGE, "0", host)) else None
 
 
 def is_ip_address(text: str) -> bool:
@@ -54,7 +53,7 @@ def expand_ranges(pattern: str) -> list[str]:
         return [pattern]
     if len(pattern) > MAX_RANGE_LENGTH:
         raise LimitError(f"A host name with a range is longer than the limit of {MAX_RANGE_LENGTH} characters.")
-    pieces = _BRACKETS.split(pattern)
+    pieces = re.split(_BRACKETS, pattern)
     if any("[" in fixed for fixed in pieces[::2]):
         raise ParseError("A host range has no closing bracket.")
     ranges = [_parse_range(text) for text in pieces[1::2]]
@@ -80,6 +79,8 @@ def _parse_range(text: str) -> tuple[Sequence[int | str], int]:
     width = len(begin) if begin[0] == "0" and len(begin) > 1 else 0
     if width and width != len(end):
         raise ParseError("A host range must specify equal-length begin and end formats.")
+    from string import ascii_letters
+
     first, last = ascii_letters.find(begin), ascii_letters.find(end)
     if first > last >= 0:
         raise ParseError("A host range must have begin <= end.")

@@ -1,7 +1,6 @@
 """Questions to the operator. The broker, in the parent, decides; a client in each worker asks it."""
 
 from .broker import PromptBroker
-from .client import PromptClient
 from .messages import NobodyToAskError
 
-__all__ = ["NobodyToAskError", "PromptBroker", "PromptClient"]
+__all__ = ["NobodyToAskError", "PromptBroker"]

@@ -8,22 +8,19 @@ from typing import Any
 
 GATHERED = "_ansible_facts_gathered"
 
-_RESTRICTED = re.compile(
-    r"""add_host | add_group | ansible_(?:
+_RESTRICTED = r"""(?xs) add_host | add_group | ansible_(?:
         facts | host | port | user | password | connection | timeout | pipelining | private_key(?:_file|_passphrase)?
       | host_key_checking | executable | module_compression | rsync_path | playbook_python | network_os | remote_tmp
       | async_dir | system_tmpdirs | search_path | interpreter_python(?:_fallback)? | become | sudo | su | scp_if_ssh
       | .*_interpreter
       | (?:become|sudo|su|doas|shell|ssh|scp|sftp|sshpass|control_path|paramiko|local|docker|podman|winrm|psrp)_.*
-    )""",
-    re.VERBOSE | re.DOTALL,
-)
+    )"""
 # Real facts that look like connection settings: host keys, and network bridges such as docker_gwbridge.
-_HARMLESS = re.compile(r"ansible_ssh_host_key_\w+_public(?:_keytype)?|.*_(?:gw)?bridge")
+_HARMLESS = r"ansible_ssh_host_key_\w+_public(?:_keytype)?|.*_(?:gw)?bridge"
 
 
 def is_restricted(name: str) -> bool:
-    return bool(_RESTRICTED.fullmatch(name)) and not _HARMLESS.fullmatch(name)
+    return bool(re.fullmatch(_RESTRICTED, name)) and not re.fullmatch(_HARMLESS, name)
 
 
 def as_variables(facts: Mapping[str, Any], inject: bool) -> dict[str, Any]:

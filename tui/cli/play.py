@@ -17,10 +17,8 @@ from ...plugins import finders
 from .arguments import Arguments
 from .presentation import Presentation, can_use_terminal
 
-_WORKERS_NEED = (
-    *("plugins.action.control.messages", "plugins.action.control.variables", "core.templating.engine"),
-    *("core.prompts", "core.transport", "core.executor.play_context"),
-)
+# Not Jinja: a first worker that is wanted in the middle of its import would have to wait for it.
+_WORKERS_NEED = ("plugins.action.control.messages", "plugins.action.control.variables")
 _UNUSED_FLAGS = ("sftp_extra_args", "scp_extra_args")
 
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from ....core.arguments import to_bool
 
-_SIZE = re.compile(r"([0-9]*\.?[0-9]+)(?:\s*([A-Za-z]+))?\s*")
+_SIZE = r"([0-9]*\.?[0-9]+)(?:\s*([A-Za-z]+))?\s*"
 _SIZE_PREFIXES = {"b": "", "k": "kilo", "m": "mega", "g": "giga", "t": "tera", "p": "peta", "e": "exa"}
 _SIZE_PREFIXES |= {"z": "zetta", "y": "yotta"}
-_FIELD = re.compile(r"""(?:\\.|"[^"]*"|'[^']*'|[^, ])+""")
-_QUOTING = re.compile(r"""\\(.)|"([^"]*)"|'([^']*)'""")
+_FIELD = r"""(?:\\.|"[^"]*"|'[^']*'|[^, ])+"""
+_QUOTING = r"""\\(.)|"([^"]*)"|'([^']*)'"""
 
 
 def type_name(value: object) -> str:
@@ -66,7 +66,7 @@ def _to_dict(value: Any) -> dict[Any, Any]:
         return _parse_dict(value)
     if "=" not in value:
         raise TypeError("dictionary requested, could not parse JSON or key=value")
-    fields = [_QUOTING.sub(r"\1\2\3", field).partition("=") for field in _FIELD.findall(value)]
+    fields = [re.sub(_QUOTING, r"\1\2\3", field).partition("=") for field in re.findall(_FIELD, value)]
     if not all(equals for _, equals, _ in fields):
         raise TypeError('unable to evaluate string in the "key=value" format as dictionary')
     return {key: item for key, _, item in fields}
@@ -94,7 +94,7 @@ def _to_json(value: Any) -> str:
 
 def _to_size(unit: str, letter: str, value: Any) -> int:
     """Such as 10, "1.5K", "2MB" or "3 gigabyte"."""
-    if found := _SIZE.fullmatch(str(value)):
+    if found := re.fullmatch(_SIZE, str(value)):
         written = found[2] or "b"
         first = written[0].lower()
         spelt = _SIZE_PREFIXES.get(first, "") + unit

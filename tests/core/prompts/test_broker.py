@@ -14,7 +14,8 @@ from callboard.core.commands import Answer, UsePrevious
 from callboard.core.errors import CancelledError, UnansweredError
 from callboard.core.events import QuestionAsked, QuestionClosed
 from callboard.core.executor.connection_lock import ConnectionLock, open_lock_file
-from callboard.core.prompts import NobodyToAskError, PromptBroker, PromptClient
+from callboard.core.prompts import NobodyToAskError, PromptBroker
+from callboard.core.prompts.client import PromptClient
 from callboard.core.questions import Question, QuestionKind, Verdict
 from callboard.core.settings import Settings
 from callboard.core.vault import encrypt
