@@ -26,6 +26,8 @@ class Rig:
     def __init__(self, *, can_ask=True, previous=None, **settings):
         self.events, self.lock_log, self.attempts = [], [], []
         self.operator = lambda asked: None
+        if previous:
+            previous.close()  # as at a run's end: it has then heard every verdict
         self.broker = PromptBroker(
             Settings(**settings), self.emit, can_ask=can_ask, on_waiting=lambda host, waits: None, previous=previous
         )

@@ -203,7 +203,10 @@ print(asker.read(Cancellation())[1].decode())
 """
 
 
-NOEXEC = "for d in /tmp /var/tmp /dev/shm; do mount --bind $d $d; mount -o remount,bind,noexec $d; done"
+NOEXEC = (
+    "for d in /tmp /var/tmp /dev/shm; do mount --bind $d $d; mount -o remount,bind,noexec $d; done; "
+    f"mount --bind {sys.prefix} {sys.prefix}; mount -o remount,bind,exec {sys.prefix}"  # it may be under /tmp
+)
 FULL = "mount -t tmpfs -o size=4k full /tmp; head -c 4096 /dev/zero >/tmp/filler"
 
 
