@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import display
 from .errors import CallboardError, OptionsError, ParseError
+from .settings import unquote
 from .source import Origin, origin_of, trusted, trusted_like
 
 if TYPE_CHECKING:
@@ -131,11 +132,6 @@ def _unescape(word: str) -> str:
             return escape[0]
 
     return re.sub(_ESCAPE, decode, word) if "\\" in word else word
-
-
-def unquote(text: str) -> str:
-    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" and text[-2] != "\\"
-    return text[1:-1] if is_quoted else text
 
 
 def load_extra_vars(settings: Settings, loader: DataLoader) -> dict[str, Any]:

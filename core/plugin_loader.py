@@ -23,6 +23,11 @@ PROXIED_METHODS = frozenset({"find", "get"})
 Collections = tuple[str, ...]
 
 
+def short_name(name: str) -> str:
+    """A builtin plugin's name without its prefix. A collection's keeps its full name."""
+    return name.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
+
+
 class PluginRef(Struct, frozen=True):
     """The outcome of a look-up: enough to load the plugin in any process."""
 

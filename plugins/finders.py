@@ -9,19 +9,13 @@ from functools import cache
 from typing import Any
 
 from ..core.errors import CallboardError
-from ..core.plugin_loader import PluginRef, registry
+from ..core.plugin_loader import PluginRef, registry, short_name
 from .ansible.finders import CoreFinder, UserFinder
-
-_BUILTIN_PREFIXES = ("ansible.builtin.", "ansible.legacy.")
 
 
 def install() -> None:
     """A plugin of the user's beats ours, and ours beats ansible-core's."""
     registry.finders[:] = [UserFinder(), BundledFinder(), CoreFinder(), EntryPointFinder()]
-
-
-def _short_name(name: str) -> str:
-    return name.split(".", 2)[2] if name.startswith(_BUILTIN_PREFIXES) else name
 
 
 class BundledFinder:
@@ -30,7 +24,7 @@ class BundledFinder:
     name = "callboard"
 
     def find(self, kind: str, name: str) -> PluginRef | None:
-        short = _short_name(name)
+        short = short_name(name)
         if (place := _table(kind).get(short)) is None:
             return None
         module = place.partition(":")[0]
@@ -62,7 +56,7 @@ class EntryPointFinder:
     name = "entry point"
 
     def find(self, kind: str, name: str) -> PluginRef | None:
-        if name.startswith("ansible.builtin.") or (point := _entry_points(kind).get(_short_name(name))) is None:
+        if name.startswith("ansible.builtin.") or (point := _entry_points(kind).get(short_name(name))) is None:
             return None
         return PluginRef(kind, name, self.name, str(point.dist.locate_file("")), point.name)
 

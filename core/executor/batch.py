@@ -13,7 +13,7 @@ from ..errors import CallboardError
 from ..events import TaskInfo, TaskStarted
 from ..playbook.compiler import Compiler
 from ..playbook.model import Block, Task
-from ..playbook.task_parser import short_name
+from ..plugin_loader import short_name
 from ..templating import Templar, has_template, is_template
 from ..variables.facts import GATHERED
 from . import play_iterator

@@ -11,8 +11,8 @@ from ..current import current
 from ..errors import CallboardError, TemplateError
 from ..events import Retrying
 from ..playbook import keywords
-from ..playbook.task_parser import short_name
 from ..plugin_api.action import AddHost, JoinGroup, Result, SetVariables
+from ..plugin_loader import short_name
 from ..source import origin_of
 from ..templating import Templar
 from .notices import add_notices, show_notices

@@ -10,7 +10,8 @@ from ..errors import CallboardError, UndefinedError
 from ..playbook.keywords import as_tuple
 from ..playbook.model import Scope, Task
 from ..playbook.scopes import full_name
-from ..playbook.task_parser import TAKES_BARE_TEXT, short_name
+from ..playbook.task_parser import TAKES_BARE_TEXT
+from ..plugin_loader import short_name
 from ..source import origin_of
 from ..templating import OMIT, Templar, is_template
 

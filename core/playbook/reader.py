@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from .. import display
 from ..collections import find_collection
 from ..errors import CallboardError, LimitError, MissingFileError, ParseError
-from ..plugin_loader import registry, strategy_loader
+from ..plugin_loader import registry, short_name, strategy_loader
 from ..source import Origin, origin_of
 from ..templating import has_template, is_template
 from ..variables.layers import Layer
@@ -24,7 +24,6 @@ from .foresight import warn_of_missing_plugins
 from .model import Block, Scope
 from .play import Play
 from .scopes import narrow
-from .task_parser import short_name
 
 PLAY_LIMIT = 10_000
 _PROMPT_KEYS = ("name", "prompt", "default", "private", "confirm", "encrypt", "salt_size", "salt", "unsafe")

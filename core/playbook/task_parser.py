@@ -8,7 +8,7 @@ from typing import Any, cast, get_args
 from .. import display
 from ..arguments import parse_key_values, warn_if_reserved
 from ..errors import CallboardError, ParseError, suggest
-from ..plugin_loader import action_loader, lookup_loader, module_loader
+from ..plugin_loader import action_loader, lookup_loader, module_loader, short_name
 from ..settings import Settings
 from ..source import origin_of, trusted_like
 from ..templating import is_template
@@ -23,10 +23,6 @@ _ROLE_OPTIONS = frozenset(
     {"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from"}
     | {"apply", "public", "allow_duplicates", "rolespec_validate"}
 )
-
-
-def short_name(action: str) -> str:
-    return action.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
 
 
 class TaskParser:

@@ -12,6 +12,7 @@ from typing import Any
 from .. import display
 from ..errors import CallboardError
 from ..plain_data import to_plain
+from ..plugin_loader import short_name
 from ..settings import Settings
 
 _SCHEMA = "s1_"  # ansible-core 2.19 puts this before the host's name, and wraps the facts under _PAYLOAD
@@ -69,7 +70,7 @@ def _untagged(value: dict[str, Any]) -> Any:
 
 
 def open_fact_cache(settings: Settings) -> FactCache | None:
-    name = settings.fact_caching.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
+    name = short_name(settings.fact_caching)
     if name not in ("memory", "jsonfile"):
         display.warn(f"The fact cache '{settings.fact_caching}' is not supported, so facts last for this run only.")
     return FactCache(settings) if name == "jsonfile" else None

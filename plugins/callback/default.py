@@ -8,10 +8,11 @@ from typing import Any
 
 from ...core import events
 from ...core.events import Event, HostFinished, ItemFinished, Level, Outcome, Status, TaskInfo
+from ...core.plugin_loader import short_name
 from ...core.settings import Settings
 from .printer import Printer, banner
 from .recap import show_ending, show_recap
-from .results import ResultFormatter, short_action
+from .results import ResultFormatter
 
 _FACT_ACTIONS = ("setup", "gather_facts")  # too long to print at any verbosity
 _LOG_STYLES = {
@@ -77,7 +78,7 @@ class DefaultOutput:
             self._banner("DRY RUN")
 
     def _play_started(self, event: events.PlayStarted) -> None:
-        self._lockstep = short_action(event.strategy) not in ("free", "host_pinned")
+        self._lockstep = short_name(event.strategy) not in ("free", "host_pinned")
         self._banner_task = None
         name = event.name.strip()
         self._banner(f"PLAY{f' [{name}]' if name else ''}{self._check_marker(event.check)}")
@@ -128,7 +129,7 @@ class DefaultOutput:
             self._show("...ignoring", "skip")
 
     def _is_failed_debug(self, event: HostFinished) -> bool:
-        return event.status is Status.FAILED and short_action(self._task(event.task_id).action) == "debug"
+        return event.status is Status.FAILED and short_name(self._task(event.task_id).action) == "debug"
 
     def _finished(self, event: Outcome) -> None:
         if event.status is Status.SKIPPED:
@@ -161,7 +162,7 @@ class DefaultOutput:
         if not (always or self._settings.verbosity):
             return ""
         action = self._task(event.task_id).action
-        if short_action(action) in _FACT_ACTIONS and "ansible_facts" in event.result:
+        if short_name(action) in _FACT_ACTIONS and "ansible_facts" in event.result:
             return ""
         return f" => {self._formatter.format(event.result, action, spread=always)}"
 

@@ -7,16 +7,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from ...core.plugin_loader import short_name
 from ...core.settings import Settings
 
 _NEVER_SHOWN = frozenset({"failed", "skipped", "exception", "warnings", "deprecations"})
 _SHOWN_FROM_VVV = frozenset({"invocation", "diff"})
 _HIDDEN_BY_DEBUG = frozenset({"changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var"})
 _INTERNAL = "_ansible_"
-
-
-def short_action(action: str) -> str:
-    return action.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.")
 
 
 class ResultFormatter:
@@ -27,7 +24,7 @@ class ResultFormatter:
     def format(self, result: Mapping[str, Any], action: str, *, spread: bool = False) -> str:
         """`spread` puts each key on its own line, as -vvv does."""
         shown = {key: value for key, value in result.items() if key not in self._hidden}
-        if short_action(action) == "debug":
+        if short_name(action) == "debug":
             shown = _debug_view(shown)
         settings = self._settings
         if settings.result_format == "yaml":
