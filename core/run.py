@@ -11,25 +11,25 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from . import commands, display
-from .cancellation import Cancellation
+from . import commands
 from .commands import Command, VariableReport
-from .current import current
 from .errors import CallboardError, CancelledError, ExitCode
 from .events import Event, Level, Log, PluginLoaded, RunFinished, RunStarted
-from .executor.announcer import Announcer
+from .executor.event_bus import EventBus
 from .executor.nursery import Nursery
-from .executor.playbook_executor import PlaybookExecutor
-from .executor.steering import RunStoppedError, Steering
-from .executor.tally import Tally
+from .executor.play.playbook_executor import PlaybookExecutor
+from .executor.play.tally import Tally
+from .executor.steering.switches import RunStoppedError, Steering
 from .executor.task_queue_manager import TaskQueueManager
 from .loader import DataLoader
-from .plain_data import to_plain
-from .playbook.reader import PlaybookReader
-from .playbook.workspace import open_workspace
 from .plugin_loader import PluginRef, registry
 from .prompts import PromptBroker
+from .runtime import display
+from .runtime.cancellation import Cancellation
+from .runtime.current import current
 from .settings import Settings
+from .values.plain_data import to_plain
+from .variables.workspace import open_workspace, read_playbooks
 from .vault import Vault
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Run:
         self._can_ask = can_ask
         self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
-        self._announcer = Announcer(
+        self._announcer = EventBus(
             deprecations=settings.deprecation_warnings, on_crash=lambda error: self._steering.crash(error)
         )
         self._emit = self._announcer.emit
@@ -152,9 +152,9 @@ class Run:
             variables, self._nursery, self._announcer, self._steering, self._broker, self._inbox, can_ask=self._can_ask
         )
         manager.pool.start_first()  # It gets ready while the playbooks are read.
-        playbooks = PlaybookReader(variables).read_all()
+        playbooks = read_playbooks(variables)
         if self.settings.ask_early:
-            from .executor.early_questions import ask_early
+            from .executor.play.early_questions import ask_early
 
             ask_early(playbooks, manager)
         return PlaybookExecutor(manager, self._tally).run(playbooks)

@@ -53,7 +53,7 @@ def _dispatch(argv: list[str]) -> int:
     if command == "play":
         from .cli.play import play as run_command
     elif command == "demo":
-        from .demo import demo as run_command
+        from .demo.command import demo as run_command
     elif command == "runs":
         from .cli.journals import runs as run_command
     else:
@@ -80,7 +80,7 @@ def _require_working_folder() -> None:
 
 
 def _complain(message: str) -> None:
-    from ..core.text import clean
+    from ..core.values.text import clean
 
     with suppress(OSError):
         os.write(2, f"[ERROR]: {clean(message)}\n".encode())

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import IO, Any
 
-from .. import display
-from ..cancellation import Cancellation
 from ..errors import CallboardError, UnreachableError
 from ..plugin_api.connection import Bundle, OnOutput
+from ..runtime import display
+from ..runtime.cancellation import Cancellation
 from .bootstrap import Greeting, agent_message
 from .bundles import encode_bundle
 from .remote import frames

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from queue import Empty, SimpleQueue
 
-from ..cancellation import Cancellation
 from ..errors import CallboardError
+from ..runtime.cancellation import Cancellation
 from .remote import frames
 
 # Events are the agent's kinds of frame, and these. A RESULT holds the exit code.

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ..current import current
 from ..errors import CallboardError
 from ..plugin_api.action import AddHost, JoinGroup
+from ..runtime.current import current
 from ..variables.manager import VariableManager
-from .messages import HostVarsSend
-from .orders import Reply
+from .protocol.to_parent import HostVarsSend
+from .protocol.to_worker import Reply
 
 if TYPE_CHECKING:
     from .worker_handle import WorkerHandle
@@ -50,8 +50,7 @@ class HostVarsManager:
 
     def _send_states(self, worker: WorkerHandle, request: int, hosts: Sequence[str]) -> None:
         """Replies with the version that is now whole, and the hosts that had to be left out of it."""
-        current.may_wait = False
-        with worker.lock:
+        with current.without_waiting(), worker.lock:
             version, updates, left_out = self._variables.version, [], set(hosts)
             for host in hosts:
                 with suppress(CallboardError):

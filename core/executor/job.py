@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ..events import TaskStarted
 from ..playbook.model import Task
-from .orders import Mode
+from .protocol.to_worker import Mode
 
 if TYPE_CHECKING:
     from ..playbook.compiler import Compiler

@@ -20,7 +20,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from ..errors import CallboardError
-from .connection_lock import open_lock_file
+from ..prompts.connection_lock import open_lock_file
 
 _NUMBER = struct.Struct("!q")
 _NEW_WORKER = 0  # any other request is the pid of a worker to end and reap
@@ -87,7 +87,7 @@ def _be_child(work: Callable[[], None]) -> NoReturn:
 
 def _serve(channel: socket.socket, lock_descriptor: int, preload: Sequence[str]) -> None:
     _leave_terminal()
-    from . import worker
+    from .worker.main import serve
 
     for module in preload:
         if select.select([channel], [], [], 0)[0]:
@@ -111,7 +111,7 @@ def _serve(channel: socket.socket, lock_descriptor: int, preload: Sequence[str])
                 pid = -(error.errno or 1)
             if pid == 0:
                 channel.close()
-                _be_child(lambda: worker.serve(theirs, lock_descriptor))
+                _be_child(lambda: serve(theirs, lock_descriptor))
         channel.sendall(_NUMBER.pack(pid))
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from .. import display, masking
 from ..events import LockChanged, Output, PluginLoaded
 from ..plugin_loader import PROXIED_KINDS, PROXIED_METHODS, registry
-from .final_queue import Closed, Unreadable
-from .messages import (
+from ..runtime import display
+from ..values import masking
+from .protocol.final_queue import Closed, Unreadable
+from .protocol.to_parent import (
     CallbackSend,
     DisplaySend,
     HostVarsSend,
@@ -19,7 +20,7 @@ from .messages import (
     SecretSend,
     TaskResult,
 )
-from .orders import Reply, Reset
+from .protocol.to_worker import Reply, Reset
 from .worker_handle import WorkerHandle
 
 if TYPE_CHECKING:

@@ -14,21 +14,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..current import current
 from ..errors import CallboardError, UnansweredError
 from ..events import HostStarted
+from ..runtime.current import current
 from ..variables.manager import VariableManager
 from ..vault import VaultLockedError
-from .announcer import Announcer
-from .confirmations import Confirmations
-from .holds import Holds
+from .event_bus import EventBus
 from .hostvars_manager import HostVarsManager
 from .job import Job
 from .nursery import Nursery
-from .orders import Assignment, Cancel, Reset
-from .report import TaskReport, failure_report
+from .protocol.report import TaskReport, failure_report
+from .protocol.to_worker import Assignment, Cancel, Reset
 from .results_thread import ResultsThread
-from .steering import RunStoppedError, Steering
+from .steering.confirmations import Confirmations
+from .steering.holds import Holds
+from .steering.switches import RunStoppedError, Steering
 from .worker_handle import WorkerHandle
 from .worker_pool import WorkerPool
 
@@ -45,7 +45,7 @@ class TaskQueueManager:
         self,
         variables: VariableManager,
         nursery: Nursery,
-        announcer: Announcer,
+        announcer: EventBus,
         steering: Steering,
         broker: PromptBroker,
         inbox: queue.SimpleQueue[Callable[[], None]],
@@ -210,14 +210,12 @@ class TaskQueueManager:
         variables, number = self.variables, next(self._numbers)
         with worker.lock:
             version = variables.version
-            current.may_wait = False
             try:
-                state = variables.state(job.host)
+                with current.without_waiting():
+                    state = variables.state(job.host)
             except VaultLockedError:
                 threading.Thread(target=self._unlock, args=(job,), name="vault", daemon=True).start()
                 return False
-            finally:
-                current.may_wait = True
             self._announce_start(job)
             self.running[number] = job
             self._per_task[job.task.number] += 1

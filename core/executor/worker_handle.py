@@ -6,11 +6,11 @@ import socket
 import threading
 from contextlib import suppress
 
-from .. import sharing
 from ..plugin_loader import PROXIED_KINDS, registry
+from ..runtime import sharing
 from ..variables.host_state import HostState, HostUpdate, blank_state, difference
-from .final_queue import framed
-from .orders import EndPlay, Plugins, Reply
+from .protocol.final_queue import framed
+from .protocol.to_worker import EndPlay, Plugins, Reply
 
 
 class WorkerHandle:

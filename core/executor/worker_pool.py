@@ -9,10 +9,10 @@ import time
 from ..events import WorkerEnded, WorkerStarted
 from ..loader import DataLoader
 from ..settings import Settings
-from .announcer import Announcer
-from .final_queue import FinalQueue
+from .event_bus import EventBus
 from .nursery import Nursery
-from .orders import Setup
+from .protocol.final_queue import FinalQueue
+from .protocol.to_worker import Setup
 from .worker_handle import WorkerHandle
 
 _CLOSING_SECONDS = 8
@@ -25,7 +25,7 @@ def _cores() -> int:
 class WorkerPool:
     """A host keeps its seat for the whole run. A seat gets a worker when one of its hosts first needs it."""
 
-    def __init__(self, settings: Settings, loader: DataLoader, nursery: Nursery, announcer: Announcer) -> None:
+    def __init__(self, settings: Settings, loader: DataLoader, nursery: Nursery, announcer: EventBus) -> None:
         self.final_queue = FinalQueue()
         self.by_number: dict[int, WorkerHandle] = {}
         self._settings = settings

@@ -8,10 +8,10 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from .. import display
-from ..arguments import combine, is_variable_name
 from ..errors import LimitError, ParseError
-from ..source import origin_of
+from ..runtime import display
+from ..values.merge import combine
+from ..values.names import check_variable_name
 from .addresses import MAX_HOSTS, expand_ranges, is_ip_address, split_port
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ class Graph:
         entity = self.groups.get(owner) or self.hosts.get(owner)
         if entity is None:
             raise ParseError(f"Could not identify group or host named {owner}.")
-        _check_variable_name(name)
+        check_variable_name(name, strict=False)
         if name == "ansible_group_priority" and isinstance(entity, Group):
             self._set_priority(entity, value)
         elif name in entity.vars:
@@ -273,9 +273,3 @@ def _checked_name(name: object, kind: str) -> str:
             f"Invalid {kind} name supplied, expected a string but got {name!r}.", hint="Put quotes around it."
         )
     return str(name)  # a name is never a template
-
-
-def _check_variable_name(name: object) -> None:
-    if not is_variable_name(name):
-        shown = str(name).partition(": ")[0]  # in an INI file, `password: a=b` has part of the value in its name
-        display.deprecated(f"Accepting inventory variable with invalid name '{shown}'.", origin_of(name))

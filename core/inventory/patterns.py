@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec import Struct
 
-from .. import display
 from ..errors import CallboardError
+from ..runtime import display
 from .addresses import parse_address
 
 _TERM = re.compile(r"(?:[^\s:\[\]]|\[[^\]]*\])+")

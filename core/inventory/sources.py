@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from .. import display
 from ..errors import CallboardError, LimitError, OptionsError, VaultError
 from ..plugin_loader import inventory_loader
+from ..runtime import display
 from ..settings import DEFAULT_INVENTORY, Settings
 from ..source import Origin
 from ..vault import VaultLockedError

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from .. import display
-from ..arguments import warn_if_reserved
 from ..plugin_loader import registry, vars_loader
+from ..runtime import display
+from ..values.names import warn_if_reserved
 from .graph import Group, Host
 from .plugin import VarsPlugin
 

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from ..events import Event
-from ..masking import mask
 from ..questions import Question
+from ..values.masking import mask
 
 VERSION = 1
 

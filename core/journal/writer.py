@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from ..batching import Batcher
 from ..events import Event, HostFinished, HostHeld, Level, Log, Outcome, Output, Retrying, RunFinished
+from ..runtime.batching import Batcher
 from .folder import new_journal_path, prune
 from .format import VERSION, Header, encode_line, without_secrets
 

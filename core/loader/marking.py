@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import masking
 from ..source import Origin, trusted
+from ..values import masking
 from . import limits
 
 _SMALLEST_SECRET_NUMBER = 100_000  # masking ports and counts would blot out too much

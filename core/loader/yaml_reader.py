@@ -13,8 +13,8 @@ import yaml
 from yaml.constructor import SafeConstructor
 from yaml.resolver import Resolver
 
-from .. import display
 from ..errors import ParseError
+from ..runtime import display
 from ..source import Origin, SourceDict, SourceList, SourceStr
 from ..vault import VaultValue
 from . import limits

@@ -8,13 +8,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from .. import display
 from ..errors import CallboardError, LimitError, MissingFileError, ParseError, UndefinedError
 from ..loader import DataLoader
+from ..runtime import display
 from ..settings import Settings
 from ..source import origin_of
 from ..templating import Templar
-from ..variables.layers import Layer
+from ..values.layers import Layer
 from . import keywords
 from .model import Block, Scope, Task, implicit_meta
 from .play import Play

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..arguments import is_variable_name, to_bool, warn_if_reserved
-from ..current import current
 from ..errors import ParseError, TemplateError, suggest
+from ..runtime.current import current
 from ..source import Origin, origin_of, trusted_like
 from ..templating import OMIT, is_template
+from ..values.convert import to_bool
+from ..values.names import check_variable_name, warn_if_reserved
 
 if TYPE_CHECKING:
     from ..templating import Templar
@@ -133,12 +134,6 @@ def check_known(data: Mapping[Any, Any], allowed: Collection[str], what: str) ->
             raise ParseError(
                 f"'{key}' is not a valid attribute for a {what}.", origin_of(key, data), suggest(key, allowed)
             )
-
-
-def check_variable_name(name: Any, place: object) -> None:
-    if not is_variable_name(name):
-        hint = "A name has only letters, digits and underscores, and does not start with a digit."
-        raise ParseError(f"Invalid variable name {name!r}.", origin_of(name, place), hint)
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:

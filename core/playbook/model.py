@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from msgspec import Struct
 
 from ..events import TaskInfo
-from ..sharing import Shared
+from ..runtime.sharing import Shared
 from ..source import Origin
-from ..variables.layers import Layer
+from ..values.layers import Layer
 from . import keywords
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from typing import Any
 from ..errors import ParseError, TemplateError
 from ..source import origin_of
 from ..templating import Templar
-from ..variables.assembly import PlayVariables, PublicRoles
-from ..variables.layers import Layer, without_repeats
+from ..values.layers import Layer, without_repeats
 from . import keywords
 from .model import Block, Scope, Task, implicit_meta
+from .play_variables import PlayVariables, PublicRoles
 from .roles import Role
 
 

@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .. import display
-from ..collections import find_collection
 from ..errors import CallboardError, LimitError, MissingFileError, ParseError
+from ..loader import DataLoader
 from ..plugin_loader import registry, short_name, strategy_loader
+from ..plugin_loader.collections import find_collection
+from ..runtime import display
+from ..settings import Settings
 from ..source import Origin, origin_of
-from ..templating import has_template, is_template
-from ..variables.layers import Layer
-from ..variables.manager import VariableManager
-from ..variables.vars_files import load_vars_file
+from ..templating import Templar, has_template, is_template
+from ..values.layers import Layer
 from . import keywords
 from .compiler import IMPORT_DEPTH_LIMIT, Compiler, all_missing
-from .foresight import warn_of_missing_plugins
+from .missing_plugins import warn_of_missing_plugins
 from .model import Block, Scope
 from .play import Play
 from .scopes import narrow
+from .vars_files import load_vars_file
 
 PLAY_LIMIT = 10_000
 _PROMPT_KEYS = ("name", "prompt", "default", "private", "confirm", "encrypt", "salt_size", "salt", "unsafe")
@@ -61,10 +62,18 @@ def locate_playbook(name: str, basedir: str = "", origin: Origin | None = None) 
 
 
 class PlaybookReader:
-    def __init__(self, variables: VariableManager) -> None:
-        self._variables = variables
-        self._settings = variables.settings
-        self._loader = variables.loader
+    def __init__(
+        self,
+        settings: Settings,
+        loader: DataLoader,
+        templar_for: Callable[[Play | None, Scope], Templar],
+        enter: Callable[[str], None],
+    ) -> None:
+        """`enter` is told each playbook's directory before its entries are read."""
+        self._settings = settings
+        self._loader = loader
+        self._templar_for = templar_for
+        self._enter = enter
         self._missing: list[CallboardError] = []
         self._play_count = 0
 
@@ -89,7 +98,7 @@ class PlaybookReader:
         for entry in entries:
             if not isinstance(entry, dict):
                 raise ParseError("A playbook's entries must be plays or 'import_playbook'.", origin_of(entry, entries))
-            self._variables.enter(basedir)
+            self._enter(basedir)
             if key := next((key for key in entry if short_name(str(key)) == "import_playbook"), None):
                 plays += self._import(entry, key, basedir, imported)
             else:
@@ -112,7 +121,7 @@ class PlaybookReader:
             outer.when + keywords.as_tuple(entry.get("when")),
             outer.depth + 1,
         )
-        name = self._variables.templar(None, Scope(variables=(*outer.variables, given))).render(entry[key])
+        name = self._templar_for(None, Scope(variables=(*outer.variables, given))).render(entry[key])
         return self._read(*locate_playbook(str(name).strip(), basedir, origin_of(key)), imported)
 
     def _play(self, data: dict[str, Any], basedir: str, collections: tuple[str, ...], imported: _Import) -> Compiler:
@@ -128,7 +137,7 @@ class PlaybookReader:
         play.vars_files = tuple(self._vars_files(data))
         self._check_strategy(data, scope)
 
-        compiler = Compiler(play, self._settings, self._loader, self._variables.templar)
+        compiler = Compiler(play, self._settings, self._loader, self._templar_for)
         play.handlers = compiler.handler_groups(data.get("handlers"), scope)
         scope = replace(scope, when=imported.when)
         roles = compiler.listed_roles(data.get("roles"), scope)

@@ -8,17 +8,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from .. import display
-from ..arguments import combine, warn_if_reserved
-from ..collections import find_collection
 from ..errors import CallboardError, LimitError, ParseError, suggest
 from ..loader import DataLoader
 from ..plugin_loader import registry
+from ..plugin_loader.collections import find_collection
+from ..runtime import display
 from ..settings import Settings
 from ..settings.unhonoured import callbacks_in
 from ..source import origin_of
 from ..templating import Templar
-from ..variables.layers import Layer, without_repeats
+from ..values.layers import Layer, without_repeats
+from ..values.merge import combine
+from ..values.names import warn_if_reserved
 from . import keywords
 from .model import RoleScope
 from .scopes import read_collections

@@ -7,13 +7,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from .. import display
-from ..collections import action_groups, names_action_plugin
 from ..errors import CallboardError, ParseError
 from ..plugin_loader import action_loader, module_loader
+from ..plugin_loader.collections import action_groups, names_action_plugin
+from ..runtime import display
 from ..source import origin_of
 from ..templating import is_template
-from ..variables.layers import Layer
+from ..values.layers import Layer
 from . import keywords
 from .model import Scope
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, cast, get_args
 
-from .. import display
-from ..arguments import parse_key_values, warn_if_reserved
 from ..errors import CallboardError, ParseError, suggest
 from ..plugin_loader import action_loader, lookup_loader, module_loader, short_name
+from ..runtime import display
 from ..settings import Settings
 from ..source import origin_of, trusted_like
 from ..templating import is_template
+from ..values.key_values import parse_key_values
+from ..values.names import check_variable_name, warn_if_reserved
 from . import keywords
 from .model import Scope, Task, TaskKind
 from .scopes import narrow
@@ -50,7 +51,7 @@ class TaskParser:
         _add_args_keyword(task)
         self._read_loop(task)
         if "register" in task.own:
-            keywords.check_variable_name(task.own["register"], data)
+            check_variable_name(task.own["register"], data)
             warn_if_reserved({task.own["register"]: None})
         if kind != "action":
             self._check_engine_task(task, key)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
 
 from msgspec import Struct
 
 if TYPE_CHECKING:
-    from ..cancellation import Cancellation
-    from ..executor.play_context import PlayContext
     from ..loader import DataLoader
     from ..questions import Question
+    from ..runtime.cancellation import Cancellation
     from ..settings import Settings
     from ..source import Origin
     from ..templating import Templar
     from .connection import Target
+    from .play_context import PlayContext
 
 Result = dict[str, Any]
 
@@ -114,6 +115,11 @@ class TaskContext(Protocol):
 
     def ask(self, question: Question) -> str:
         """Ask the operator. Raises UnansweredError."""
+
+    def time_limited(
+        self, seconds: float, *, connect_timeout: int | None = None
+    ) -> AbstractContextManager[TaskContext]:
+        """The same task, whose work ends with TimedOutError when the time is up."""
 
     def on_controller(self) -> TaskContext:
         """The same task on this machine, without become."""

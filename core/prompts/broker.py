@@ -14,16 +14,17 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import structs
 
-from .. import display, masking
 from ..commands import Answer, Decline, UsePrevious
-from ..current import current
 from ..errors import CallboardError, UnansweredError
 from ..events import Event, QuestionAsked, QuestionClosed
 from ..questions import Question, QuestionKind, Verdict
+from ..runtime import display
+from ..runtime.current import current
+from ..values import masking
 from . import wording
-from .desk import Desk, Effect, HostWaits, SendReply
 from .keyring import Keyring
 from .messages import Ask, Follow, Grant, NobodyToAskError, Refusal, Settle, Ticket
+from .state import Effect, HostWaits, PromptState, SendReply
 
 if TYPE_CHECKING:
     from ..settings import Settings
@@ -47,7 +48,7 @@ class PromptBroker:
         self._emit = emit
         self._on_waiting = on_waiting
         keyring = previous._desk.keyring if previous else Keyring(_opens, match_ids=settings.vault_id_match)
-        self._desk: Desk = Desk(keyring, can_ask=can_ask, no_prompt=settings.no_prompt)
+        self._desk: PromptState = PromptState(keyring, can_ask=can_ask, no_prompt=settings.no_prompt)
         if previous:
             self._desk.passwords = previous._desk.passwords.proven_only()
             self._desk.host_keys = previous._desk.host_keys

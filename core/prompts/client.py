@@ -11,14 +11,14 @@ from weakref import WeakKeyDictionary
 
 from msgspec import structs
 
-from .. import masking
-from ..cancellation import Cancellation
-from ..current import current
 from ..questions import Attempt, Credentials, Question, QuestionKind, Verdict
+from ..runtime.cancellation import Cancellation
+from ..runtime.current import current
+from ..values import masking
 from .messages import Ask, Follow, Grant, LockStep, Refusal, Settle
 
 if TYPE_CHECKING:
-    from ..executor.connection_lock import ConnectionLock
+    from .connection_lock import ConnectionLock
 
 _HAVE_VARIABLES = (QuestionKind.BECOME, QuestionKind.SSH_PASSWORD, QuestionKind.PASSPHRASE)
 

@@ -35,7 +35,7 @@ def read_config_file(path: str) -> dict[tuple[str, str], str]:
     """Each (section, key) and its text. The keys of [DEFAULT] appear in every section."""
     import configparser
 
-    from ..loader.text import decode_text
+    from ..values.decoding import decode_text
 
     try:
         with open(path, "rb") as file:

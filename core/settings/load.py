@@ -10,9 +10,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..errors import OptionsError
-from . import DEFAULT_HOME, Settings, default_plugin_paths, search_path
 from .config_file import find_config_file, read_config_file
 from .keys import FIELDS, HOME, PLUGIN_PATHS, Key, ini_keys, variables
+from .model import DEFAULT_HOME, Settings, default_plugin_paths, search_path
 from .unhonoured import YAML_CALLBACKS, describe_unhonoured
 from .values import NotBooleanError, Written
 

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator
 
 from ..errors import suggest
-from . import Settings
 from .keys import FIELDS, HOME, PLUGIN_PATHS, ini_keys, variables
+from .model import Settings
 
 YAML_CALLBACKS = ("yaml", "community.general.yaml")
 _DEFAULT_CALLBACKS = ("default", "ansible.builtin.default", "ansible.legacy.default", *YAML_CALLBACKS)

@@ -6,10 +6,8 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
-from . import unquote
-
-_TRUE = frozenset({"y", "yes", "on", "1", "true", "t"})
-_FALSE = frozenset({"n", "no", "off", "0", "false", "f", ""})
+from ..values.convert import to_bool
+from ..values.key_values import unquote
 
 
 class Written(NamedTuple):
@@ -32,10 +30,10 @@ def text(written: Written) -> str:
 
 
 def boolean(written: Written) -> bool:
-    word = written.text.strip().lower()
-    if word not in _TRUE | _FALSE:
-        raise NotBooleanError("true or false")
-    return word in _TRUE
+    try:
+        return to_bool(written.text.strip() or False)
+    except ValueError:
+        raise NotBooleanError("true or false") from None
 
 
 def integer(written: Written) -> int:

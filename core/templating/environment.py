@@ -16,26 +16,17 @@ from jinja2.runtime import BlockReference, Context, LoopContext, Macro
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Namespace, missing
 
-from ..current import current
 from ..errors import LimitError
+from ..runtime.current import current
 from ..source import SourceDict, SourceList, SourceStr
+from ..values.convert import type_name
 from .final import SIZE_LIMIT, printable
 from .lazy import LazyDict, LiteralDict, LiteralList, guarded, without_literals
 from .lookups import lookup, query, render_embedded
 from .markers import Undefined
 from .plugin_calls import filters, first_marker, tests
 from .scope import ABSENT, DICT_ATTRIBUTES, Scope
-from .values import (
-    OMIT,
-    TEXT_LIMIT,
-    VIEWS,
-    EmbeddedTemplate,
-    Marker,
-    MarkerUsedError,
-    looks_like_template,
-    state,
-    type_name,
-)
+from .values import OMIT, TEXT_LIMIT, VIEWS, EmbeddedTemplate, Marker, MarkerUsedError, looks_like_template, state
 
 _TEXT = (str, SourceStr)
 _SOURCE_TYPES = (SourceStr, SourceDict, SourceList)

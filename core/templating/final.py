@@ -8,7 +8,8 @@ from typing import Any
 
 from ..errors import LimitError, TemplateError
 from ..source import SourceStr
-from .values import OMIT, PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, VaultedText, type_name
+from ..values.convert import type_name
+from .values import OMIT, PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, VaultedText
 
 DEPTH_LIMIT = 200
 SIZE_LIMIT = 20_000_000
@@ -25,7 +26,7 @@ def _raise(marker: Marker) -> Any:
     raise MarkerUsedError(marker)
 
 
-class Finisher:
+class Materialiser:
     """Makes values that can be stored: every item rendered, omitted items dropped, all sequences lists."""
 
     __slots__ = ("_done", "_on_marker", "_size")
@@ -102,7 +103,7 @@ class Finisher:
             raise LimitError(f"A templated value has more items than the limit of {SIZE_LIMIT:,}.")
 
 
-class Exporter(Finisher):
+class Exporter(Materialiser):
     """Leaves none of our own types, and keeps all others as they are."""
 
     __slots__ = ()
@@ -122,7 +123,7 @@ class Exporter(Finisher):
         return value
 
 
-class _Printer(Finisher):
+class _Printer(Materialiser):
     """For values that become part of a text, where any type will do."""
 
     __slots__ = ()

@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from .. import display
 from ..errors import TemplateError
-from ..plugin_api.lookup import Lookup, LookupContext
 from ..plugin_loader import lookup_loader
+from ..runtime import display
 from ..source import origin_of, trusted
-from .final import Finisher
+from .final import Materialiser
 from .lazy import guarded
+from .lookup_context import Lookup, LookupContext
 from .plugin_calls import BUNDLED, first_marker, plugin_failed
 from .values import OMIT, EmbeddedTemplate, Marker, MarkerUsedError, state, takes_markers
 
@@ -74,7 +74,7 @@ def _call(
     outer, state.strict = state.strict, not lenient
     try:
         if foreign:
-            terms, options = Finisher().finish(terms), Finisher().finish(options)
+            terms, options = Materialiser().finish(terms), Materialiser().finish(options)
         values = plugin(terms, options, context)
         return guarded(values) if type(values) is list else values
     except MarkerUsedError:

@@ -12,9 +12,10 @@ import jinja2
 from jinja2.utils import missing
 
 from ..errors import CallboardError, UndefinedError, suggest
-from ..masking import mask
 from ..source import Origin
-from .values import Marker, MarkerUsedError, state, type_name
+from ..values.convert import type_name
+from ..values.masking import mask
+from .values import Marker, MarkerUsedError, state
 
 
 class _Strict(Marker, jinja2.StrictUndefined):

@@ -10,15 +10,16 @@ from typing import Any
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
-from .. import display
 from ..errors import CallboardError, LimitError, TemplateError
 from ..plugin_loader import PluginLoader, PluginRef, filter_loader, test_loader
+from ..runtime import display
 from ..source import SourceStr
+from ..values.convert import type_name
 from ..vault import VaultLockedError
 from .final import Exporter
 from .lazy import LazyDict, LazyList, guarded, without_literals
 from .markers import presentable
-from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, state, type_name
+from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, state
 
 BUNDLED = "callboard"
 _ORDINARY = PLAIN_SCALARS | {SourceStr, dict, list, LazyDict, LazyList}

@@ -6,12 +6,13 @@ from collections import ChainMap
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from .. import display
 from ..errors import CallboardError, LimitError, TemplateError, UndefinedError, suggest
+from ..runtime import display
 from ..source import Origin, SourceStr, origin_of, trusted, trusted_like
-from .final import Finisher
+from ..values.convert import type_name
+from .final import Materialiser
 from .scope import ABSENT, Rendering, Scope, simple_path, too_deep
-from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state, type_name
+from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state
 
 if TYPE_CHECKING:
     from ..loader import DataLoader
@@ -80,7 +81,7 @@ class Templar:
             problems.append(error.message)
             return f"<< error {len(problems)} - {problems[-1]} >>"
 
-        return _finish(start(Rendering(self, note), source), source, Finisher(note)), problems
+        return _finish(start(Rendering(self, note), source), source, Materialiser(note)), problems
 
     def is_true(self, condition: Any) -> bool:
         if type(condition) is bool:
@@ -199,12 +200,12 @@ def _evaluate(rendering: Rendering, expression: str, conditional: bool = False) 
     return evaluate(Scope(rendering), expression, conditional=conditional)
 
 
-def _finish(value: Any, source: Any, finisher: Finisher | None = None) -> Any:
-    if type(value) in Finisher.ready:
+def _finish(value: Any, source: Any, finisher: Materialiser | None = None) -> Any:
+    if type(value) in Materialiser.ready:
         return value
     outer, state.strict = state.strict, False
     try:
-        return (finisher or Finisher()).finish(value)
+        return (finisher or Materialiser()).finish(value)
     except MarkerUsedError as used:
         error = used.marker._error()
         error.origin = error.origin or origin_of(source)

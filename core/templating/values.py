@@ -118,11 +118,3 @@ def has_template(value: object) -> bool:
     if isinstance(value, list | tuple):
         return any(map(has_template, value))
     return is_template(value)
-
-
-def type_name(value: object) -> str:
-    """The name of a value's type as a playbook knows it, without our own subclasses."""
-    for kind in type(value).__mro__:
-        if kind in (str, dict, list) and type(value).__module__.startswith("callboard."):
-            return kind.__name__
-    return type(value).__name__

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from msgspec import structs
 
-from .. import display
 from ..agent.remote import frames
 from ..agent.stream import QUIET, Stream
 from ..errors import CallboardError
 from ..questions import Question, QuestionKind, Verdict
+from ..runtime import display
 from .handshake import AgainError, EndedError, Handshake, Prompter
 from .plugins import Become, Caller
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from ..arguments import to_bool
 from ..errors import CallboardError
+from ..values.convert import to_bool
 
 if TYPE_CHECKING:
     from ..settings import Settings

@@ -10,13 +10,13 @@ from msgspec import Struct
 
 from ..agent.bootstrap import Greeting, Interpreter
 from ..agent.stream import Stream
-from ..cancellation import Cancellation
 from ..errors import CallboardError
 from ..questions import Credentials
+from ..runtime.cancellation import Cancellation
 from .options import Option
 
 if TYPE_CHECKING:
-    from ..executor.play_context import PlayContext
+    from ..plugin_api.play_context import PlayContext
     from ..settings import Settings
 
 

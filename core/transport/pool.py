@@ -9,15 +9,15 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ..cancellation import Cancellation
 from ..plugin_loader import connection_loader
 from ..questions import Credentials
+from ..runtime.cancellation import Cancellation
 
 if TYPE_CHECKING:
     from ..agent.stream import Stream
-    from ..executor.play_context import PlayContext
     from ..loader import DataLoader
     from ..plugin_api.connection import Target
+    from ..plugin_api.play_context import PlayContext
     from ..settings import Settings
     from .plugins import Caller
     from .session import Session

@@ -19,12 +19,12 @@ from ..agent.remote import frames
 from ..agent.stream import Stream
 from ..errors import CallboardError
 from ..plugin_loader import become_loader
+from .agents import AgentHandle, Agents
 from .handshake import EndedError, Handshake, Prompter
 from .plugins import Become, Caller, Connection, agent_ended
-from .seats import Seat, Seats
 
 if TYPE_CHECKING:
-    from ..executor.play_context import PlayContext
+    from ..plugin_api.play_context import PlayContext
 
 _BEATS_PER_TIMEOUT = 6
 _EXIT_SECONDS = 5.0
@@ -33,11 +33,11 @@ _EXIT_SECONDS = 5.0
 class Session:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.seats = Seats()
+        self.seats = Agents()
         self._login: tuple[Interpreter, str] | None = None  # what the first agent was started with
 
     @contextmanager
-    def agent(self, caller: Caller, *, isolated: bool) -> Iterator[Seat]:
+    def agent(self, caller: Caller, *, isolated: bool) -> Iterator[AgentHandle]:
         """The agent for this task. If it turns out to be stale or gone, NotRunError passes through and retires it."""
         context = caller.context
         login = (_interpreter(context), context.remote_tmp)
@@ -64,12 +64,14 @@ class Session:
         """Returns the programs that are now on their way out."""
         return [seat.link.stream for seat in self.seats.close()] + self.connection.close()
 
-    def _take(self, taken: ExitStack, key: object, caller: Caller, start: Callable[[Caller], Seat]) -> Seat:
+    def _take(
+        self, taken: ExitStack, key: object, caller: Caller, start: Callable[[Caller], AgentHandle]
+    ) -> AgentHandle:
         seat = self.seats.take(key, caller, start)
         taken.callback(self.seats.leave, seat)
         return seat
 
-    def _set_aside(self, seat: Seat) -> None:
+    def _set_aside(self, seat: AgentHandle) -> None:
         """The first agent stays, as a relay, since a new login could ask for a code, or be refused by now."""
         if seat.parent is None and not seat.link.error and not self.connection.is_local:
             seat.stale = True
@@ -77,14 +79,14 @@ class Session:
         else:
             self.seats.retire(lambda other: other is seat)
 
-    def _start_first(self, login: tuple[Interpreter, str], caller: Caller) -> Seat:
+    def _start_first(self, login: tuple[Interpreter, str], caller: Caller) -> AgentHandle:
         stream, greeting = self.connection.start_agent(login[0], caller)
         self._login = login
         heartbeat = 0 if self.connection.is_local else caller.context.silence_timeout / _BEATS_PER_TIMEOUT
         config = _config("login", caller.context, heartbeat)
-        return Seat(Link(stream, greeting, config, self.connection.explain))
+        return AgentHandle(Link(stream, greeting, config, self.connection.explain))
 
-    def _start_behind(self, parent: Seat, become: Become | None, caller: Caller) -> Seat:
+    def _start_behind(self, parent: AgentHandle, become: Become | None, caller: Caller) -> AgentHandle:
         context = caller.context
         interpreter = _interpreter(context)
         if not context.python and self._login and interpreter == self._login[0]:
@@ -106,7 +108,7 @@ class Session:
             raise python_failure(ended) if ended.in_shell else become_failure(become, caller, ended) from None
         return _seat(parent, handshake.stream, greeting, "become", context)
 
-    def _start_forking(self, parent: Seat, caller: Caller) -> Seat:
+    def _start_forking(self, parent: AgentHandle, caller: Caller) -> AgentHandle:
         interpreter = Interpreter(caller.context.python or shlex.quote(parent.link.greeting.path))
         stream = _tunnel(parent, ["/bin/sh", "-c", interpreter.script()], even_if_stale=False)
         return _seat(parent, stream, _greeting(stream, interpreter, caller), "forking", caller.context)
@@ -121,7 +123,7 @@ def _interpreter(context: PlayContext) -> Interpreter:
     return Interpreter(context.python, () if context.python else context.pythons, context.shell)
 
 
-def _tunnel(parent: Seat, argv: list[str], *, even_if_stale: bool, **args: bool) -> Stream:
+def _tunnel(parent: AgentHandle, argv: list[str], *, even_if_stale: bool, **args: bool) -> Stream:
     return parent.link.begin(encode_request(frames.TUNNEL, {"argv": argv, **args}, even_if_stale=even_if_stale))
 
 
@@ -132,9 +134,9 @@ def _greeting(stream: Stream, interpreter: Interpreter, caller: Caller) -> Greet
         raise python_failure(ended) from None
 
 
-def _seat(parent: Seat, stream: Stream, greeting: Greeting, role: str, context: PlayContext) -> Seat:
+def _seat(parent: AgentHandle, stream: Stream, greeting: Greeting, role: str, context: PlayContext) -> AgentHandle:
     link = Link(stream, greeting, _config(role, context), agent_ended)
-    return Seat(link, parent, context.become_user if role == "become" else None)
+    return AgentHandle(link, parent, context.become_user if role == "become" else None)
 
 
 def _config(role: str, context: PlayContext, heartbeat: float = 0) -> dict[str, object]:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Mapping
 from typing import IO, TYPE_CHECKING, Any
 
-from .. import display
 from ..agent.link import NotRunError, encode_request, finish_call
 from ..errors import CallboardError
 from ..plugin_api.connection import Bundle, Completed, OnOutput
+from ..runtime import display
+from .agents import AgentHandle
 from .plugins import Caller
-from .seats import Seat
 from .session import Session
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class HostTarget:
         request = encode_request(function, args, payload, warm=warm)
         display.verbose(3, f"<{caller.context.address}> CALL {function}")
 
-        def run(seat: Seat) -> Any:
+        def run(seat: AgentHandle) -> Any:
             return finish_call(seat.link.begin(request, bundles), caller.cancellation, upload, download, on_output)
 
         return self._with_agent(run, isolated=isolated, request=request)
@@ -75,7 +75,7 @@ class HostTarget:
         for session in self._sessions_of_host():
             session.retire_users(lambda user: user == name)
 
-    def _with_agent(self, work: Callable[[Seat], Any], *, isolated: bool, request: bytes = b"") -> Any:
+    def _with_agent(self, work: Callable[[AgentHandle], Any], *, isolated: bool, request: bytes = b"") -> Any:
         with self._pool.session(self._caller) as session:
             if session.seats.become_users() - {"root"} and _NEEDS_USER_GONE.search(request):
                 session.retire_users(lambda user: True)

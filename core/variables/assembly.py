@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from .. import display
 from ..errors import UndefinedError
-from ..sharing import Shared
+from ..playbook.play_variables import PlayVariables, PublicRoles
+from ..playbook.vars_files import load_vars_file
+from ..runtime import display
+from ..runtime.sharing import Shared
 from ..source import origin_of
 from ..templating import Templar
+from ..values.layers import Layer, Variables
 from .facts import GATHERED
 from .host_state import HostState
-from .layers import Layer, Variables, flatten
-from .vars_files import load_vars_file
 
 if TYPE_CHECKING:
     from ..loader import DataLoader
@@ -21,38 +22,6 @@ if TYPE_CHECKING:
     from ..settings import Settings
 
 Source = tuple[str, Mapping[str, Any]]
-
-
-class PublicRoles(Shared):
-    """The defaults and vars that roles show to the whole play."""
-
-    parent_only = ("_flat",)
-    _flat: tuple[tuple[Layer], tuple[Layer]] | None = None
-
-    def __init__(self, defaults: tuple[Layer, ...], variables: tuple[Layer, ...]) -> None:
-        super().__init__()
-        self.defaults = defaults
-        self.variables = variables
-
-    def flattened(self, merge: bool) -> tuple[tuple[Layer], tuple[Layer]]:
-        """A play may have a hundred roles, which would make every look-up slow."""
-        if self._flat is None:
-            self._flat = (
-                (flatten("role defaults", self.defaults, merge),),
-                (flatten("role vars", self.variables, merge),),
-            )
-        return self._flat
-
-
-class PlayVariables(Shared):
-    def __init__(
-        self, roles: PublicRoles, own: tuple[Layer, ...], files: tuple[Layer | tuple[str, ...], ...], magic: Layer
-    ) -> None:
-        super().__init__()
-        self.roles = roles
-        self.own = own
-        self.files = files
-        self.magic = magic
 
 
 class RunVariables(Shared):

@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from .. import display
 from ..errors import CallboardError
-from ..plain_data import to_plain
 from ..plugin_loader import short_name
+from ..runtime import display
 from ..settings import Settings
+from ..values.plain_data import to_plain
 
 _SCHEMA = "s1_"  # ansible-core 2.19 puts this before the host's name, and wraps the facts under _PAYLOAD
 _PAYLOAD = "__payload__"

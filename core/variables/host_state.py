@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ..values.layers import Layer
 from . import facts
-from .layers import Layer
 
 Store = Literal["facts", "included", "assigned", "overrides"]
 STORES: tuple[Store, ...] = ("facts", "included", "assigned", "overrides")

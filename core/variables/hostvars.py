@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..templating import RenderedMapping, Templar
+from ..values.layers import Variables
 from .assembly import Assembler, RunVariables
-from .layers import Variables
 
 _LOCALHOST = frozenset({"localhost", "127.0.0.1", "::1"})  # these exist without being listed
 _PLAIN = frozenset({int, float, bool, str, type(None)})

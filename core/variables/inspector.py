@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
-from .. import masking
 from ..commands import Definition, VariableReport
-from ..current import current
 from ..errors import CallboardError
-from ..plain_data import to_plain
+from ..runtime.current import current
 from ..source import origin_of, trusted
 from ..templating import Templar, has_template
+from ..values import masking
+from ..values.layers import Variables
+from ..values.plain_data import to_plain
 from ..vault import VaultValue
 from .assembly import Source
 from .hostvars import HostVars
-from .layers import Variables
 from .manager import VariableManager
 
 _PASSWORD_NAME = re.compile(r"ansible_(\w+_)?(pass|password|passphrase|private_key)")
@@ -30,7 +30,7 @@ class Inspector:
         self._manager = variables
 
     def names(self, host: str, task_id: int | None) -> list[str]:
-        with _without_asking(), suppress(CallboardError):
+        with current.without_waiting(), suppress(CallboardError):
             return sorted({str(name) for _, values in self._view(host, task_id)[0] for name in values})
         return []
 
@@ -49,7 +49,7 @@ class Inspector:
         definitions: tuple[Definition, ...] = ()
         value, error = None, ""
         try:
-            with _without_asking():
+            with current.without_waiting():
                 sources, variables = self._view(host, task_id)
                 definitions = _definitions(sources, name, reveal)
                 _register_passwords(self._templar(variables, []))
@@ -103,16 +103,6 @@ class _Watched(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._values)
-
-
-@contextmanager
-def _without_asking() -> Iterator[None]:
-    """Looking must never raise a question of its own."""
-    before, current.may_wait = current.may_wait, False
-    try:
-        yield
-    finally:
-        current.may_wait = before
 
 
 def _register_passwords(templar: Templar) -> None:

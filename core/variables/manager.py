@@ -8,19 +8,19 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..arguments import combine
-from ..current import current
 from ..inventory import Inventory
 from ..loader import DataLoader
+from ..runtime.current import current
 from ..settings import Settings
 from ..templating import Templar
+from ..values.layers import Layer, Variables
+from ..values.merge import combine
 from ..vault import VaultLockedError
 from .assembly import NO_PLAY, Assembler, RunVariables
 from .fact_cache import open_fact_cache
 from .history import History
 from .host_state import Facts, HostState, Store
 from .hostvars import HostVars
-from .layers import Layer, Variables
 
 if TYPE_CHECKING:
     from ..playbook.model import Scope
@@ -81,17 +81,14 @@ class VariableManager:
             return self._run
 
     def state(self, host: str) -> HostState:
-        """May wait for a vault password, unless `current.may_wait` is off. Holds no lock while it does."""
+        """May wait for a vault password, except under `current.without_waiting`. Holds no lock while it does."""
         while True:
-            may_wait, current.may_wait = current.may_wait, False
             try:
-                with self._lock:
+                with current.without_waiting(), self._lock:
                     return self._placed_state(host)
             except VaultLockedError:
-                if not may_wait:
+                if not current.may_wait:
                     raise
-            finally:
-                current.may_wait = may_wait
             self.inventory.layers(self.canonical(host))
 
     def canonical(self, host: str) -> str:

@@ -6,6 +6,7 @@ import os
 import sys
 
 from ..errors import CallboardError, MissingFileError, ParseError
+from ..runtime.subprocesses import run_program
 
 _UNKNOWN_VAULT_ID = 2  # a client script's exit status
 
@@ -49,7 +50,7 @@ def _read_file(path: str, what: str) -> bytes:
 
 
 def _as_utf8(content: bytes, path: str) -> bytes:
-    from ..loader.text import decode_text
+    from ..values.decoding import decode_text
 
     try:
         return decode_text(content, path).encode()
@@ -58,12 +59,10 @@ def _as_utf8(content: bytes, path: str) -> bytes:
 
 
 def _run_script(path: str, vault_id: str | None, what: str) -> bytes:
-    from ..loader.scripts import run_script
-
     is_client = vault_id is not None and os.path.splitext(path)[0].endswith("-client")
     command = [path, "--vault-id", vault_id] if is_client and vault_id else [path]
     try:
-        finished = run_script(command, interactive=True)
+        finished = run_program(command, interactive=True)
     except OSError as error:
         hint = "If this is not a script, remove the executable bit from the file."
         raise CallboardError(f"Problem running {what} script {path}: {error.strerror}.", hint=hint) from None

@@ -7,12 +7,12 @@ import time
 from datetime import datetime
 from typing import Any
 
-from ...core import display
-from ...core.arguments import to_bool
 from ...core.errors import CallboardError, UnansweredError
 from ...core.plugin_api.action import Action, Result, TaskContext
 from ...core.prompts import NobodyToAskError
 from ...core.questions import Question, QuestionKind
+from ...core.runtime import display
+from ...core.values.convert import to_bool
 
 _PARAMETERS = ("echo", "minutes", "prompt", "seconds")
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.collections import BUILTIN, split_name
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Action, AddHost, JoinGroup, Result, SetStats, TaskContext
 from ...core.plugin_loader import PluginRef, module_loader
+from ...core.plugin_loader.collections import BUILTIN, split_name
 from .imports import read_file
 from .jobs import REMOTE_PACKAGE, remote_bundle
 from .modules import AnsibleModule, real_module

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core.plugin_api.lookup import Lookup, LookupContext
 from ...core.plugin_loader import PluginRef
+from ...core.templating.lookup_context import Lookup, LookupContext
 
 
 def adapt(ref: PluginRef) -> Any:

@@ -16,8 +16,8 @@ from typing import Any
 from msgspec import Struct
 
 from ...core.agent.bundles import BytecodeBundle
-from ...core.collections import core_folder
 from ...core.plugin_api.connection import Bundle
+from ...core.plugin_loader.collections import core_folder
 from . import folders
 from .imports import CORE_UTILS, Closure, SourceFile, read_file
 

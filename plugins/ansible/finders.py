@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...core import display
-from ...core.collections import (
+from ...core.errors import CallboardError, ParseError, suggest
+from ...core.plugin_loader import PluginRef, registry
+from ...core.plugin_loader.collections import (
     BUILTIN,
     check_requirement,
     core_folder,
@@ -16,8 +17,7 @@ from ...core.collections import (
     routing,
     split_name,
 )
-from ...core.errors import CallboardError, ParseError, suggest
-from ...core.plugin_loader import PluginRef, registry
+from ...core.runtime import display
 from . import folders
 
 INSTALL_EXTRA = "Install ansible-core beside callboard with `pip install 'callboard[ansible]'`."

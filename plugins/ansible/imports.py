@@ -11,9 +11,16 @@ from functools import cache
 
 from msgspec import Struct
 
-from ...core import display
-from ...core.collections import BUILTIN, core_folder, core_version, describe_notice, find_collection, routing
 from ...core.errors import CallboardError
+from ...core.plugin_loader.collections import (
+    BUILTIN,
+    core_folder,
+    core_version,
+    describe_notice,
+    find_collection,
+    routing,
+)
+from ...core.runtime import display
 from ...core.source import Origin
 
 CORE_UTILS = "ansible.module_utils"

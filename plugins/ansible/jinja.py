@@ -15,9 +15,9 @@ from typing import Any
 from jinja2 import pass_context
 from jinja2.runtime import Context
 
-from ...core.collections import core_folder, search_path
 from ...core.errors import CallboardError, UndefinedError
 from ...core.plugin_loader import PluginRef
+from ...core.plugin_loader.collections import core_folder, search_path
 from ...core.source import Origin, SourceStr
 from . import runtime
 from .imports import read_file

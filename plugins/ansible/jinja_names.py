@@ -6,8 +6,8 @@ import ast
 import os
 from functools import cache
 
-from ...core import display
 from ...core.errors import CallboardError
+from ...core.runtime import display
 from . import folders
 
 # The class that a plugin file defines, and the method that lists what it offers.

@@ -14,16 +14,16 @@ from typing import IO, Any, cast
 
 from msgspec import Struct
 
-from ...core import masking
-from ...core.collections import BUILTIN, core_folder, core_version, find_collection, split_name
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
+from ...core.plugin_loader.collections import BUILTIN, core_folder, core_version, find_collection, split_name
 from ...core.settings import Settings
+from ...core.values import masking
+from ..module.interpreter import open_files_limit, with_discovered_interpreter
 from . import folders
 from .finders import INSTALL_EXTRA, OUT_OF_SCOPE, core_file
 from .imports import SourceFile, read_file
-from .interpreter import open_files_limit, with_discovered_interpreter
 from .jobs import REMOTE_PACKAGE, remote_bundle, start_job
 
 _FOLLOWED_VERSION = "2.19.0"  # what a script module is told when ansible-core is not installed

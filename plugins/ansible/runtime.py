@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from ...core import display
-from ...core.collections import core_folder
 from ...core.errors import CallboardError
+from ...core.plugin_loader.collections import core_folder
+from ...core.runtime import display
 from .finders import INSTALL_EXTRA
 
 _LEVELS = (("[WARNING]: ", display.warn), ("[ERROR]: ", display.warn), ("[DEPRECATION WARNING]: ", display.deprecated))

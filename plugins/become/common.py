@@ -10,7 +10,7 @@ from ...core.errors import CallboardError
 from ...core.transport.options import Option, as_list, split_words
 
 if TYPE_CHECKING:
-    from ...core.executor.play_context import PlayContext
+    from ...core.plugin_api.play_context import PlayContext
 
 _PASSWORD_WORDS = (
     "password|passwort|kennwort|wachtwoord|mot de passe|contraseña|contrasenya|contrasinal|senha|palavra-passe|parola"

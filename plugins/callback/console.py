@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 
-from ...core.batching import Batcher
+from ...core.runtime.batching import Batcher
 from ...core.settings import Settings
-from ...core.text import clean
+from ...core.values.text import clean
 from .colours import colour_sequences
 from .printer import MIN_WIDTH, Part
 

@@ -7,8 +7,8 @@ import os
 import time
 from collections.abc import Callable, Iterable
 
-from ...core.batching import Batcher
-from ...core.text import clean
+from ...core.runtime.batching import Batcher
+from ...core.values.text import clean
 from .printer import MIN_WIDTH, Part
 
 _LEVELS = {"error": "ERROR", "unreachable": "ERROR", "warn": "WARNING", "deprecate": "WARNING"}

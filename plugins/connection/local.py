@@ -15,7 +15,7 @@ from ...core.transport.process import Process
 from ...core.transport.session import python_failure
 
 if TYPE_CHECKING:
-    from ...core.executor.play_context import PlayContext
+    from ...core.plugin_api.play_context import PlayContext
 
 
 class Local(Connection):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core import display
 from ...core.errors import TemplateError
+from ...core.runtime import display
 from ...core.templating.markers import Undefined
-from ...core.templating.values import Marker, state, takes_markers, type_name
+from ...core.templating.values import Marker, state, takes_markers
+from ...core.values.convert import type_name
 
 _TRUE = ("yes", "on", "true", "1")
 _FALSE = ("no", "off", "false", "0")

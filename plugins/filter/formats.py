@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 from jinja2 import filters
 
-from ...core import display
 from ...core.errors import TemplateError
+from ...core.runtime import display
 from ...core.templating.final import Exporter, plain
 from ...core.templating.markers import Undecryptable
 from ...core.templating.values import (
@@ -20,9 +20,9 @@ from ...core.templating.values import (
     VaultedText,
     state,
     takes_nested_markers,
-    type_name,
     vaulted_text,
 )
+from ...core.values.convert import type_name
 from ...core.vault import VaultValue
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

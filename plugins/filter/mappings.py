@@ -9,17 +9,9 @@ from jinja2 import Environment, pass_environment
 
 from ...core.errors import TemplateError
 from ...core.templating.lazy import guarded
-from ...core.templating.values import type_name
+from ...core.values import merge
+from ...core.values.convert import type_name
 from .sequences import flatten
-
-_LIST_MERGES = {
-    "replace": lambda old, new: new,
-    "keep": lambda old, new: old,
-    "append": lambda old, new: old + new,
-    "prepend": lambda old, new: new + old,
-    "append_rp": lambda old, new: [item for item in old if item not in new] + new,
-    "prepend_rp": lambda old, new: new + [item for item in old if item not in new],
-}
 
 
 def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace", **others: Any) -> Any:
@@ -30,33 +22,16 @@ def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace", *
     mappings = [dict(guarded(dict(mapping))) if isinstance(mapping, Mapping) else mapping for mapping in mappings]
     if len(mappings) < 2:
         return mappings[0] if mappings else {}
-    if list_merge not in _LIST_MERGES:
-        raise TemplateError(f"'list_merge' must be one of {', '.join(map(repr, _LIST_MERGES))}")
+    if list_merge not in merge.LIST_MERGES:
+        raise TemplateError(f"'list_merge' must be one of {', '.join(map(repr, merge.LIST_MERGES))}")
     if not all(isinstance(mapping, Mapping) for mapping in mappings):
         kinds = ", ".join(f"'{type_name(mapping)}'" for mapping in mappings)
         raise TemplateError(f"failed to combine variables, expected dicts but got {kinds}")
     # From the right: it shows when lists are merged, or a value that is not a dict comes between two that are.
     result = mappings.pop()
     for lower in reversed(mappings):
-        result = _merge(lower, result, recursive, list_merge)
+        result = merge.combine(lower, result, recursive, list_merge)
     return result
-
-
-def _merge(low: Mapping[Any, Any], high: Mapping[Any, Any], recursive: bool, list_merge: str) -> dict[Any, Any]:
-    if not low or low == high:
-        return dict(high)
-    merged = {**low, **high}
-    if recursive or list_merge != "replace":
-        for key in high:
-            if key not in low:
-                continue
-            old, new = low[key], high[key]
-            if isinstance(old, Mapping) and isinstance(new, Mapping):
-                if recursive:
-                    merged[key] = _merge(old, new, recursive, list_merge)
-            elif isinstance(old, list) and isinstance(new, list):
-                merged[key] = _LIST_MERGES[list_merge](old, new)
-    return merged
 
 
 def dict2items(mydict: Any, key_name: str = "key", value_name: str = "value") -> list[dict[str, Any]]:

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import math
-import re
 from typing import Any
 
 from ...core.errors import TemplateError
-
-_PREFIXES = {"Y": "yotta", "Z": "zetta", "E": "exa", "P": "peta", "T": "tera", "G": "giga", "M": "mega", "K": "kilo"}
-_SCALES = {letter: 1 << (10 * power) for power, letter in reversed(list(enumerate("BKMGTPEZY")))}
-_SIZE = re.compile(r"([0-9]*\.?[0-9]+)(?:\s*([A-Za-z]+))?\s*")
+from ...core.values.sizes import SCALES, parse_size
 
 
 def _need_numbers(name: str, *values: Any) -> None:
@@ -40,26 +36,15 @@ def human_readable(size: float, isbits: bool = False, unit: str | None = None) -
     if not isinstance(size, int | float):
         raise TemplateError(f"human_readable() failed on bad input: {size!r} is not a number")
     if unit is None:
-        letter = next((letter for letter, scale in _SCALES.items() if size >= scale), "B")
+        letter = next((letter for letter, scale in SCALES.items() if size >= scale), "B")
     else:
-        letter = next((letter for letter in _SCALES if letter == unit.upper()), "B")
+        letter = next((letter for letter in SCALES if letter == unit.upper()), "B")
     word = "bits" if isbits else "Bytes"
-    return f"{size / _SCALES[letter]:.2f} {word if letter == 'B' else letter + word[0]}"
+    return f"{size / SCALES[letter]:.2f} {word if letter == 'B' else letter + word[0]}"
 
 
 def human_to_bytes(size: Any, default_unit: str | None = None, isbits: bool = False) -> int:
-    match = _SIZE.fullmatch(str(size))
-    unit = (match[2] or default_unit) if match else None
-    if not match or (unit and not _is_unit(unit, isbits)):
-        raise TemplateError(f"human_to_bytes() can't interpret following string: {size}")
-    return round(float(match[1]) * _SCALES[unit[0].upper() if unit else "B"])
-
-
-def _is_unit(unit: str, isbits: bool) -> bool:
-    letter = unit[0].upper()
-    if letter not in _SCALES:
-        return False
-    word, symbol = ("bit", "b") if isbits else ("byte", "B")
-    if len(unit) == 1 or unit.lower() == _PREFIXES.get(letter, "") + word:
-        return True
-    return letter != "B" and unit == letter + symbol
+    try:
+        return parse_size(size, default_unit, bits=isbits)
+    except ValueError as error:
+        raise TemplateError(f"human_to_bytes() can't interpret following string: {size}") from error

@@ -8,7 +8,7 @@ import os
 from typing import Any
 
 from ...core.errors import TemplateError
-from ...core.templating.values import type_name
+from ...core.values.convert import type_name
 
 basename = os.path.basename
 dirname = os.path.dirname

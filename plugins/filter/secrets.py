@@ -7,9 +7,10 @@ import string
 import warnings
 from typing import Any
 
-from ...core import masking
 from ...core.errors import TemplateError
-from ...core.templating.values import type_name, vaulted_text
+from ...core.templating.values import vaulted_text
+from ...core.values import masking
+from ...core.values.convert import type_name
 from ...core.vault.envelope import Envelope, encrypt, is_encrypted
 from .text import as_bytes, as_text
 

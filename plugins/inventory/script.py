@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ...core import display
 from ...core.errors import ParseError
 from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
-from ...core.loader import decode_text
 from ...core.loader.json_reader import read_json
+from ...core.runtime import display
+from ...core.runtime.subprocesses import run_program
+from ...core.values.convert import to_bool
+from ...core.values.decoding import decode_text
 
 _SECTIONS: dict[str, tuple[type, ...]] = {"hosts": (list,), "vars": (dict,), "children": (list, dict)}
 
@@ -66,10 +68,8 @@ def _ask(script: str, arguments: list[str], context: InventoryContext) -> dict[s
 
 
 def _run(script: str, arguments: list[str], context: InventoryContext) -> str:
-    from ...core.loader.scripts import run_script
-
     try:
-        finished = run_script([script, *arguments], interactive=False)
+        finished = run_program([script, *arguments])
     except (OSError, ValueError) as error:
         hint = "Its first line must name an installed interpreter, with no byte order mark or Windows line end."
         raise ParseError(f"Failed to execute inventory script: {error}.", hint=hint) from None
@@ -79,7 +79,7 @@ def _run(script: str, arguments: list[str], context: InventoryContext) -> str:
     show = context.settings.option(
         [("inventory_plugin_script", "always_show_stderr")], ["ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR"]
     )
-    if complaint and (show or "yes").lower() not in ("no", "n", "false", "f", "off", "0"):
+    if complaint and to_bool(show or True, strict=False):
         display.warn(complaint)
     return decode_text(finished.stdout, f"the output of {script}")
 

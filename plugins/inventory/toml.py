@@ -6,12 +6,12 @@ import os
 import re
 from typing import Any
 
-from ...core import display
 from ...core.errors import ParseError
 from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
 from ...core.loader.limits import too_deep
 from ...core.loader.marking import hide_leaves, trust_all
+from ...core.runtime import display
 from ...core.source import Origin
 
 _SECTIONS = {"vars": dict, "hosts": dict, "children": list}

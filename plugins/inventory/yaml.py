@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ...core import display
 from ...core.errors import CallboardError, ParseError
 from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
+from ...core.runtime import display
 from ...core.source import origin_of
 
 _SECTIONS = ("vars", "children", "hosts")

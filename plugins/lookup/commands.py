@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-import signal
-import subprocess
-import tempfile
 from typing import Any
 
-from ...core.current import current
-from ...core.errors import LimitError, TemplateError
-from ...core.plugin_api.lookup import LookupContext
-from ...core.templating.values import TEXT_LIMIT
+from ...core.errors import TemplateError
+from ...core.runtime.subprocesses import run_program
+from ...core.templating.lookup_context import LookupContext
 from .common import Options
 
 _STDERR_SHOWN = 2000
@@ -28,39 +22,8 @@ def lines(terms: list[Any], options: Options, context: LookupContext) -> list[An
 
 
 def _run(name: str, command: str, context: LookupContext) -> bytes:
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(
-            command,
-            shell=True,
-            cwd=context.templar.loader.basedir,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            process_group=0,
-        )
-        output = _collect(process)
-        if process.returncode:
-            errors.seek(max(0, errors.seek(0, os.SEEK_END) - _STDERR_SHOWN))
-            said = errors.read().decode(errors="replace").strip()
-            raise TemplateError(f"lookup_plugin.{name}({command}) returned {process.returncode}", hint=said)
-    return output
-
-
-def _collect(process: subprocess.Popen[bytes]) -> bytes:
-    def kill() -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-
-    assert process.stdout is not None
-    with process:
-        try:
-            with current.cancellation.on_cancel(kill):
-                output = process.stdout.read(TEXT_LIMIT + 1)
-                if len(output) > TEXT_LIMIT:
-                    raise LimitError(f"A lookup's command printed more than the limit of {TEXT_LIMIT:,} bytes.")
-                process.wait()
-        except BaseException:
-            kill()
-            raise
-    current.cancellation.check()
-    return output
+    finished = run_program(["/bin/sh", "-c", command], cwd=context.templar.loader.basedir, own_group=True)
+    if finished.returncode:
+        said = finished.stderr[-_STDERR_SHOWN:].decode(errors="replace").strip()
+        raise TemplateError(f"lookup_plugin.{name}({command}) returned {finished.returncode}", hint=said)
+    return finished.stdout

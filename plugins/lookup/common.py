@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...core import masking
-from ...core.arguments import to_bool
 from ...core.errors import MissingFileError, TemplateError, suggest
-from ...core.plugin_api.lookup import LookupContext
 from ...core.source import Origin
-from ...core.templating.values import type_name
+from ...core.templating.lookup_context import LookupContext
+from ...core.values import masking
+from ...core.values.convert import to_bool, type_name
 from ...core.vault import is_encrypted
 
 Options = dict[str, Any]

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...core import display
 from ...core.errors import MissingFileError, TemplateError
-from ...core.plugin_api.lookup import LookupContext
+from ...core.runtime import display
 from ...core.templating.final import plain
+from ...core.templating.lookup_context import LookupContext
 from ...core.templating.markers import Undefined
-from ...core.templating.values import Marker, MarkerUsedError, takes_markers, type_name
+from ...core.templating.values import Marker, MarkerUsedError, takes_markers
+from ...core.values.convert import type_name
 from .common import Options, find, find_if_there, flag, read_file, search_path, text_term
 
 _DELIMITERS = ("variable_start_string", "variable_end_string", "comment_start_string", "comment_end_string")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...core.errors import TemplateError
-from ...core.plugin_api.lookup import LookupContext
+from ...core.templating.lookup_context import LookupContext
 from .common import Options, flag
 
 _SUBELEMENTS_USAGE = "subelements lookup expects a list of two or three items"

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...core.arguments import parse_key_values
-from ...core.current import current
 from ...core.errors import TemplateError
-from ...core.plugin_api.lookup import LookupContext
+from ...core.runtime.current import current
+from ...core.templating.lookup_context import LookupContext
+from ...core.values.key_values import parse_key_values
 from ..filter.secrets import hash_password, new_salt, usual_ident
 from .common import Options, refuse_unknown, text_term, whole_number
 

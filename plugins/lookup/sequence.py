@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ...core.arguments import parse_key_values
 from ...core.errors import LimitError, TemplateError
-from ...core.plugin_api.lookup import LookupContext
 from ...core.templating.final import SIZE_LIMIT
+from ...core.templating.lookup_context import LookupContext
+from ...core.values.key_values import parse_key_values
 from .common import Options, whole_number
 
 _NUMBER = r"0?x?[0-9a-f]+"

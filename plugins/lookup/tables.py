@@ -8,9 +8,9 @@ import io
 import re
 from typing import Any
 
-from ...core.arguments import parse_key_values
 from ...core.errors import MissingFileError, TemplateError
-from ...core.plugin_api.lookup import LookupContext
+from ...core.templating.lookup_context import LookupContext
+from ...core.values.key_values import parse_key_values
 from .common import Options, find, flag, read_file, refuse_unknown, text_term, whole_number
 
 _CSV_OPTIONS = ("col", "default", "delimiter", "encoding", "file", "keycol")

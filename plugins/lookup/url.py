@@ -13,11 +13,11 @@ import urllib.parse
 import urllib.request
 from typing import Any
 
-from ...core.current import current
 from ...core.errors import LimitError, TemplateError
-from ...core.plugin_api.lookup import LookupContext
 from ...core.plugin_loader import registry
+from ...core.runtime.current import current
 from ...core.templating.final import plain
+from ...core.templating.lookup_context import LookupContext
 from ...core.templating.values import TEXT_LIMIT
 from .common import Options, flag, text_term
 

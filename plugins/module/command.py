@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_loader import module_loader
-from ..ansible.interpreter import open_files_limit
+from .interpreter import open_files_limit
 from .native import NativeModule
 from .options import INSTALL_HINT, OFF, ON, TEXT, NotNativeError, Option, Options
 

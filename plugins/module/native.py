@@ -12,7 +12,7 @@ from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader import module_loader
-from ..ansible.interpreter import with_discovered_interpreter
+from .interpreter import with_discovered_interpreter
 from .options import INSTALL_HINT, NotNativeError, Options
 
 _PACKAGE = "callboard_modules"

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from ...core.arguments import to_bool
 from ...core.errors import CallboardError, suggest
+from ...core.values.convert import to_bool
 
 
 class Option(Struct, frozen=True):

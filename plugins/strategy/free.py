@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 
-from ...core import display
 from ...core.errors import CallboardError
-from ...core.executor.batch import Batch
+from ...core.executor.play.batch import Batch
 from ...core.playbook.actions import runs_once_per_batch
 from ...core.playbook.model import Task
+from ...core.runtime import display
 
 
 def run_free(batch: Batch) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ...core import display
 from ...core.events import NoHostsLeft, Status
-from ...core.executor.batch import Batch
+from ...core.executor.play.batch import Batch
 from ...core.playbook import keywords
 from ...core.playbook.actions import runs_once_per_batch
 from ...core.playbook.model import Task
+from ...core.runtime import display
 
 
 def run_linear(batch: Batch) -> None:

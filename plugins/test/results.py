@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ...core import display
 from ...core.errors import TemplateError
+from ...core.runtime import display
 from ...core.templating.values import state
 
 

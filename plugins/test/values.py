@@ -7,9 +7,9 @@ from typing import Any
 
 import jinja2
 
-from ...core.arguments import to_bool
 from ...core.templating.markers import Undecryptable, Undefined
 from ...core.templating.values import Marker, VaultedText, takes_markers
+from ...core.values.convert import to_bool
 
 all_true = all
 any_true = any

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
-from ...core import display
 from ...core.errors import ParseError
 from ...core.inventory.graph import Group, Host
 from ...core.inventory.plugin import VarsPlugin
+from ...core.runtime import display
 from ...core.source import Origin
 
 if TYPE_CHECKING:

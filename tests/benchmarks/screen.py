@@ -87,7 +87,7 @@ def flood():
     """The child of `keys`: the real screen and journal, fed at a steady rate from another thread."""
     from callboard.core import events as e
     from callboard.core.journal import JournalWriter, ResultStore
-    from callboard.tui.app import show_run
+    from callboard.tui.screen.app import show_run
     from support.screen import ScriptedRun
 
     tasks = tuple(e.TaskInfo(n, f"role : Task number {n}", "command", "role") for n in range(1, 101))

@@ -5,9 +5,9 @@ import contextlib
 
 from hypothesis import settings as hypothesis_settings
 
-from callboard.core import display
 from callboard.core.inventory import Inventory
 from callboard.core.loader import DataLoader
+from callboard.core.runtime import display
 from callboard.core.settings import Settings
 from callboard.core.vault import Vault
 from callboard.plugins import finders

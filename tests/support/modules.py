@@ -5,10 +5,10 @@ import re
 import shutil
 import stat
 
-from callboard.core.cancellation import Cancellation
-from callboard.core.executor.play_context import PlayContext
 from callboard.core.loader import DataLoader
+from callboard.core.plugin_api.play_context import PlayContext
 from callboard.core.plugin_loader import module_loader
+from callboard.core.runtime.cancellation import Cancellation
 from callboard.core.settings import Settings
 from callboard.core.templating import Templar
 from callboard.core.vault import Vault

@@ -10,8 +10,8 @@ from callboard.core.journal import ResultStore
 from callboard.core.questions import Question
 from callboard.core.settings import Settings
 from callboard.core.source import Origin
-from callboard.tui.app import CallboardApp
 from callboard.tui.model.monitor import LiveMonitor
+from callboard.tui.screen.app import CallboardApp
 
 NGINX = "roles/nginx/tasks/main.yml"
 NGINX_TASKS = """\

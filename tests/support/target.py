@@ -12,13 +12,13 @@ from types import SimpleNamespace
 import pytest
 
 from callboard.core.agent.bundles import source_bundle
-from callboard.core.cancellation import Cancellation
 from callboard.core.errors import UnansweredError
-from callboard.core.executor.play_context import make_play_context
 from callboard.core.plugin_loader import registry
+from callboard.core.runtime.cancellation import Cancellation
 from callboard.core.settings import Settings
 from callboard.core.templating import Templar
 from callboard.core.transport import ConnectionPool
+from callboard.core.transport.play_context import make_play_context
 from callboard.plugins import finders
 from support.cli import wait_until
 

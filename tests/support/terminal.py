@@ -8,7 +8,7 @@ import time
 import pexpect
 import pyte
 
-from callboard.core.text import clean
+from callboard.core.values.text import clean
 from support.cli import CALLBOARD, recap
 
 ENTER, ESCAPE, TAB, CTRL_C, CTRL_P, CTRL_U = "\r", "\x1b", "\t", "\x03", "\x10", "\x15"

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from ...core.errors import suggest
 from ...core.settings.values import absolute_path
-from ...core.text import clean
+from ...core.values.text import clean
 
 Arguments = dict[str, Any]  # only the flags that were given
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import traceback
 
-from ...core import display
-from ...core.masking import mask
+from ...core.runtime import display
+from ...core.values.masking import mask
 
 
 def describe_crash(error: BaseException, what: str = "callboard") -> str:

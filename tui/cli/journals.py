@@ -46,7 +46,7 @@ def replay(arguments: Arguments) -> int:
     read_ends(path)  # a file that is no journal is refused before the screen opens
     form = Presentation.take_from(arguments).form
     if form == "screen":
-        from ..app import request_exit, show_replay
+        from ..screen.app import request_exit, show_replay
 
         Supervisor(request_exit, lambda: None).start()
         show_replay(path)

@@ -6,11 +6,11 @@ import os
 
 from msgspec.structs import replace
 
-from ...core import display
 from ...core.errors import CallboardError, ExitCode
 from ...core.events import Level, Log, RunFinished
 from ...core.executor.nursery import Nursery
 from ...core.plugin_loader import registry
+from ...core.runtime import display
 from ...core.settings import Settings
 from ...core.settings.load import load_settings
 from ...plugins import finders
@@ -62,7 +62,7 @@ def _settings(arguments: Arguments) -> Settings:
 
 
 def _list(settings: Settings) -> int:
-    from ...core.playbook.listing import describe
+    from ...core.listing import describe
     from ...plugins.callback.console import Console
     from ...plugins.callback.default import DefaultOutput
 

@@ -7,13 +7,13 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ...core import display
 from ...core.commands import Stop
 from ...core.errors import ExitCode
 from ...core.events import Event, Level, Log, RunFinished, SteeringChanged
 from ...core.executor.nursery import Nursery
 from ...core.journal import JournalWriter, ResultStore
 from ...core.run import Run
+from ...core.runtime import display
 from ...core.settings import Settings
 from ...plugins.callback.console import STDERR, Console
 from ...plugins.callback.default import DefaultOutput
@@ -98,7 +98,7 @@ class Session:
 
     def _run_on_screen(self) -> None:
         self._run.unlock()
-        from ..app import request_exit, show_run
+        from ..screen.app import request_exit, show_run
 
         self._leave_screen = request_exit
         self._supervisor.start()

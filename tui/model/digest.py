@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from ...core.events import HostFinished, ItemFinished, Outcome, Status
-from ...core.text import clean
+from ...core.values.text import clean
 from .records import State
 
 LONGEST_SUMMARY = 240

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...core import masking
 from ...core.errors import CallboardError
 from ...core.events import TaskInfo
+from ...core.values import masking
 
 _LARGEST_FILE = 8 * 1024 * 1024
 _MOST_LINES = 400
@@ -12,7 +12,7 @@ _MOST_LINES = 400
 
 def task_lines(task: TaskInfo) -> list[tuple[int, str]]:
     """Numbered lines, as the file has them now. Raises CallboardError with the reason if there are none."""
-    from ...core.loader import decode_text
+    from ...core.values.decoding import decode_text
 
     if not task.path or not task.line:
         raise CallboardError("This task is not written in any file.")

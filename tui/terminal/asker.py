@@ -8,11 +8,13 @@ from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
-from ...core import display, events, masking
+from ...core import events
 from ...core.commands import Answer, Command, Decline, ResolveHold, ResolveProposal, Stop, UsePrevious
 from ...core.events import ChangeProposed, Event, HostHeld, QuestionAsked, TaskInfo
 from ...core.prompts import wording
 from ...core.questions import Question, QuestionKind
+from ...core.runtime import display
+from ...core.values import masking
 
 if TYPE_CHECKING:
     from ...core.run import Run

@@ -5,7 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable
 
-from ...core.text import clean
+from ...core.values.text import clean
 from .tty import ENTER, ESCAPE, Superseded, Tty
 
 _END_OF_FILE = "\x04"

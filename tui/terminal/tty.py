@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ...core.text import clean
+from ...core.values.text import clean
 
 ENTER, ESCAPE, TAB = "\n", "\x1b", "\t"
 _STDIN = 0

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ....core.arguments import to_bool
 from ....core.errors import CallboardError, suggest
 from ....core.source import origin_of
-from .conversions import CONVERSIONS, type_name
+from ....core.values.convert import to_bool, type_name
+from .conversions import CONVERSIONS
 
 Spec = Mapping[str, Any]
 Place = tuple[str, ...]  # the options that lead to a nested spec

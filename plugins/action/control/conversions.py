@@ -9,17 +9,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ....core.arguments import to_bool
+from ....core.values.convert import to_bool, type_name
+from ....core.values.sizes import parse_size
 
-_SIZE = r"([0-9]*\.?[0-9]+)(?:\s*([A-Za-z]+))?\s*"
-_SIZE_PREFIXES = {"b": "", "k": "kilo", "m": "mega", "g": "giga", "t": "tera", "p": "peta", "e": "exa"}
-_SIZE_PREFIXES |= {"z": "zetta", "y": "yotta"}
 _FIELD = r"""(?:\\.|"[^"]*"|'[^']*'|[^, ])+"""
 _QUOTING = r"""\\(.)|"([^"]*)"|'([^']*)'"""
-
-
-def type_name(value: object) -> str:
-    return next((kind.__name__ for kind in (str, dict, list) if isinstance(value, kind)), type(value).__name__)
 
 
 def _refusal(value: object, wanted: str) -> TypeError:
@@ -92,17 +86,6 @@ def _to_json(value: Any) -> str:
     raise _refusal(value, "a json string")
 
 
-def _to_size(unit: str, letter: str, value: Any) -> int:
-    """Such as 10, "1.5K", "2MB" or "3 gigabyte"."""
-    if found := re.fullmatch(_SIZE, str(value)):
-        written = found[2] or "b"
-        first = written[0].lower()
-        spelt = _SIZE_PREFIXES.get(first, "") + unit
-        if first in _SIZE_PREFIXES and (written[1:] in ("", letter) or written.lower() == spelt):
-            return round(float(found[1]) * (1 << 10 * list(_SIZE_PREFIXES).index(first)))
-    raise _refusal(value, f"a {unit.title()} value")
-
-
 CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "raw": lambda value: value,
     "str": _to_str,
@@ -114,6 +97,6 @@ CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "dict": _to_dict,
     "json": _to_json,
     "jsonarg": _to_json,
-    "bytes": partial(_to_size, "byte", "B"),
-    "bits": partial(_to_size, "bit", "b"),
+    "bytes": parse_size,
+    "bits": partial(parse_size, bits=True),
 }

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ....core.arguments import combine, warn_if_reserved
 from ....core.errors import CallboardError, LimitError, UnansweredError, suggest
 from ....core.plugin_api.action import Result, SetVariables, TaskContext
 from ....core.source import origin_of
+from ....core.values.merge import combine
+from ....core.values.names import warn_if_reserved
 from ....core.vault import VaultLockedError
 from .base import ControlAction
 
@@ -29,7 +30,7 @@ class IncludeVars(ControlAction):
         variables: dict[Any, Any] = {}
         try:
             for path in _Folder(context, args).files() if args.get("dir") else [_find_file(context, args)]:
-                variables = combine(variables, _load(context, path), merge=False)
+                variables = combine(variables, _load(context, path), recursive=False)
                 paths.append(path)
         except (LimitError, UnansweredError, VaultLockedError):
             raise
@@ -40,7 +41,9 @@ class IncludeVars(ControlAction):
         if not result:
             if args.get("hash_behaviour") == "merge" != context.settings.hash_behaviour:
                 known = context.templar.variables
-                variables = combine({name: known[name] for name in variables if name in known}, variables, merge=True)
+                variables = combine(
+                    {name: known[name] for name in variables if name in known}, variables, recursive=True
+                )
             warn_if_reserved(variables)
             context.effects.append(SetVariables("include_vars", variables))
         return result | {"ansible_included_var_files": paths, "ansible_facts": variables}

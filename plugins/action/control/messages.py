@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from ....core import display
 from ....core.errors import TemplateError
 from ....core.plugin_api.action import Result, TaskContext
+from ....core.runtime import display
 from ....core.source import origin_of
 from ....core.templating import OMIT, is_template
 from .base import ControlAction, failure

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....core.arguments import combine
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Result, TaskContext
 from ....core.templating import OMIT
+from ....core.values.convert import type_name
+from ....core.values.merge import combine
 from .argument_spec import Validation
 from .base import ControlAction
-from .conversions import type_name
 
 
 class ValidateArgumentSpec(ControlAction):

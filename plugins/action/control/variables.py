@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.arguments import check_variable_name, to_bool, warn_if_reserved
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Result, SetStats, SetVariables, TaskContext
 from ....core.source import origin_of, trusted
 from ....core.templating import is_template
+from ....core.values.convert import to_bool
+from ....core.values.names import check_variable_name, warn_if_reserved
 from .base import ControlAction, failure
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Container, Mapping
 from typing import Any
 
-from ....core.arguments import to_bool
 from ....core.plugin_api.action import Result, TaskContext
+from ....core.values.convert import to_bool
 
 
 def failure(message: str) -> Result:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from .arguments import failure, flag
-from .placing import place_one
 from .sources import Source, find_source
+from .upload import place_one
 
 _OWN_OPTIONS = ("regexp", "delimiter", "ignore_hidden")
 

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
-from ....core import display
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
+from ....core.runtime import display
+from ....core.runtime.time_limit import TimedOutError
+from ....core.values.merge import combine
 from .arguments import failure, flag
-from .retrying import OutOfTimeError, within
 
 _SETUP = ("setup", "ansible.builtin.setup", "ansible.legacy.setup")
 _ONLY_FOR_SETUP = ("gather_subset", "gather_timeout", "filter")
@@ -26,9 +24,8 @@ class GatherFacts(Action):
         result: Result = {"changed": False, "ansible_facts": {}}
         for name, each in results.items():
             if name not in failed and name not in skipped:
-                result = _merge(
-                    result, {key: each[key] for key in ("ansible_facts", "warnings", "deprecations") if key in each}
-                )
+                gathered = {key: each[key] for key in ("ansible_facts", "warnings", "deprecations") if key in each}
+                result = combine(result, gathered, recursive=True, list_merge="append_rp")
         if skipped:
             result.update(msg=f"The following modules were skipped: {', '.join(skipped)}.", skipped_modules=skipped)
             if len(skipped) == len(results):
@@ -68,19 +65,7 @@ def _run(context: TaskContext, module: str, *, is_alone: bool) -> Result:
     if not str(seconds).isdigit():
         raise CallboardError(f"gather_timeout must be a whole number of seconds, not '{seconds}'.")
     try:
-        with within(context, int(seconds)) as bounded:
+        with context.time_limited(int(seconds)) as bounded:
             return bounded.run_module(module, args)
-    except OutOfTimeError as error:
-        return failure(str(error))
-
-
-def _merge(low: Mapping[str, Any], high: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(low)
-    for key, value in high.items():
-        old = merged.get(key)
-        if isinstance(old, Mapping) and isinstance(value, Mapping):
-            value = _merge(old, value)
-        elif isinstance(old, list) and isinstance(value, list):
-            value = [element for element in old if element not in value] + value
-        merged[key] = value
-    return merged
+    except TimedOutError:
+        return failure("Timeout exceeded")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ....core import display
-from ....core.arguments import combine
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_loader import module_loader
+from ....core.runtime import display
+from ....core.values.merge import combine
 
 _DNF_BACKENDS = {"dnf": "dnf", "dnf4": "dnf", "yum": "dnf", "yum4": "dnf", "dnf5": "dnf5"}
 _UNUSED_BY_SYSTEMD = ("pattern", "runlevel", "sleep", "arguments", "args")
@@ -76,7 +76,7 @@ class Dnf(Action):
             message = "Could not detect which major revision of dnf is in use. Set use_backend to dnf4 or dnf5."
             return learnt | {"failed": True, "msg": message}
         result = context.run_module(_full_name(_DNF_BACKENDS[backend]), args, own=True)
-        return combine(learnt, result, merge=True)
+        return combine(learnt, result, recursive=True)
 
 
 def _full_name(manager: str) -> str:

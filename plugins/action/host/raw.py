@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import shlex
 
-from ....core import display
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_api.connection import Completed
+from ....core.runtime import display
 
 
 class Raw(Action):

@@ -1,44 +1,17 @@
-"""Time limits on work with a host, and trying it again until it answers."""
+"""Tries work with a host again and again, until the host answers or the time is up."""
 
 from __future__ import annotations
 
-import copy
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
 
-from msgspec.structs import replace
-
-from ....core import display
-from ....core.cancellation import Cancellation
-from ....core.errors import CallboardError, CancelledError, UnansweredError
+from ....core.errors import CallboardError, UnansweredError
 from ....core.plugin_api.action import TaskContext
+from ....core.runtime import display
+from ....core.runtime.time_limit import TimedOutError
 
 
 class OutOfTimeError(CallboardError):
     pass
-
-
-@contextmanager
-def within(context: TaskContext, seconds: float, *, connect_timeout: int | None = None) -> Iterator[TaskContext]:
-    """A context whose work is cut short, with OutOfTimeError, when the time is up."""
-    bounded: Any = copy.copy(context)
-    bounded.cancellation = cancellation = Cancellation()
-    options = context.play_context.options
-    if connect_timeout and "timeout" in options:
-        bounded.play_context = replace(context.play_context, options={**options, "timeout": connect_timeout})
-    timer = threading.Timer(seconds, cancellation.cancel, ["The time is up."])
-    timer.daemon = True
-    try:
-        with context.cancellation.on_cancel(lambda: cancellation.cancel("The task was stopped.")):
-            timer.start()
-            yield bounded
-    except CancelledError:
-        context.cancellation.check()
-        raise OutOfTimeError("Timeout exceeded") from None
-    finally:
-        timer.cancel()
 
 
 def until_it_works(
@@ -52,7 +25,7 @@ def until_it_works(
     """Call `attempt` until it raises no CallboardError. Raises OutOfTimeError, with why the last attempt failed."""
     cause = "the host did not answer"
     try:
-        with within(context, max(seconds, 1), connect_timeout=connect_timeout) as bounded:
+        with context.time_limited(max(seconds, 1), connect_timeout=connect_timeout) as bounded:
             while True:
                 try:
                     return attempt(bounded)
@@ -63,5 +36,5 @@ def until_it_works(
                     display.verbose(2, f"Not yet: {cause}")
                 context.reset_connection()
                 bounded.cancellation.sleep(pause)
-    except OutOfTimeError:
+    except TimedOutError:
         raise OutOfTimeError(cause) from None

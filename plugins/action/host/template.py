@@ -6,12 +6,12 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.arguments import to_bool
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
+from ....core.values.convert import to_bool
 from .arguments import failure
-from .placing import place_one
 from .sources import Source
+from .upload import place_one
 
 _DELIMITERS = tuple(f"{what}_{end}_string" for what in ("block", "variable", "comment") for end in ("start", "end"))
 _SWITCHES = {"trim_blocks": True, "lstrip_blocks": False}

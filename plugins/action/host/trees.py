@@ -12,8 +12,8 @@ from ...module import native
 from ...module.files import FILE
 from ...module.options import NotNativeError
 from .arguments import flag
-from .placing import Placer, file_options
 from .sources import Source
+from .upload import Placer, file_options
 
 
 class _Tree:

@@ -9,8 +9,8 @@ import threading
 from multiprocessing.connection import Connection
 from typing import Any
 
-from ....core import display
 from ....core.errors import CallboardError, UndefinedError, UnreachableError
+from ....core.runtime import display
 from .. import runtime
 from .messages import Opening, Reply, Request
 

@@ -14,13 +14,13 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
-from ....core import display
-from ....core.collections import search_path
-from ....core.current import current
 from ....core.errors import CallboardError, UnansweredError, VaultError
 from ....core.events import Log
 from ....core.loader import DataLoader
 from ....core.plugin_loader import PluginRef, registry
+from ....core.plugin_loader.collections import search_path
+from ....core.runtime import display
+from ....core.runtime.current import current
 from ....core.templating import RenderedMapping, Templar
 from ..runtime import require_core
 from .messages import Handle, Opening, Reply, Request

@@ -10,7 +10,7 @@ from ....core.errors import CallboardError, UnreachableError
 from ....core.transport.options import Option, split_words
 
 if TYPE_CHECKING:
-    from ....core.executor.play_context import PlayContext
+    from ....core.plugin_api.play_context import PlayContext
 
 # ssh pastes these into a ProxyCommand or a `Match exec`, which a shell then reads.
 _UNSAFE_ADDRESS = re.compile(r"""^-|[\x00-\x20\x7f'`"$\\;&<>|(){},*?!#~]""")

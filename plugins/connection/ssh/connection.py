@@ -7,10 +7,10 @@ import threading
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from ....core import display
 from ....core.agent.bootstrap import Greeting, Interpreter
 from ....core.agent.stream import Stream
 from ....core.errors import CallboardError, UnreachableError
+from ....core.runtime import display
 from ....core.transport.handshake import Handshake
 from ....core.transport.options import Option
 from ....core.transport.plugins import Caller, Connection
@@ -20,7 +20,7 @@ from .command_line import OPTIONS, CommandLine, quoted_option
 from .login import FAILED, SSH_FAILURE, Login, run_quietly, start_ssh
 
 if TYPE_CHECKING:
-    from ....core.executor.play_context import PlayContext
+    from ....core.plugin_api.play_context import PlayContext
     from ....core.settings import Settings
 
 _LOGGED_IN = b"callboard-logged-in"

@@ -8,14 +8,14 @@ import subprocess
 import threading
 from typing import TYPE_CHECKING
 
-from ....core.cancellation import Cancellation
 from ....core.errors import CallboardError
+from ....core.runtime.cancellation import Cancellation
 from ....core.transport.process import Process
 from .askpass import askpass
 from .command_line import quoted_option
 
 if TYPE_CHECKING:
-    from ....core.executor.play_context import PlayContext
+    from ....core.plugin_api.play_context import PlayContext
 
 _START_SECONDS = 30
 _lock = threading.Lock()

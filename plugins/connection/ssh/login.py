@@ -11,9 +11,9 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
-from ....core import display
 from ....core.errors import CallboardError, UnansweredError, UnreachableError
 from ....core.questions import Attempt, Question, QuestionKind, Verdict
+from ....core.runtime import display
 from ....core.transport.handshake import AgainError, EndedError, Handshake
 from ....core.transport.plugins import Caller
 from ....core.transport.process import Process

@@ -10,10 +10,10 @@ import re
 from collections import deque
 from collections.abc import Callable
 
-from ....core import display
 from ....core.agent.stream import KNOCK, Stream
 from ....core.errors import UnansweredError
 from ....core.questions import Question, QuestionKind, Verdict
+from ....core.runtime import display
 from ....core.transport.handshake import AgainError, Prompter
 from ....core.transport.plugins import Caller
 from .askpass import Prompt

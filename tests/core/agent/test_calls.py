@@ -9,9 +9,9 @@ import sys
 import pytest
 
 from callboard.core.agent.remote import frames
-from callboard.core.cancellation import Cancellation
 from callboard.core.errors import CallboardError, CancelledError, LimitError
 from callboard.core.plugin_api.connection import Bundle
+from callboard.core.runtime.cancellation import Cancellation
 from support.cli import wait_until
 from support.target import is_alive, local_target, make_target, probe, read_pids, shell
 

@@ -11,8 +11,8 @@ from callboard.core.agent.bootstrap import Greeting
 from callboard.core.agent.link import Link, encode_request, finish_call
 from callboard.core.agent.remote import frames
 from callboard.core.agent.stream import Stream
-from callboard.core.cancellation import Cancellation
 from callboard.core.errors import CallboardError, LimitError, UnreachableError
+from callboard.core.runtime.cancellation import Cancellation
 from support.target import local_target, make_target, shell
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from callboard.core import display
 from callboard.core.commands import CancelTask
 from callboard.core.events import HostStarted, Output, PluginLoaded, Status, WorkerEnded, WorkerStarted
-from callboard.core.executor.messages import PluginLoaderSend
+from callboard.core.executor.protocol.to_parent import PluginLoaderSend
 from callboard.core.executor.results_thread import ResultsThread
 from callboard.core.plugin_loader import PluginRef, registry
+from callboard.core.runtime import display
 from support.cli import recap, wait_until
 
 

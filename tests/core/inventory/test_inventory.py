@@ -2,9 +2,9 @@ import sys
 
 import pytest
 
-from callboard.core import masking
 from callboard.core.errors import CallboardError, LimitError, ParseError
 from callboard.core.inventory import graph
+from callboard.core.values import masking
 from callboard.core.vault import encrypt
 from support.inputs import collected_warnings, host_variables, make_inventory
 

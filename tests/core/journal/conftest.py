@@ -1,6 +1,6 @@
 import pytest
 
-from callboard.core import masking
+from callboard.core.values import masking
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from callboard.core import masking
 from callboard.core.errors import CallboardError
 from callboard.core.events import (
     HostFinished,
@@ -34,6 +33,7 @@ from callboard.core.journal import (
 )
 from callboard.core.questions import Question, QuestionKind
 from callboard.core.source import trusted
+from callboard.core.values import masking
 
 seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 json_values = st.recursive(

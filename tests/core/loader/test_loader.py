@@ -6,10 +6,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from callboard.core import masking
 from callboard.core.errors import CallboardError, LimitError, MissingFileError, ParseError
 from callboard.core.loader.limits import MAX_DEPTH
 from callboard.core.source import Origin, SourceStr
+from callboard.core.values import masking
 from callboard.core.vault import VaultValue, encrypt
 from support.inputs import SAVED_FORMS, collected_warnings, make_loader, seeded
 

@@ -8,16 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from callboard.core import masking
-from callboard.core.cancellation import Cancellation
 from callboard.core.commands import Answer, UsePrevious
 from callboard.core.errors import CancelledError, UnansweredError
 from callboard.core.events import QuestionAsked, QuestionClosed
-from callboard.core.executor.connection_lock import ConnectionLock, open_lock_file
 from callboard.core.prompts import NobodyToAskError, PromptBroker
 from callboard.core.prompts.client import PromptClient
+from callboard.core.prompts.connection_lock import ConnectionLock, open_lock_file
 from callboard.core.questions import Question, QuestionKind, Verdict
+from callboard.core.runtime.cancellation import Cancellation
 from callboard.core.settings import Settings
+from callboard.core.values import masking
 from callboard.core.vault import encrypt
 from support.cli import wait_until
 

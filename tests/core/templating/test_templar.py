@@ -7,9 +7,9 @@ import threading
 
 import pytest
 
-from callboard.core.cancellation import Cancellation
-from callboard.core.current import current
 from callboard.core.errors import CancelledError, LimitError, TemplateError, UndefinedError, VaultError
+from callboard.core.runtime.cancellation import Cancellation
+from callboard.core.runtime.current import current
 from callboard.core.source import Origin
 from callboard.core.templating import OMIT, RenderedMapping, Templar, environment, scope
 from support.templating import make_templar, value_of, vaulted, written

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from callboard.core.current import current
 from callboard.core.errors import CallboardError, UnansweredError, VaultError
+from callboard.core.runtime.current import current
 from callboard.core.settings import Settings
 from callboard.core.vault import Vault, VaultLockedError, VaultValue, encrypt, opens, read_password_file
 from support.inputs import SAVED_FORMS, collected_warnings, seeded
@@ -41,13 +41,11 @@ def test_any_known_password_is_tried_unless_ids_must_match():
         strict.decrypt(FROM_ANSIBLE)
 
 
-def test_a_password_is_asked_for_once_and_only_when_waiting_is_allowed(monkeypatch):
+def test_a_password_is_asked_for_once_and_only_when_waiting_is_allowed():
     asked = []
     vault = Vault(Settings(), lambda vault_id, envelope: asked.append(vault_id) or PASSWORD)
-    with monkeypatch.context() as patch:
-        patch.setattr(current, "may_wait", False)
-        with pytest.raises(VaultLockedError):
-            vault.decrypt(FROM_ANSIBLE)
+    with current.without_waiting(), pytest.raises(VaultLockedError):
+        vault.decrypt(FROM_ANSIBLE)
     assert vault.decrypt(FROM_ANSIBLE) == b"made by ansible"
     assert vault.decrypt(encrypt(b"more", PASSWORD)) == b"more"
     assert asked == ["prod"]

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from callboard.core import collections, display
 from callboard.core.errors import CallboardError
-from callboard.core.plugin_loader import action_loader, filter_loader, module_loader, registry
+from callboard.core.plugin_loader import action_loader, collections, filter_loader, module_loader, registry
+from callboard.core.runtime import display
 from callboard.core.settings import Settings
 from callboard.plugins.finders import install
 

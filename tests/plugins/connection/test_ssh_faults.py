@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from callboard.core.cancellation import Cancellation
 from callboard.core.errors import CallboardError, CancelledError, UnreachableError
+from callboard.core.runtime.cancellation import Cancellation
 from support.cli import wait_until
 from support.sshd import PATH
 from support.target import is_alive, make_target, probe, read_pids, shell

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from callboard.core.cancellation import Cancellation
-from callboard.core.current import current
 from callboard.core.errors import CancelledError
+from callboard.core.runtime.cancellation import Cancellation
+from callboard.core.runtime.current import current
 from callboard.core.source import SourceStr
 from support.cli import wait_until
 from support.inputs import SAVED_FORMS, collected_warnings, host_variables, make_inventory, seeded

@@ -7,11 +7,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from callboard.core import masking
-from callboard.core.cancellation import Cancellation
-from callboard.core.current import current
 from callboard.core.errors import CancelledError, LimitError, TemplateError
 from callboard.core.plugin_loader import registry
+from callboard.core.runtime.cancellation import Cancellation
+from callboard.core.runtime.current import current
+from callboard.core.values import masking
 from callboard.core.vault import encrypt
 from callboard.plugins.lookup import commands, config
 from support.cli import wait_until

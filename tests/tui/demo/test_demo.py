@@ -1,6 +1,6 @@
 import json
 
-from callboard.tui.demo import FAILING_HOST, HOSTS
+from callboard.tui.demo.command import FAILING_HOST, HOSTS
 
 
 def test_the_demo_runs_through_by_itself_and_shows_what_it_promises(project):

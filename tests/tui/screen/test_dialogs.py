@@ -6,7 +6,7 @@ from textual import events
 from callboard.core import events as e
 from callboard.core.commands import Answer, Decline, ResolveProposal, UsePrevious
 from callboard.core.questions import QuestionKind as Kind
-from callboard.tui.screens.dialogs.host import KEY_GUARD
+from callboard.tui.screen.dialogs.host import KEY_GUARD
 from support.screen import DIFF, app_for, operating
 
 SUDO = "sudo password for deploy on db-01"

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from callboard.core.errors import CallboardError
 from callboard.core.events import TaskInfo
 from callboard.tui.model.source import task_lines
-from callboard.tui.widgets.formats import MOST_LINES, diff_lines, limited, terminal_lines, yaml_lines
-from callboard.tui.widgets.lines import crop, duration, fit, plain, width_of, wrap
+from callboard.tui.screen.widgets.formats import MOST_LINES, diff_lines, limited, terminal_lines, yaml_lines
+from callboard.tui.screen.widgets.lines import crop, duration, fit, plain, width_of, wrap
 from support.screen import NGINX
 
 

@@ -4,10 +4,10 @@ import pytest
 
 from callboard.core import events as e
 from callboard.core.journal import JournalWriter, ResultStore, results
-from callboard.tui.app import CallboardApp
 from callboard.tui.model.monitor import LiveMonitor, ReplayMonitor
-from callboard.tui.screens.keys import BY_ACTION
-from callboard.tui.widgets.hosts import HostList
+from callboard.tui.screen.app import CallboardApp
+from callboard.tui.screen.keys import BY_ACTION
+from callboard.tui.screen.widgets.hosts import HostList
 from support.screen import EMERG, ScriptedRun, app_for, operating
 
 

@@ -1,0 +1,1 @@
+"""In the parent: takes a play's hosts through its tasks, and acts on their results."""

@@ -1,0 +1,178 @@
+"""Runs playbooks: play by play, and batch by batch."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from ...errors import ExitCode, ParseError
+from ...events import HostsDescribed, PlaybookFinished, PlaybookStarted, PlayFinished, PlayStarted
+from ...playbook import keywords
+from ...playbook.compiler import Compiler
+from ...playbook.model import Block, Task
+from ...playbook.play import Play
+from ...playbook.reader import Playbook
+from ...playbook.selection import keep_tagged, start_at
+from ...plugin_loader import strategy_loader
+from ...runtime import display
+from ...source import origin_of
+from ...templating import OMIT, Templar
+from ..steering.stepper import Stepper
+from ..task_queue_manager import TaskQueueManager
+from .batch import Batch
+from .tally import Tally
+from .vars_prompts import ask_variables
+
+
+class PlaybookExecutor:
+    def __init__(self, manager: TaskQueueManager, tally: Tally) -> None:
+        self._manager = manager
+        self._tally = tally
+        self._settings = manager.settings
+        self._variables = manager.variables
+        self._emit = manager.announcer.emit
+        self._stepper = Stepper(
+            self._settings.step, manager.broker.ask, manager.can_ask and not self._settings.no_prompt
+        )
+        self._start_at = self._settings.start_at_task
+        self._play_numbers = itertools.count(1)
+        self._described: set[str] = set()
+        self._exit_code: int = ExitCode.OK
+
+    def run(self, playbooks: list[Playbook]) -> int:
+        for playbook in playbooks:
+            if playbook is not playbooks[0]:
+                self._emit(PlaybookFinished(self._tally.recap()))
+            self._emit(PlaybookStarted(playbook.path))
+            display.verbose(2, f"{len(playbook.plays)} plays in {playbook.path}")
+            for compiler in playbook.plays:
+                if not self._run_play(compiler):
+                    break
+            if self._exit_code:
+                self._write_retry_file(playbook.path)
+                break
+        return self._exit_code
+
+    def _run_play(self, compiler: Compiler) -> bool:
+        """Returns whether the playbook goes on."""
+        play, variables = compiler.play, self._variables
+        self._manager.checkpoint()
+        variables.enter(play.basedir)
+        variables.set_progress(dict)
+        ask_variables(play, self._manager)
+        templar = variables.templar(play, play.scope)
+        hosts = variables.match(play.patterns(templar), keywords.setting(play.data, "order", templar))
+        variables.set_progress(lambda: dict.fromkeys(("ansible_play_hosts_all", "ansible_play_hosts"), hosts))
+        templar = variables.templar(play, play.scope)
+        strategy = keywords.setting(play.data, "strategy", templar, self._settings.strategy)
+        heading = PlayStarted(next(self._play_numbers), play.title(templar), (), (), str(strategy))
+        if not hosts:
+            self._emit(heading)
+            return True
+        self._describe(hosts)
+        batches = list(_batches(hosts, play.data.get("serial"), templar))
+        body = self._body(play, templar)
+        check = keywords.setting(play.data, "check_mode", templar, self._settings.check)
+        self._manager.begin_play()
+        try:
+            for number, members in enumerate(batches, 1):
+                started = self._from_start(body)
+                batch = Batch(self._manager, self._tally, self._stepper, compiler, started, members, hosts)
+                active = batch.active_hosts()
+                self._emit(
+                    PlayStarted(
+                        *(heading.play_id, heading.name, tuple(active or members), started.outline(), heading.strategy),
+                        *(number, len(batches), check),
+                    )
+                )
+                self._run_batch(batch, strategy, heading.play_id)
+                lost = sum(self._tally.is_out(host) for host in active)
+                self._exit_code = ExitCode.HOST_FAILED if batch.ends_run else self._tally.exit_code()
+                if batch.ends_run or lost == len(members):
+                    return False
+                if batch.ends_play:
+                    break
+        finally:
+            self._manager.end_play()
+        return True
+
+    def _run_batch(self, batch: Batch, strategy: str, play_id: int) -> None:
+        self._manager.pool.make_room(min(self._manager.steering.forks, len(batch.hosts)))
+        try:
+            strategy_loader.get(strategy, batch.play.scope.collections)(batch)
+        finally:
+            for handler, host in batch.handlers.pending():
+                self._tally.pending_handlers[handler].append(host)
+            self._emit(PlayFinished(play_id))
+
+    def _describe(self, hosts: list[str]) -> None:
+        if new := [host for host in hosts if host not in self._described]:
+            self._described.update(new)
+            group_names = self._variables.inventory.group_names
+            self._emit(HostsDescribed({host: tuple(map(str, group_names(host))) for host in new}))
+
+    def _body(self, play: Play, templar: Templar) -> Block:
+        force_handlers = keywords.setting(play.data, "force_handlers", templar, self._settings.force_handlers)
+        parts: list[Task | Block] = [play.body(force_handlers)]
+        if keywords.setting(play.data, "gather_facts", templar, self._settings.gathering != "explicit"):
+            parts.insert(0, _gathering_task(play))
+        return keep_tagged(Block(parts), self._settings, partial(self._variables.templar, play))
+
+    def _from_start(self, body: Block) -> Block:
+        if self._start_at is None:
+            return body
+        if (rest := start_at(body, self._start_at)) is None:
+            return Block([])
+        self._start_at = None
+        return rest
+
+    def _write_retry_file(self, playbook: str) -> None:
+        hosts = sorted(self._tally.failed | self._tally.unreachable)
+        if not self._settings.retry_files_enabled or not hosts:
+            return
+        folder = self._settings.retry_files_save_path or os.path.dirname(os.path.abspath(playbook))
+        path = os.path.join(folder, os.path.splitext(os.path.basename(playbook))[0] + ".retry")
+        try:
+            os.makedirs(folder, exist_ok=True)
+            with open(path, "w", encoding="utf-8") as file:
+                file.writelines(f"{host}\n" for host in hosts)
+        except OSError as error:
+            display.warn(f"Could not create the retry file '{path}': {error.strerror}.")
+        else:
+            display.info(f"\tto retry, use: --limit @{path}")
+
+
+def _gathering_task(play: Play) -> Task:
+    scope = play.scope
+    inherited = {name: value for name, value in scope.keywords.items() if name != "run_once"}
+    scope = replace(scope, tags=scope.tags or ("always",), when=play.imported_when, keywords=inherited)
+    options = {key: play.data[key] for key in ("gather_subset", "gather_timeout", "fact_path") if play.data.get(key)}
+    return Task(
+        "ansible.legacy.gather_facts", options, scope, name="Gathering Facts", origin=play.origin, implicit=True
+    )
+
+
+def _batches(hosts: list[str], serial: Any, templar: Templar) -> Iterator[list[str]]:
+    sizes = [
+        _batch_size(size, len(hosts), serial) for size in keywords.as_tuple(templar.render(serial)) if size is not OMIT
+    ] or [0]
+    start = 0
+    for size in itertools.chain(sizes, itertools.repeat(sizes[-1])):
+        end = start + size if size > 0 else len(hosts)
+        yield hosts[start:end]
+        if (start := end) >= len(hosts):
+            return
+
+
+def _batch_size(size: Any, total: int, written: Any) -> int:
+    try:
+        if isinstance(size, str) and size.endswith("%"):
+            return int(float(size[:-1]) / 100 * total) or 1
+        return int(size)
+    except (ValueError, TypeError, OverflowError):
+        raise ParseError(f"'serial' must be a number or a percentage, not {size!r}.", origin_of(written)) from None

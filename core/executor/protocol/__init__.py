@@ -1,0 +1,1 @@
+"""What the parent and the workers say to each other."""

@@ -1,0 +1,99 @@
+"""How a task ended on one host: what the strategy acts on, and what may be shown."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec import Struct
+
+from ...errors import CallboardError, describe_place
+from ...events import Status
+from ...plugin_api.action import Result, SetStats, SetVariables
+from ...source import Origin
+from ...values.plain_data import to_plain
+
+CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
+CENSORED_LABEL = "(censored due to no_log)"
+_SAFE_UNDER_NO_LOG = ("attempts", "changed", "retries")
+
+
+class StoreFacts(Struct, frozen=True):
+    facts: dict[str, Any]
+
+
+Change = SetVariables | SetStats | StoreFacts
+
+
+class Inclusion(Struct, frozen=True):
+    args: dict[str, Any]
+    loop_variables: dict[str, Any]
+    label: str | None = None
+
+
+class TaskReport(Struct):
+    status: Status
+    result: Result  # left empty if nothing can refer to it
+    shown: Result
+    error: str = ""
+    no_log: bool = False
+    always_show: bool = False
+    looped: bool = False
+    delegate: str = ""
+    ignore: bool = False  # by ignore_errors or ignore_unreachable, whichever applies
+    changes: list[tuple[str | None, Change]] = []  # each for a delegate, or else the task's hosts
+    notify: list[str] = []
+    inclusions: list[Inclusion] = []
+    failed_task: dict[str, Any] = {}  # its name and arguments as rendered, for a rescue
+    unchecked: bool = False  # a preview that could not tell what would change
+    fatal: CallboardError | None = None  # it ends the whole run
+
+
+def status_of(result: Result) -> Status:
+    if result.get("unreachable"):
+        return Status.UNREACHABLE
+    if _counts_as_failed(result):
+        return Status.FAILED
+    if result.get("skipped"):
+        return Status.SKIPPED
+    return Status.CHANGED if result.get("changed") else Status.OK
+
+
+def _counts_as_failed(result: Result) -> bool:
+    """As in Ansible, the verdict of `failed_when` is final: over spent retries, and over items that it never saw."""
+    if "failed_when_result" in result:
+        return bool(result["failed_when_result"])
+    items = result.get("results")
+    items = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    verdicts = [item["failed_when_result"] for item in items if "failed_when_result" in item]
+    return any(verdicts) if verdicts else bool(result.get("failed"))
+
+
+def showable(result: Result, no_log: bool) -> Result:
+    if no_log:
+        return {"censored": CENSORED} | {key: to_plain(result[key]) for key in _SAFE_UNDER_NO_LOG if key in result}
+    plain: Result = to_plain(result)
+    return plain
+
+
+def describe_failure(
+    result: Result, origin: Origin | None, no_log: bool, cause: CallboardError | None = None, source: str = ""
+) -> str:
+    if no_log:
+        # Not even the task's own line: it may hold the secret.
+        return "Task failed; no_log hides the cause." + (f"\nOrigin: {origin}" if origin else "")
+    place = (cause.origin if cause and cause.origin and cause.origin.line else None) or origin
+    message = str(cause or result.get("msg") or result.get("stderr") or "Unknown error.")
+    if not message.startswith("Task failed: "):
+        message = f"Task failed: {source} failed: {message}" if source and not cause else f"Task failed: {message}"
+    return f"{message}\n{describe_place(place)}" if place else message
+
+
+def failure_report(message: str, origin: Origin | None, *, unreachable: bool = False) -> TaskReport:
+    """For a failure that is not the task's own doing."""
+    result = {"changed": False, "msg": message, "unreachable" if unreachable else "failed": True}
+    return TaskReport(status_of(result), result, dict(result), describe_failure(result, origin, False))
+
+
+def skip_report(reason: str) -> TaskReport:
+    result = {"changed": False, "skipped": True, "skip_reason": reason}
+    return TaskReport(Status.SKIPPED, result, dict(result))

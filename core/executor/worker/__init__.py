@@ -1,0 +1,1 @@
+"""In a worker: runs jobs, each on a thread."""

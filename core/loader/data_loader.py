@@ -1,0 +1,114 @@
+"""Reads the user's files: YAML and JSON with each value's place, and vaulted files of any kind."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..errors import CallboardError, MissingFileError, ParseError
+from ..source import Origin, origin_of
+from ..values.decoding import decode_text
+from ..vault import Vault, is_encrypted
+from ..vault.envelope import MISPLACED_HEADER
+from . import search
+from .json_reader import read_json
+from .marking import hide_leaves
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+
+class DataLoader:
+    """Thread-safe without a lock: at worst, two threads parse the same file."""
+
+    def __init__(self, settings: Settings, vault: Vault) -> None:
+        self.settings = settings
+        self.vault = vault
+        self.basedir = os.getcwd()
+        self._cache: dict[tuple[str, bool], Any] = {}
+        self._latest: dict[str, tuple[str, Any]] = {}
+
+    def load(self, path: str, *, trusted: bool = True, cache: bool = True) -> Any:
+        """The data of a YAML or JSON file, which may be vaulted. It is shared, so never change it."""
+        full_path = self.absolute(path)
+        if cache and (full_path, trusted) in self._cache:
+            return self._cache[full_path, trusted]
+        text, secret = self.read_document(path)
+        data = self._parse(text, full_path, trusted, secret)
+        return self._cache.setdefault((full_path, trusted), data) if cache else data
+
+    def load_current(self, path: str) -> tuple[Any, bool]:
+        """The data as the file is now, and whether it is vaulted. Only a changed file is parsed again."""
+        full_path = self.absolute(path)
+        text, secret = self.read_document(path)
+        latest = self._latest.get(full_path)
+        if latest is None or latest[0] != text:
+            latest = self._latest[full_path] = text, self._parse(text, full_path, True, secret)
+        return latest[1], secret
+
+    def parse(self, text: str, source: str = "<string>", *, trusted: bool = True) -> Any:
+        return self._parse(text, source, trusted, secret=False)
+
+    def read_bytes(self, path: str, *, decrypt: bool = True) -> bytes:
+        full_path = self.absolute(path)
+        try:
+            with open(full_path, "rb") as file:
+                data = file.read()
+        except (FileNotFoundError, NotADirectoryError):
+            message = f"Unable to retrieve file contents. Could not find or access '{full_path}' on the controller."
+            raise MissingFileError(message, origin_of(path)) from None
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise CallboardError(f"Could not read the file '{full_path}': {reason}.", origin_of(path)) from None
+        return self.vault.decrypt(data, Origin(full_path)) if decrypt and is_encrypted(data) else data
+
+    def read_text(self, path: str) -> str:
+        return self.read_document(path)[0]
+
+    def read_document(self, path: str, comments: tuple[bytes, ...] = ()) -> tuple[str, bool]:
+        """The text, and whether it was encrypted."""
+        full_path = self.absolute(path)
+        text = decode_text(self.read_bytes(path, decrypt=False), full_path, comments=comments)
+        if not is_encrypted(text[:32].encode()):
+            return text, False
+        return decode_text(self.vault.decrypt(text.encode(), Origin(full_path)), full_path, comments=comments), True
+
+    def find(self, search_path: Sequence[str], folder: str, name: str) -> str:
+        """The first place that has `name`, in or beside `folder` (`files`, `templates` or `vars`)."""
+        places = search.candidates(search_path, folder, name, self.basedir)
+        for place in places:
+            if os.path.exists(place):
+                return place
+        searched = "".join(f"\n\t{place}" for place in places)
+        message = f"Could not find or access '{name}'\nSearched in:{searched} on the Ansible Controller."
+        hint = "If you are using a module and expect the file to exist on the remote, see the remote_src option"
+        raise MissingFileError(message, origin_of(name), hint if folder == "files" else "")
+
+    def vars_files(self, folder: str, name: str, *, allow_dir: bool = True) -> list[str]:
+        """`name`, or `name` with a YAML extension, or every file under `name/`."""
+        try:
+            return search.vars_files(folder, name, self.settings.yaml_extensions, allow_dir)
+        except OSError as error:
+            raise CallboardError(f"Could not read the folder '{error.filename}': {error.strerror}.") from None
+
+    def absolute(self, path: str) -> str:
+        """A relative path starts at the playbook's folder."""
+        return os.path.abspath(os.path.join(self.basedir, os.path.expanduser(path)))
+
+    def forget(self) -> None:
+        self._cache = {}
+
+    def _parse(self, text: str, source: str, trusted: bool, secret: bool) -> Any:
+        try:
+            data = read_json(text, source, trust=trusted)
+        except ValueError:
+            from .yaml_reader import YamlReader
+
+            policy = self.settings.duplicate_dict_key
+            data = YamlReader(text, source, trusted=trusted, secret=secret, duplicate_keys=policy).read()
+        if isinstance(data, str) and is_encrypted(data[:32].encode(errors="replace")) and os.path.isfile(source):
+            raise ParseError(MISPLACED_HEADER, Origin(source))
+        if secret:
+            hide_leaves(data)
+        return data

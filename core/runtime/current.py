@@ -1,0 +1,39 @@
+"""The job that this thread works for, for code too deep to be handed it (a vault value, a warning)."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .cancellation import Cancellation
+
+
+class _Current(threading.local):
+    def __init__(self) -> None:
+        self.bind("", Cancellation())
+
+    def bind(self, host: str, cancellation: Cancellation) -> None:
+        """From now on this thread works for `host`. Nothing is left of its last job."""
+        self.host = host
+        self.cancellation = cancellation
+        self.no_log = False
+        self.notices: dict[str, list[str]] | None = None  # the warnings and deprecations that go in its result
+        self._may_wait = True
+
+    @property
+    def may_wait(self) -> bool:
+        return self._may_wait
+
+    @contextmanager
+    def without_waiting(self) -> Iterator[None]:
+        """Meanwhile a locked vault raises VaultLockedError, and does not wait for a person."""
+        before = self._may_wait
+        self._may_wait = False
+        try:
+            yield
+        finally:
+            self._may_wait = before
+
+
+current = _Current()

@@ -1,0 +1,145 @@
+"""Makes a task's PlayContext from its variables, keywords and settings, by Ansible's precedence."""
+
+from __future__ import annotations
+
+import os
+import pwd
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from ..errors import CallboardError
+from ..plugin_api.play_context import PYTHONS, PlayContext
+from ..plugin_loader import become_loader, connection_loader
+from ..values import masking
+from .options import Option, as_list
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+    from ..templating import Templar
+    from .plugins import Become, Connection
+
+_DISCOVERY_MODES = ("auto", "auto_silent", "auto_legacy", "auto_legacy_silent")
+_WINDOWS_SHELLS = ("powershell", "cmd")
+
+_GENERAL = {
+    "connection": Option(("ansible_connection",), setting="connection", kind=str),
+    "become": Option(("ansible_become",), setting="become", kind=bool),
+    "executable": Option(("ansible_shell_executable",), setting="executable", kind=str),
+    "shell_type": Option(("ansible_shell_type",), kind=str),
+    "remote_tmp": Option(("ansible_remote_tmp",), setting="remote_tmp", kind=str),
+    "python": Option(("ansible_python_interpreter",), setting="interpreter_python", kind=str),
+    "pythons": Option(("ansible_interpreter_python_fallback",)),
+    "silence": Option(("callboard_silence_timeout",), env=("CALLBOARD_SILENCE_TIMEOUT",), default=60, kind=int),
+}
+_SSH_TIMEOUT = ((("defaults", "timeout"), ("ssh_connection", "timeout")), ("ANSIBLE_TIMEOUT", "ANSIBLE_SSH_TIMEOUT"))
+_BECOME_METHOD = {"become_method": Option(("ansible_become_method",), setting="become_method", kind=str)}
+
+
+def make_play_context(
+    settings: Settings, host: str, keywords: Mapping[str, Any], templar: Templar, lock_descriptor: int
+) -> PlayContext:
+    """`templar` has the variables of `host`, which is the delegate if there is one."""
+    secrets: dict[str, str] = {}
+
+    def resolve(options: Mapping[str, Option]) -> dict[str, Any]:
+        values = {}
+        for name, option in options.items():
+            value = option.resolve(name, settings, keywords, templar)
+            if not option.secret:
+                values[name] = value
+            elif value:
+                masking.add_secret(value)
+                secrets[name] = value
+        return values
+
+    general = resolve(_GENERAL)
+    if general["shell_type"] in _WINDOWS_SHELLS:
+        raise CallboardError(f"Windows hosts are not supported (ansible_shell_type is {general['shell_type']}).")
+    connection = connection_plugin(general["connection"])
+    options = resolve(connection.options)
+    user = options.get("remote_user") or None
+    method, become_options = settings.become_method, {}
+    if general["become"]:
+        method = resolve(_BECOME_METHOD)["become_method"]
+        become_options = resolve(become_plugin(method).options)
+    become_user = become_options.get("become_user") or "root"
+    same_user = become_user == (controller_user() if connection.is_local else user)
+    return PlayContext(
+        host=str(host),
+        connection=general["connection"],
+        address=options.get("address") or str(host),
+        port=options.get("port"),
+        remote_user=user,
+        options=options,
+        become=general["become"],
+        become_method=method,
+        become_user=become_user,
+        become_options=become_options,
+        secrets=secrets,
+        escalates=general["become"] and (settings.become_allow_same_user or not same_user),
+        executable=general["executable"] or "/bin/sh",
+        remote_tmp=general["remote_tmp"],
+        python="" if general["python"] in _DISCOVERY_MODES else general["python"],
+        pythons=as_list(general["pythons"]) or PYTHONS if general["pythons"] else PYTHONS,
+        silence_timeout=max(1, general["silence"]),
+        lock_descriptor=lock_descriptor,
+    )
+
+
+def connection_variables(
+    settings: Settings, host: str, keywords: Mapping[str, Any], variables: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """What a task's templates see of the connection, where no variable of that name is set.
+
+    `variables` are the task's own: ansible_host and ansible_ssh_host, and their like, stand in for each other.
+    """
+    timeout = None if "timeout" in settings.from_flags else settings.option(*_SSH_TIMEOUT)
+    twice_spelt = {
+        "host": host,
+        "user": keywords.get("remote_user", settings.remote_user),
+        "port": keywords.get("port", settings.remote_port),
+        "private_key_file": settings.private_key_file,
+        "timeout": int(timeout) if timeout and timeout.isdecimal() else settings.timeout,
+        "pipelining": False,
+    }
+    fallbacks = {
+        "ansible_connection": keywords.get("connection", settings.connection),
+        "ansible_shell_executable": settings.executable,
+        "ansible_module_compression": "ZIP_DEFLATED",
+    }
+    for name, default in twice_spelt.items():
+        usual, older = f"ansible_{name}", f"ansible_ssh_{name}"
+        fallbacks[usual] = default
+        if variables is not None:
+            fallbacks[usual] = fallbacks[older] = variables.get(older, variables.get(usual, default))
+    return {name: value for name, value in fallbacks.items() if value is not None}
+
+
+def connection_plugin(name: str) -> type[Connection]:
+    if connection_loader.find(name) is None:
+        raise CallboardError(
+            f"the connection plugin '{name}' was not found.",
+            hint="The supported connections are ssh, local, docker and podman.",
+        )
+    plugin: type[Connection] = connection_loader.get(name)
+    plugin.check_supported(name)
+    return plugin
+
+
+def become_plugin(name: str) -> type[Become]:
+    if become_loader.find(name) is None:
+        raise CallboardError(
+            f"Invalid become method specified, could not find matching plugin: '{name}'.",
+            hint="The supported methods are sudo, su and doas.",
+        )
+    plugin: type[Become] = become_loader.get(name)
+    return plugin
+
+
+@cache
+def controller_user() -> str:
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        return ""

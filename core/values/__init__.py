@@ -1,0 +1,1 @@
+"""Plain functions on the data of playbooks and results, for any process."""

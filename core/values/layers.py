@@ -1,0 +1,74 @@
+"""Variables as a stack of sources. Nothing is merged ahead, so each value keeps its source."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..runtime.sharing import Shared
+from .merge import combine
+
+
+class Layer(Shared):
+    def __init__(self, label: str, values: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.label = label
+        self.values = values
+
+
+class Variables(Mapping[str, Any]):
+    """Values as written. `sources` run from the highest precedence to the lowest."""
+
+    __slots__ = ("_merge", "sources")
+
+    def __init__(self, sources: list[Mapping[str, Any]], merge: bool) -> None:
+        self.sources = sources
+        self._merge = merge
+
+    def __getitem__(self, name: str) -> Any:
+        for source in self.sources:
+            if name in source:
+                value = source[name]
+                return self._merged(name) if self._merge and isinstance(value, dict) else value
+        raise KeyError(name)
+
+    def __contains__(self, name: object) -> bool:
+        for source in self.sources:  # noqa: SIM110  # the hottest loop of a run; a generator doubles its cost
+            if name in source:
+                return True
+        return False
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(name for source in reversed(self.sources) for name in source))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def between(self, above: list[Mapping[str, Any]], below: list[Mapping[str, Any]]) -> Variables:
+        """With more sources. Those above replace a value outright, whatever `hash_behaviour` is."""
+        if self._merge and above:
+            return Variables([*above, self, *below], False)
+        return Variables([*above, *self.sources, *below], self._merge)
+
+    def _merged(self, name: str) -> Any:
+        result: Mapping[str, Any] = {}
+        for source in reversed(self.sources):
+            if name in source:
+                result = combine(result, {name: source[name]}, True)
+        return result[name]
+
+
+def flatten(label: str, layers: Sequence[Layer], merge: bool) -> Layer:
+    """Many layers as one, for speed."""
+    values: dict[str, Any] = {}
+    for layer in layers:
+        if merge:
+            values = combine(values, layer.values, True)
+        else:
+            values.update(layer.values)
+    return Layer(label, values)
+
+
+def without_repeats(layers: list[Layer]) -> tuple[Layer, ...]:
+    """Each layer that has values, at its highest place."""
+    return tuple(reversed(dict.fromkeys(layer for layer in reversed(layers) if layer.values)))

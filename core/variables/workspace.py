@@ -1,0 +1,29 @@
+"""What must be open before a playbook can be read: the plugin folders, the inventory and the variables."""
+
+from __future__ import annotations
+
+import os
+
+from ..inventory import Inventory
+from ..loader import DataLoader
+from ..playbook.reader import Playbook, PlaybookReader, locate_playbook
+from ..plugin_loader import registry
+from ..runtime import display
+from ..settings import Settings
+from .extra_vars import load_extra_vars
+from .manager import VariableManager
+
+
+def open_workspace(settings: Settings, loader: DataLoader) -> VariableManager:
+    display.verbosity = settings.log_level
+    registry.settings = settings
+    folders = [os.path.dirname(locate_playbook(name)[0]) for name in settings.playbooks]
+    for folder in folders:
+        registry.add_folder(folder, of_playbook=True)
+    loader.basedir = os.getcwd()
+    extra_vars = load_extra_vars(settings, loader)
+    return VariableManager(settings, loader, Inventory(settings, loader, extra_vars), extra_vars)
+
+
+def read_playbooks(variables: VariableManager) -> list[Playbook]:
+    return PlaybookReader(variables.settings, variables.loader, variables.templar, variables.enter).read_all()

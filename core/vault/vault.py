@@ -1,0 +1,161 @@
+"""Opens vaulted files and values with the passwords known so far, and asks for another when none fits."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..errors import CallboardError, UnansweredError, VaultError
+from ..runtime import display
+from ..runtime.current import current
+from ..source import Origin
+from ..values import masking
+from .envelope import Envelope, is_encrypted
+from .passwords import read_passwords
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+
+_LARGEST_CACHED = 1 << 20  # bytes; larger envelopes are files to copy, and decrypting dwarfs finding their key
+
+
+class VaultValue:
+    """An inline `!vault` value. It never holds the plain text: `Vault.reveal` gives that."""
+
+    __slots__ = ("envelope", "origin")
+
+    def __init__(self, envelope: bytes, origin: Origin | None = None) -> None:
+        self.envelope = envelope
+        self.origin = origin
+
+    def __repr__(self) -> str:
+        return "<vaulted value>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, VaultValue) and other.envelope == self.envelope
+
+    def __hash__(self) -> int:
+        return hash(self.envelope)
+
+
+class VaultLockedError(VaultError):
+    """A password would have to be asked for, on a thread that may not wait for a person."""
+
+
+class VaultUnansweredError(VaultError, UnansweredError):
+    pass
+
+
+class Vault:
+    """`ask(vault_id, envelope)` returns a password that opens the envelope, or raises UnansweredError."""
+
+    def __init__(self, settings: Settings, ask: Callable[[str, bytes], bytes] | None = None) -> None:
+        self.ask = ask
+        self.secrets: list[tuple[str, bytes]] = []
+        self._settings = settings
+        self._default_id = settings.vault_identity
+        self._opened: dict[bytes, bytes] = {}
+        self._locks: dict[bytes, threading.Lock] = {}
+        self._misses: set[tuple[bytes, bytes]] = set()  # (signature, password): each try costs milliseconds
+
+    def add_configured(self, prompt: Callable[[str], bytes] | None) -> list[str]:
+        """Read every password that flags and settings name. One that fails is fatal only if all do.
+
+        Without `prompt`, it returns the vault ids that are still to be asked for.
+        """
+        settings = self._settings
+        sources = [self._split_id(entry) for entry in settings.vault_ids]
+        sources += [(self._default_id, path) for path in settings.vault_password_files]
+        if settings.ask_vault_pass:
+            sources.append((self._default_id, "prompt"))
+        failure, unasked = None, []
+        for vault_id, source in sources:
+            if source in ("prompt", "prompt_ask_vault_pass"):
+                if prompt:
+                    self._remember(vault_id, prompt(vault_id))
+                else:
+                    unasked.append(vault_id)
+                continue
+            try:
+                self._add_file(vault_id, source)
+            except CallboardError as error:
+                display.warn(f"Error getting vault password file ({vault_id}): {error}")
+                failure = error
+        if failure and not self.secrets and not unasked:
+            raise failure
+        return unasked
+
+    def decrypt(self, envelope: bytes, origin: Origin | None = None) -> bytes:
+        if (plain := self._opened.get(envelope)) is not None:
+            return plain
+        parsed = Envelope.parse(envelope, origin)
+        vault_id = parsed.vault_id or self._default_id
+        plain = self._open_once(envelope, parsed, vault_id)
+        if plain is None:
+            self._remember(vault_id, self._ask(vault_id, envelope, origin))
+            plain = self._open_once(envelope, parsed, vault_id)
+        if plain is None:
+            raise VaultError(self._why_closed(origin), origin)
+        return plain
+
+    def reveal(self, value: VaultValue) -> str:
+        text = self.decrypt(value.envelope, value.origin).decode(errors="surrogateescape")
+        masking.add_vaulted(text)
+        return text
+
+    def _split_id(self, entry: str) -> tuple[str, str]:
+        vault_id, at, source = entry.partition("@")
+        return (vault_id or self._default_id, source) if at else (self._default_id, entry)
+
+    def _add_file(self, vault_id: str, path: str) -> None:
+        passwords = read_passwords(path, vault_id)
+        if is_encrypted(passwords[0]):  # a password file may itself be vaulted, under an earlier password
+            plain = self._open_with_known(parsed := Envelope.parse(passwords[0]), parsed.vault_id or self._default_id)
+            if plain is None:
+                raise VaultError(self._why_closed(Origin(path)))
+            passwords = [plain.strip(b"\r\n")]
+        for password in passwords:
+            self._remember(vault_id, password)
+
+    def _remember(self, vault_id: str, password: bytes) -> None:
+        if (vault_id, password) not in self.secrets:
+            self.secrets.append((vault_id, password))
+
+    def _open_once(self, envelope: bytes, parsed: Envelope, vault_id: str) -> bytes | None:
+        """Hundreds of hosts may want the same value at the same moment. One derives the key for all."""
+        with self._locks.setdefault(parsed.signature, threading.Lock()):
+            if (plain := self._opened.get(envelope)) is None:
+                plain = self._open_with_known(parsed, vault_id)
+            if plain is not None and len(envelope) <= _LARGEST_CACHED:
+                self._opened[envelope] = plain
+            return plain
+
+    def _open_with_known(self, envelope: Envelope, vault_id: str) -> bytes | None:
+        for known_id, password in sorted(self.secrets, key=lambda secret: secret[0] != vault_id):
+            if (self._settings.vault_id_match and known_id != vault_id) or (
+                envelope.signature,
+                password,
+            ) in self._misses:
+                continue
+            if (plain := envelope.open(password)) is not None:
+                return plain
+            self._misses.add((envelope.signature, password))
+        return None
+
+    def _ask(self, vault_id: str, envelope: bytes, origin: Origin | None) -> bytes:
+        if self.ask is None:
+            raise VaultError(self._why_closed(origin), origin, "Give the password with --vault-password-file.")
+        if not current.may_wait:
+            raise VaultLockedError(self._why_closed(origin), origin)
+        try:
+            return self.ask(vault_id, envelope)
+        except UnansweredError as error:
+            raise VaultUnansweredError(self._why_closed(origin), origin, str(error)) from None
+
+    def _why_closed(self, origin: Origin | None) -> str:
+        place = f" for {origin}" if origin else ""
+        if self.secrets:
+            return f"Decryption failed (no vault secrets were found that could decrypt){place}."
+        return f"Attempting to decrypt but no vault secrets found{place}."

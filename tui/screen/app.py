@@ -1,0 +1,168 @@
+"""The Textual app, and the two ways into it: a live run and a replay."""
+
+from __future__ import annotations
+
+import gc
+import os
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from textual import events
+from textual.actions import ActionParseResult
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.theme import BUILTIN_THEMES
+
+from ...core.events import Level, Log
+from ...core.journal import ResultStore
+from ...themes.palette import DEFAULT, STYLESHEET, load_palettes
+from ...themes.preferences import Preferences, config_folder, load_preferences, save_preferences
+from ..model.monitor import LiveMonitor, Monitor, ReplayMonitor
+from .driver import TerminalDriver
+from .keys import GROUPS
+from .pacing import TICK, InputPriority
+from .run import RunScreen
+from .widgets.ink import Ink, textual_theme
+
+if TYPE_CHECKING:
+    from ...core.run import Run
+
+_exit_requested = threading.Event()
+
+
+def show_run(run: Run, *, record: Callable[[Run], ResultStore], exit_when_done: bool = False, notice: str = "") -> Run:
+    """Start the run and show it until the operator leaves. Returns the last run, since there may be reruns."""
+    monitor = LiveMonitor(run, record)
+    CallboardApp(monitor, exit_when_done=exit_when_done, notice=notice).show()
+    return monitor.run
+
+
+def show_replay(path: str) -> None:
+    CallboardApp(ReplayMonitor(path)).show()
+
+
+def request_exit() -> None:
+    """Make the screen restore the terminal and return, without asking. Safe from any thread or a signal handler."""
+    _exit_requested.set()
+
+
+class CallboardApp(App[None], inherit_bindings=False):
+    TITLE = "callboard"
+    CSS_PATH = STYLESHEET
+    COMMAND_PALETTE_BINDING = "ctrl+p"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
+
+    def __init__(self, monitor: Monitor, *, exit_when_done: bool = False, notice: str = "") -> None:
+        # With native colours, Textual answers NO_COLOR by sending none; otherwise it sends greys.
+        super().__init__(driver_class=TerminalDriver, ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.animation_level = "none"
+        self._right_of_way = InputPriority()
+        self._crash: Exception | None = None
+        self._palettes, self._theme_problems = load_palettes(config_folder() / "themes")
+        for palette in self._palettes.values():
+            self.register_theme(textual_theme(palette))
+        chosen = load_preferences(config_folder()).theme
+        self.theme = chosen if chosen in self._palettes else DEFAULT
+        for name in BUILTIN_THEMES.keys() - self._palettes.keys():
+            self.unregister_theme(name)
+        self._ink = Ink(self._palettes[self.theme])
+        self._monitor = monitor
+        self._make_screen = partial(RunScreen, self._ink, monitor, notice, exit_when_done)
+
+    def show(self) -> None:
+        try:
+            self.run()
+        finally:
+            _exit_requested.clear()
+        if self._crash:
+            raise self._crash
+
+    def get_default_screen(self) -> RunScreen:
+        self.board_screen = self._make_screen()
+        return self.board_screen
+
+    def on_mount(self) -> None:
+        self._monitor.board.apply(Log(Level.WARNING, problem, at=self._monitor.now) for problem in self._theme_problems)
+        self.watch(self, "title", self._set_terminal_title)
+        self.set_interval(TICK * 2, self._look_around)
+
+    def on_unmount(self) -> None:
+        self._right_of_way.lapse(now=True)
+
+    def on_ready(self) -> None:
+        if not self.is_headless:
+            gc.freeze()  # a full collection would otherwise walk all of Textual, between a key and its paint
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded:
+            self._right_of_way.claim()
+            harmless = ("ctrl+c", "q") if self._monitor.board.ended else ("ctrl+c",)
+            if event.time < self.board_screen.dialogs.guard_until and getattr(event, "key", "") not in harmless:
+                return
+        await super().on_event(event)
+
+    async def run_action(
+        self,
+        action: str | ActionParseResult,
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """Whatever a key or a click changed is painted at once, not at the next tick."""
+        handled = await super().run_action(action, default_namespace, namespaces)
+        if handled and not self._exit:
+            self.board_screen.sync()
+        return handled
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "interrupt" or self.board_screen.dialogs.current is None
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for group, keys in GROUPS.items():
+            for key in keys:
+                if group != "Move" and key.action != "app.command_palette":
+                    act = partial(self.run_action, key.action, self.board_screen)
+                    yield SystemCommand(key.description, f"{group} · {key.shown}".replace("[", r"\["), act)
+        for name in self._palettes:
+            yield SystemCommand(f"Theme: {name}", "Screen · T", partial(self.choose_theme, name))
+
+    async def action_interrupt(self) -> None:
+        if self.screen is not self.board_screen:
+            await self.pop_screen()
+        if opening := self.board_screen.steering.interrupt():
+            await opening
+
+    def action_next_theme(self) -> None:
+        names = list(self._palettes)
+        self.choose_theme(names[(names.index(self.theme) + 1) % len(names)])
+
+    def choose_theme(self, name: str) -> None:
+        self._ink.use(self._palettes[name])
+        self.theme = name
+        for widget in self.board_screen.query("Lines, Scroller"):
+            widget.refresh()
+        try:
+            save_preferences(config_folder(), Preferences(theme=name))
+            self.board_screen.say(f"Theme: {name}")
+        except OSError as error:
+            self.board_screen.say(f"Theme: {name}. It cannot be remembered: {error.strerror or error}.")
+
+    def _set_terminal_title(self, title: str) -> None:
+        if self._driver:
+            self._driver.write(f"\x1b]2;{title}\x07")
+
+    def _look_around(self) -> None:
+        self._right_of_way.lapse()
+        if _exit_requested.is_set() or (isinstance(self._driver, TerminalDriver) and self._driver.is_lost):
+            self.exit()
+
+    def _handle_exception(self, error: Exception) -> None:
+        self._crash = self._crash or error
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        """Textual's crash report shows local variables, where a secret may be. `show` raises the error instead."""
+        self._exit_renderables.clear()

@@ -1,0 +1,74 @@
+"""What all dialogs share. A dialog is a sheet under the board, so that the board stays in view and alive."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widget import Widget
+
+from ..widgets.bars import Lines
+from ..widgets.ink import Ink
+from ..widgets.lines import Line, hint, joined, wrap
+from ..widgets.rows import Scroller
+
+
+class Dialog(Vertical, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel")]
+    yields_to_questions = False
+    covers_detail = True  # on a short terminal
+    covers_board = False
+    wants_arrows = False
+
+    def __init__(self, ink: Ink) -> None:
+        super().__init__()
+        self.ink = ink
+        self.done = False
+        self.when_closed: Callable[[], None] = lambda: None
+        self._text = Lines(ink, lambda width: [row for line in self.text() for row in wrap(line, width)], target=self)
+        self._hints = Lines(ink, self._draw_hints, target=self)
+
+    def text(self) -> Iterable[Line]:
+        return ()
+
+    def keys(self) -> Sequence[tuple[str, str, str]]:
+        """Each key, what it does, and the action for a click on it."""
+        return ()
+
+    def body(self) -> Iterable[Widget]:
+        return ()
+
+    @property
+    def scroller(self) -> Scroller | None:
+        """What the arrow keys move while this is open. With None, they move on the board."""
+        return None
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+        yield from self.body()
+        yield self._hints
+
+    def on_mount(self) -> None:
+        self.take_focus()
+
+    def take_focus(self) -> None:
+        if self.is_attached and not self.done:
+            fields = (child for child in self.children if child.focusable)
+            self.screen.set_focus(next(fields, self), scroll_visible=False)
+
+    def sync(self) -> None:
+        self._text.sync()
+        self._hints.sync()
+
+    def close(self) -> None:
+        self.done = True
+        self.when_closed()
+
+    def action_cancel(self) -> None:
+        self.close()
+
+    def _draw_hints(self, width: int) -> list[Line]:
+        return wrap(joined((hint(*key) for key in self.keys()), ("   ", "")), width)

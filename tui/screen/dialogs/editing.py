@@ -1,0 +1,86 @@
+"""Dialogs in which the operator writes something: one line, or a piece of YAML."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Label
+
+from ....core.values.text import clean
+from ..widgets.ink import Ink
+from ..widgets.lines import Line, one_line
+from .base import Dialog
+from .field import Field
+
+
+class LineDialog(Dialog):
+    """Takes the key bar's place. With `live`, `then` hears every keystroke, and "" on Esc."""
+
+    covers_detail = False
+    yields_to_questions = True
+
+    def __init__(
+        self, ink: Ink, label: str, value: str, example: str, then: Callable[[str], None], *, live: bool = False
+    ) -> None:
+        super().__init__(ink)
+        self.add_class("slim")
+        self._label = label
+        self._field = Field(value, placeholder=example)
+        self._then = then
+        self._live = live
+
+    def compose(self) -> ComposeResult:
+        yield Label(Content(self._label))
+        yield self._field
+
+    def on_input_changed(self) -> None:
+        if self._live and not self.done:
+            self._then(self._field.value)
+
+    def on_input_submitted(self) -> None:
+        self.close()
+        self._then(self._field.value)
+
+    def action_cancel(self) -> None:
+        self.close()
+        if self._live:
+            self._then("")
+
+
+class YamlDialog(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "retry(False)"),
+        Binding("ctrl+g", "retry(True)"),
+    ]
+    wants_arrows = True
+
+    def __init__(self, ink: Ink, title: str, text: str, others: int, then: Callable[[str, bool], None]) -> None:
+        """`then` gets the text, and whether it is also for the `others` that are held at the same task."""
+        from textual.widgets import TextArea
+
+        super().__init__(ink)
+        self._title = title
+        self._others = others
+        self._then = then
+        self._area = TextArea(clean(text), placeholder="name: value", highlight_cursor_line=False)
+        self._area.cursor_blink = False
+
+    def body(self) -> Iterable[Widget]:
+        return [self._area]
+
+    def text(self) -> Iterator[Line]:
+        yield [(one_line(self._title), "accent bold"), ("  as YAML; no file is changed", "muted")]
+
+    def keys(self) -> Sequence[tuple[str, str, str]]:
+        for_all = [("Ctrl-G", f"retry all {self._others + 1} held here", "retry(True)")] if self._others else []
+        return [("Ctrl-S", "retry with this", "retry(False)"), *for_all, ("Esc", "discard", "cancel")]
+
+    def action_retry(self, for_all: bool) -> None:
+        if not self.done:
+            self._then(self._area.text, for_all)
+            self.close()

@@ -1,0 +1,60 @@
+"""The bottom line: the keys that matter now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..model.monitor import Monitor
+from .keys import BY_ACTION
+from .panes import Panes
+from .widgets.lines import Line, Span, hint, joined, spread, width_of
+from .widgets.pager import Pager
+
+_GAP: Span = ("  ", "")
+
+
+def key_bar(monitor: Monitor, panes: Panes, message: str, width: int) -> Line:
+    right = [*joined([_hint("help"), _hint("steer('quit')")], _GAP), (" ", "")]
+    left: list[Span] = [(f" {message} ", "changed")] if message else []
+    for each in _hints(monitor, panes):
+        if width_of(left) + width_of(each) + width_of(right) + 3 > width:
+            break
+        left += [(" ", ""), *each, (" ", "")]
+    return spread(left, right, width)
+
+
+def _hint(action: str, label: str = "") -> Line:
+    key = BY_ACTION[action]
+    return hint(key.shown, label or key.hint, action)
+
+
+def _hints(monitor: Monitor, panes: Panes) -> Iterator[Line]:
+    """The most urgent first, since a narrow screen has room for few."""
+    board, host = monitor.board, panes.host
+    if monitor.steerable and host and host.held:
+        yield from (_hint(f"steer('{name}')") for name in ("retry", "skip", "fail", "edit_arguments", "edit_variables"))
+        yield _hint("steer('edit_task')")
+        if len(board.held_hosts) > 1:
+            yield _hint("steer('retry_all')")
+    if isinstance(panes.active, Pager) and panes.active.query_text:
+        yield from (_hint("match(1)"), _hint("match(-1)"))
+    if panes.has_detail and panes.detail.tab == "variables":
+        yield _hint("expression")
+    if board.failures:
+        yield _hint("failure(1)")
+    if monitor.run and board.ended and board.failed_hosts:
+        yield _hint("steer('retry')", "rerun failed")
+    if monitor.steerable:
+        yield _hint("steer('pause')", "resume" if board.steering.paused else "")
+        if host and host.current and board.is_slow(host.current, monitor.now):
+            yield from (_hint("steer('cancel')"), _hint("steer('drop')"))
+    if panes.active is not panes.hosts or panes.hosts.query_text or panes.hosts.trouble_only:
+        yield _hint("back")
+    yield _hint("filter", "search" if isinstance(panes.active, Pager) else "")
+    if panes.active is panes.hosts:
+        yield from (_hint("view('tasks')"), _hint("open"), _hint("step(-1)"), _hint("trouble_only"), _hint("order"))
+    elif panes.active is panes.tasks:
+        yield from (_hint("order", "as a tree" if panes.tasks.slowest_first else "slowest first"), _hint("open"))
+    if panes.has_detail:
+        yield from (hint("1-5", "tabs"), _hint("pane(1)"), _hint("zoom"))
+    yield _hint("copy")

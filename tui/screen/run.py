@@ -1,0 +1,238 @@
+"""The one screen: header, panes, dialog and key bar, kept in step with the monitor."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Awaitable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.screen import Screen
+
+from ...core.errors import CallboardError
+from ..model.monitor import Monitor
+from .dialogs.choices import HelpDialog
+from .dialogs.host import DialogHost, Inbox
+from .key_bar import key_bar
+from .keys import bindings
+from .pacing import TICK, Pacer
+from .panes import Panes
+from .steering import Steering
+from .widgets.bars import Lines
+from .widgets.header import header_lines
+from .widgets.hosts import HostList
+from .widgets.ink import Ink
+from .widgets.lines import Line, counted
+from .widgets.pager import Pager
+from .widgets.reports import WorkersView
+from .widgets.rows import Scroller
+from .widgets.tasks import TaskList
+
+_TALL = 36  # rows from which the detail stays in view beside a dialog
+_MESSAGE_SECONDS = 4.0
+
+
+class RunScreen(Screen[None], inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = bindings()
+    ALLOW_SELECT = False
+    AUTO_FOCUS = ""
+
+    def __init__(self, ink: Ink, monitor: Monitor, notice: str, exit_when_done: bool) -> None:
+        super().__init__()
+        self.panes = Panes(ink, monitor)
+        self.dialogs = DialogHost(ink, Inbox(monitor, notice), self._dialog_changed)
+        self.steering = Steering(self.app, ink, monitor, self.panes, self.dialogs, self.say)
+        self.steering.leave_when_done = exit_when_done
+        self._ink = ink
+        self._monitor = monitor
+        self._header = Lines(ink, lambda width: header_lines(monitor, width), id="header")
+        self._keys = Lines(ink, self._draw_keys, id="keys")
+        self._pacer = Pacer(monitor)
+        self._message = ("", 0.0)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._header, self.panes, self.dialogs, self._keys)
+
+    def on_mount(self) -> None:
+        self._monitor.drain()
+        self.sync()
+        self.set_interval(TICK, self.tick)
+
+    def tick(self) -> None:
+        self._monitor.drain()
+        if self._monitor.board.ended and self.steering.leave_when_done:
+            self.app.exit()
+        elif self._pacer.is_due():
+            self.dialogs.sync()
+            self.sync()
+
+    def sync(self) -> None:
+        dialog = self.dialogs.current
+        self.panes.squeezed = bool(dialog and dialog.covers_detail and self.app.size.height < _TALL)
+        self.panes.has_keys = dialog is None or dialog.has_class("slim")
+        self.panes.sync()
+        self._header.sync()
+        self._keys.sync()
+
+    def say(self, message: str) -> None:
+        self._message = (message, time.monotonic() + _MESSAGE_SECONDS)
+        self._keys.sync()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """An open dialog gets every key but those that scroll."""
+        dialog = self.dialogs.current
+        if dialog is None or (action == "failure" and isinstance(dialog, HelpDialog)):
+            return True
+        return not dialog.wants_arrows and (action == "move" or (action == "page" and dialog.scroller is not None))
+
+    def on_resize(self) -> None:
+        self.dialogs.sync()
+        self.sync()
+
+    def on_scroller_clicked(self, event: Scroller.Clicked) -> None:
+        if event.scroller in self.panes.reachable:
+            self.panes.active = event.scroller
+        self.dialogs.sync()
+        self.sync()
+        if event.twice and not self.dialogs.current:
+            self.action_open()
+            self.sync()
+
+    def on_descendant_blur(self) -> None:
+        if self.dialogs.current:  # a click elsewhere must not leave a password to be typed into nothing
+            self.dialogs.current.take_focus()
+
+    def action_failure(self, direction: int) -> None:
+        if self.dialogs.current:
+            self.dialogs.current.close()
+        self.say(self.panes.visit_failure(direction))
+
+    def action_view(self, name: str) -> None:
+        self.panes.show_view(name)
+
+    def action_filter(self) -> Awaitable[None]:
+        pane = self.panes.active
+        example = "a name, group or status; !word leaves out" if pane is self.panes.hosts else ""
+
+        def search(text: str) -> None:
+            pane.search(text)
+            self.sync()
+
+        from .dialogs.editing import LineDialog
+
+        label = "search" if isinstance(pane, Pager) else "filter"
+        return self.dialogs.open(LineDialog(self._ink, label, pane.query_text, example, search, live=True))
+
+    def action_show_only(self, state: str) -> None:
+        self.panes.show_view("hosts")
+        self.panes.hosts.search("" if self.panes.hosts.query_text == state else state)
+
+    def action_trouble_only(self) -> None:
+        if not isinstance(view := self.panes.main, WorkersView):
+            view.trouble_only = not view.trouble_only
+
+    def action_order(self) -> None:
+        if isinstance(view := self.panes.main, HostList | TaskList):
+            view.cycle_order()
+
+    def action_move(self, rows: int) -> None:
+        self._scroller.move(rows)
+        self.dialogs.sync()
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * max(1, self._scroller.size.height - 1))
+
+    def action_step(self, direction: int) -> None:
+        if self.panes.view == "hosts":
+            self.panes.hosts.pin(self.panes.host)
+            self.panes.steps.move(direction)
+        elif self.panes.view == "tasks":
+            self.panes.tasks.move(direction)
+
+    def action_open(self) -> None:
+        self.panes.open()
+
+    def action_pane(self, direction: int) -> None:
+        panes = self.panes.reachable
+        self.panes.active = panes[(panes.index(self.panes.active) + direction) % len(panes)]
+
+    def action_back(self) -> None:
+        self.panes.back()
+
+    def action_tab(self, tab: str) -> None:
+        if tab == "variables" and self._monitor.run is None:
+            self.say("A replay has no variables: the journal does not keep them.")
+            return
+        if not self.panes.has_detail:
+            self.panes.show_view("hosts")
+        self.panes.detail.tab = tab
+        if tab == "variables":
+            self.panes.hosts.pin(self.panes.hosts.selected)
+            self.panes.steps.pin(self.panes.steps.selected)
+            self.panes.active = self.panes.detail.names
+
+    def action_expression(self) -> Awaitable[None] | None:
+        from .dialogs.editing import LineDialog
+
+        def evaluate(expression: str) -> None:
+            self.panes.detail.try_expression(expression)
+            self.sync()
+
+        self.action_tab("variables")
+        if self._monitor.run is None:
+            return None
+        last = self.panes.detail.expression
+        return self.dialogs.open(LineDialog(self._ink, "expression", last, "groups.all | length", evaluate))
+
+    def action_reveal(self) -> None:
+        if self.panes.has_detail and self.panes.detail.tab == "variables":
+            self.panes.detail.toggle_secret()
+        else:
+            self.say("This is for a variable's value: 4 shows the variables.")
+
+    def action_match(self, direction: int) -> None:
+        self._pager.next_match(direction)
+
+    def action_zoom(self) -> None:
+        if self.panes.has_detail:
+            self.panes.zoom(not self.panes.zoomed)
+
+    def action_copy(self) -> None:
+        text = self._pager.as_text()
+        self.app.copy_to_clipboard(text)
+        self.say(f"Copied {counted(len(text.splitlines()), 'line')}.")
+
+    def action_help(self) -> Awaitable[None]:
+        return self.dialogs.open(HelpDialog(self._ink))
+
+    def action_steer(self, name: str) -> Awaitable[None] | None:
+        try:
+            opening: Awaitable[None] | None = getattr(self.steering, name)()
+        except CallboardError as refusal:
+            self.say(str(refusal))
+            return None
+        return opening
+
+    @property
+    def _scroller(self) -> Scroller:
+        dialog = self.dialogs.current
+        return dialog.scroller if dialog and dialog.scroller else self.panes.active
+
+    @property
+    def _pager(self) -> Pager:
+        return self.panes.main if isinstance(self.panes.main, Pager) else self.panes.detail.pager
+
+    def _dialog_changed(self) -> None:
+        dialog = self.dialogs.current
+        self._keys.display = dialog is None or dialog.has_class("slim")
+        self.panes.display = not (dialog and dialog.covers_board)
+        asking = dialog is not None and dialog.has_class("question")
+        self.app.title = "? callboard needs an answer" if asking else "callboard"
+        while asking and self.app.screen is not self:  # no question may hide behind the command palette
+            self.app.pop_screen()
+        self.sync()
+
+    def _draw_keys(self, width: int) -> list[Line]:
+        message, until = self._message
+        return [key_bar(self._monitor, self.panes, message if time.monotonic() < until else "", width)]

@@ -1,0 +1,153 @@
+"""The detail pane: five tabs about the selected step or task."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ...model.monitor import Monitor
+from ...model.queries import is_trouble, matcher
+from ...model.records import Step, Task
+from . import pages
+from .bars import Frame
+from .formats import limited, note, text_lines
+from .ink import Ink
+from .lines import Line, Span, fit, joined, width_of
+from .pager import Pager
+from .rows import RowList
+
+TABS = ("output", "diff", "result", "variables", "source")
+_PAGES: dict[str, pages.Page] = {"output": pages.output_page, "diff": pages.diff_page, "result": pages.result_page}
+_ROOMY = 100
+_SMALL_DIGITS = "⁰¹²³⁴⁵"
+
+
+class NameList(RowList[str]):
+    def __init__(self, ink: Ink) -> None:
+        super().__init__(ink, id="names")
+        self.names: Sequence[str] = ()
+
+    def load(self) -> Sequence[str]:
+        matches = matcher(self.query_text)
+        return [name for name in self.names if matches(name, ())] if self.query_text else self.names
+
+    def when_empty(self) -> str:
+        return "No match." if self.query_text else ""
+
+    def draw(self, row: str, width: int) -> Line:
+        return [(fit(row, width), "")]
+
+
+class Detail(Frame):
+    def __init__(self, ink: Ink, monitor: Monitor) -> None:
+        self.names = NameList(ink)
+        self.pager = Pager(ink, id="page")
+        super().__init__(ink, self._draw_heading, self.names, self.pager, id="detail")
+        self.tab = TABS[0]
+        self.step: Step | None = None
+        self._monitor = monitor
+        self._shown_task: Task | None = None
+        self._folded = False
+        self._expression: tuple[str, str | None] | None = None  # it, and the name that was selected meanwhile
+        self._revealed: object = None
+        self._edits = 0
+
+    @property
+    def expression(self) -> str:
+        return self._expression[0] if self._expression else ""
+
+    def try_expression(self, expression: str) -> None:
+        self._expression = (expression, self.names.pinned) if expression.strip() else None
+
+    def toggle_secret(self) -> None:
+        """Until the selection moves."""
+        self._revealed = None if self._revealed else self._inspected
+
+    def reread(self) -> None:
+        self._edits += 1
+
+    def show_step(self, step: Step | None) -> None:
+        self._show(step, self._monitor.board.tasks[step.task_id] if step else None, folded=False)
+
+    def show_task(self, task: Task | None) -> None:
+        self._show(task.steps[0] if task and task.steps else None, task, folded=True)
+
+    def _show(self, step: Step | None, task: Task | None, folded: bool) -> None:
+        self.step, self._shown_task, self._folded = step, task, folded
+        self.names.display = self.tab == "variables" and step is not None
+        monitor, tab = self._monitor, self.tab
+        if task is None:
+            self.pager.show(None, (folded, monitor.board.finished), lambda: limited(self._nothing_selected()))
+        elif tab == "source":
+            self.pager.show((task, tab), self._edits, lambda: limited(pages.source_page(monitor, task)))
+        elif step is None:
+            self.pager.show((task, tab), None, lambda: [note("No host has started this task.")])
+        elif tab == "variables":
+            self._show_variables(step)
+        elif folded:
+            revision = (task.revision, sum(step.revision for step in monitor.board.running.values()) * task.running)
+            self.pager.show((task, tab), revision, lambda: limited(pages.folded_page(monitor, task, _PAGES[tab])))
+        else:
+            # Turning into a failure makes it a new subject, which brings the cause into view.
+            failed = is_trouble(step.state)
+            follow = tab == "output" and not failed and monitor.board.tails.get(step) is not None
+            self.pager.show((step, tab, failed), step.revision, lambda: limited(_PAGES[tab](monitor, step)), follow)
+        self.sync()
+
+    @property
+    def _inspected(self) -> object:
+        return self.step, self.expression, self.names.selected
+
+    def _show_variables(self, step: Step) -> None:
+        inspector = self._monitor.inspector
+        assert inspector is not None
+        if listing := inspector.names(step):
+            self.names.names = listing.value or ()
+        self.names.sync()
+        if self._expression and self._expression[1] != self.names.pinned:
+            self._expression = None
+        if self._revealed != self._inspected:
+            self._revealed = None
+        reveal = self._revealed is not None
+        if title := self.expression:
+            report = inspector.evaluate(step, title, reveal)
+        elif title := self.names.selected or "":
+            report = inspector.describe(step, title, reveal)
+        else:
+            report = listing if listing and listing.error else None
+            if listing and not report:
+                self.pager.show(None, None, list)
+                return
+        self.pager.show(
+            (step, "variables", title), id(report), lambda: limited(pages.variable_page(self._monitor, title, report))
+        )
+
+    def _nothing_selected(self) -> Iterator[Line]:
+        finished = self._monitor.board.finished
+        if finished and finished.error:
+            yield from text_lines(finished.error, "failed")
+        elif self._folded:
+            yield note("Enter folds or unfolds a play or a role.")
+
+    def _draw_heading(self) -> tuple[Line, Line]:
+        offered = (self._tab(n, tab) for n, tab in enumerate(TABS, 1) if self._monitor.run or tab != "variables")
+        tabs = joined(offered, ("  " if self.size.width >= _ROOMY else " ", ""))
+        title: list[Span] = [("Detail", "muted")]
+        if self._shown_task:
+            info = self._shown_task.info
+            title = [(info.name, "bold")]
+            if self.step and (not self._folded or self.tab == "variables"):
+                title = [(self.step.host, "bold"), (" › ", "muted"), (info.name, "")]
+            place = f" · {self._monitor.board.short_path(info.path)}:{info.line}"
+            if info.path and width_of(title) + len(place) + width_of(tabs) + 8 <= self.size.width:
+                title.append((place, "muted"))
+        if self.pager.query_text:
+            title = [(f"/{self.pager.query_text} {self.pager.search_status}", "changed"), (" · ", "muted"), *title]
+        return title, tabs
+
+    def _tab(self, number: int, tab: str) -> Line:
+        click = f" @tab('{tab}')"
+        role = "accent bold underline" if tab == self.tab else "muted"
+        if tab == "diff" != self.tab and self.step and self.step.has_diff:
+            role = "changed"
+        key = f"{number} " if self.size.width >= _ROOMY else _SMALL_DIGITS[number]
+        return [(key, f"accent{click}"), (tab.capitalize(), role + click)]

@@ -1,0 +1,174 @@
+"""The board itself, one row for each host; and the list of one host's tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.cells import cell_len
+
+from ...model.monitor import Monitor
+from ...model.queries import HOST_ORDERS, holding_up, is_trouble, list_hosts, matcher
+from ...model.records import FAILURES, Host, State, Step
+from .ink import Ink
+from .lines import ROLES, SYMBOLS, Line, Span, crop, duration, fit, fit_path, joined, some_of, spread, symbol, width_of
+from .rows import RowList
+
+_ROOMY = 60
+_ROWS_AROUND = 8  # about what the header, the frames and the key bar take
+_STRIP_SYMBOLS = SYMBOLS | {State.OK: "▪"}
+_MARKS = {int(state): (_STRIP_SYMBOLS[state], ROLES[state]) for state in State}
+
+
+class HostList(RowList[Host]):
+    def __init__(self, ink: Ink, monitor: Monitor) -> None:
+        super().__init__(ink, id="hosts")
+        self.order = HOST_ORDERS[0]
+        self.trouble_only = False
+        self.marked: Step | None = None  # shown in its strip while the operator walks along it
+        self._monitor = monitor
+        self._now = 0.0
+        self._followed: Host | None = None
+        self._measured: object = None
+        self._name_width = 0
+        self._most_steps = 0
+
+    def cycle_order(self) -> None:
+        self.order = HOST_ORDERS[(HOST_ORDERS.index(self.order) + 1) % len(HOST_ORDERS)]
+
+    def heading(self) -> Line:
+        board = self._monitor.board
+        count = f"{len(self.rows):,} of " * (len(self.rows) != len(board.hosts)) + f"{len(board.hosts):,}"
+        parts: list[Line] = [[("Hosts", "bold"), (f" {count}", "muted")]]
+        if self.trouble_only:
+            parts.append([("trouble only", "changed")])
+        if self.order != HOST_ORDERS[0]:
+            parts.append([(f"by {self.order}", "changed")])
+        if awaited := holding_up(board, self._now):
+            parts.append([(f"the others wait for {some_of(awaited, 1)}", "muted")])
+        return joined(parts, (" · ", "muted"))
+
+    def load(self) -> Sequence[Host]:
+        board, self._now = self._monitor.board, self._monitor.now
+        if self._measured != (board, len(board.hosts)):
+            self._measured = (board, len(board.hosts))
+            self._name_width = max(map(cell_len, board.hosts), default=0)
+        self._most_steps = max([len(host.steps) + host.ahead for host in board.hosts.values()], default=0)
+        crowded = len(board.hosts) > self.app.size.height - _ROWS_AROUND
+        return list_hosts(board, self._now, self.query_text, self.order, self.trouble_only, busy_first=crowded)
+
+    def followed(self) -> int:
+        """The top row; but a held host keeps the cursor, so that no key meant for it reaches another."""
+        if not (self._followed and self._followed.held and self._followed in self.rows):
+            self._followed = self.rows[0] if self.rows else None
+        return self.rows.index(self._followed) if self._followed else 0
+
+    def when_empty(self) -> str:
+        if not self._monitor.board.hosts:
+            return "No host was reached." if self._monitor.board.ended else "Reading the playbook…"
+        return super().when_empty() if self.query_text else "No host is in trouble."
+
+    def draw(self, host: Host, width: int) -> Line:
+        state, step = host.state, host.telling_step
+        slow = state is State.RUNNING and step is not None and self._monitor.board.is_slow(step, self._now)
+        digits = len(str(self._most_steps))
+        done = len(host.steps)
+        line = [
+            symbol(state, self._now),
+            (f" {fit(host.name, min(self._name_width, width // 4))}  ", f"{ROLES[state]} bold" * is_trouble(state)),
+            *self._strip(host, min(self._most_steps, max(8, width * 3 // 10 - 12))),
+            (f" {done:>{digits + 1}}/{done + host.ahead:<{digits}}  ", "muted"),
+        ]
+        room = width - width_of(line) - 8
+        task_width = min(36, room * 9 // 20)
+        line += spread(self._doing(host, step, task_width), (), task_width)
+        line.append((f" {self._time(host, step):>5}  ", "changed bold" if slow else "muted"))
+        words, role = self._last_words(host, step)
+        if words.startswith("/") and " " not in words:
+            words = fit_path(words, room - task_width)
+        return line + crop([(("slow · " if words else "slow") * slow, "changed"), (words, role)], room - task_width)
+
+    def _strip(self, host: Host, width: int) -> list[Span]:
+        marks = bytes(host.marks) + bytes(host.ahead)
+        if host.asking and host.current:
+            marks = marks[: len(host.marks) - 1] + bytes([State.WAITING]) + marks[len(host.marks) :]
+        count = len(marks)
+        if count > width:
+            marks = bytes(max(marks[cell * count // width : (cell + 1) * count // width]) for cell in range(width))
+        cells = [_MARKS[mark] for mark in marks]
+        if self.marked and self.marked.host == host.name and self.marked.position < count:
+            cell = ((self.marked.position + 1) * len(marks) - 1) // count
+            cells[cell] = (cells[cell][0], f"{cells[cell][1]} reverse")
+        spans: list[Span] = [(glyph * len(list(run)), role) for (glyph, role), run in groupby(cells)]
+        return [*spans, (" " * (width - len(marks)), "")]
+
+    def _doing(self, host: Host, step: Step | None, width: int) -> Line:
+        if host.recap and not is_trouble(host.verdict):
+            changed = host.recap.changed
+            return [(f"{host.recap.ok} ok", "muted"), (f"  {changed} changed" if changed else "", "changed")]
+        if step is None:
+            return []
+        name = self._monitor.board.tasks[step.task_id].info.name
+        if cell_len(name) + len(step.note) >= width:
+            name = name.partition(" : ")[2] or name  # the role gives way first
+        note = f" {step.note}" if step.note else ""
+        role = "" if host.current or host.verdict in FAILURES else "muted"
+        return [*crop([(name, role)], width - len(note) - 1), (note, ROLES[host.state])]
+
+    def _time(self, host: Host, step: Step | None) -> str:
+        if step is None:
+            return ""
+        if host.state is State.WAITING:  # by the minute, so that an open question costs no painting
+            minutes = int(step.elapsed(self._now) // 60)
+            return f"{minutes}m" if minutes else "<1m"
+        return duration(host.seconds if self._monitor.board.ended else step.elapsed(self._now))
+
+    def _last_words(self, host: Host, step: Step | None) -> Span:
+        if host.asking:
+            return "waiting for you", "waiting"
+        if step and is_trouble(step.state):
+            return step.summary, ROLES[step.state]
+        if step and step.summary:
+            return step.summary, "" if host.current else "muted"
+        return ("" if host.current else host.last_line), "muted"
+
+
+class StepList(RowList[Step]):
+    """The selected host's tasks."""
+
+    def __init__(self, ink: Ink, monitor: Monitor) -> None:
+        super().__init__(ink, id="steps")
+        self.host: Host | None = None
+        self._monitor = monitor
+
+    def show(self, host: Host | None) -> None:
+        if host is not self.host and self.pinned and self.pinned.host != (host and host.name):
+            # Going from host to host stays on the same task, which is how results are compared.
+            same = (step for step in reversed(host.steps if host else ()) if step.task_id == self.pinned.task_id)
+            self.pin(None if is_trouble(self.pinned.state) else next(same, None))
+        self.host = host
+        self.sync()
+
+    def heading(self) -> Line:
+        return [(self.host.name, "bold"), (f"  {' '.join(self.host.groups)}", "muted")] if self.host else []
+
+    def load(self) -> Sequence[Step]:
+        steps, tasks = self.host.steps if self.host else [], self._monitor.board.tasks
+        matches = matcher(self.query_text)
+        return [
+            step for step in steps if not self.query_text or matches(tasks[step.task_id].info.name, [step.state.name])
+        ]
+
+    def followed(self) -> int:
+        step = self.host.telling_step if self.host else None
+        return step.position if step and not self.query_text else len(self.rows) - 1
+
+    def draw(self, step: Step, width: int) -> Line:
+        now, task = self._monitor.now, self._monitor.board.tasks[step.task_id].info
+        name = task.name if width > _ROOMY else task.name.removeprefix(f"{task.role} : ")
+        waits = step.seconds is None and self._monitor.board.hosts[step.host].state is State.WAITING
+        role = "muted" if step.state is State.SKIPPED else ROLES[step.state] * is_trouble(step.state)
+        left = [symbol(State.WAITING if waits else step.state, now), (f" {name}", role)]
+        if width > _ROOMY:
+            left.append((f"  {step.summary}", "muted"))
+        return spread(left, [("" if waits else duration(step.elapsed(now)), "muted")], width)

@@ -1,0 +1,141 @@
+"""Plays, roles and tasks as a tree, with counts and durations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from ...model.monitor import Monitor
+from ...model.queries import is_trouble, matcher
+from ...model.records import Play, State, Task
+from .ink import Ink
+from .lines import ROLES, SYMBOLS, Line, Span, duration, gauge, joined, spread, symbol
+from .rows import RowList
+
+_ROOM_FOR_COUNTS = 60
+_COUNTED = [state for state in reversed(State) if state is not State.PENDING]
+
+
+class Node(NamedTuple):
+    """A play (no task), a stretch of one role (its first task and a role), or a task."""
+
+    play: Play
+    task: Task | None = None
+    role: str = ""
+
+    @property
+    def is_task(self) -> bool:
+        return self.task is not None and not self.role
+
+
+class TaskList(RowList[Node]):
+    def __init__(self, ink: Ink, monitor: Monitor, *, id: str = "tasks", slowest_first: bool = False) -> None:
+        super().__init__(ink, id=id)
+        self.slowest_first = slowest_first
+        self.trouble_only = False
+        self._monitor = monitor
+        self._collapsed: set[Node] = set()
+        self._members: dict[Node, list[Task]] = {}
+        self._now = 0.0
+        self._longest = 0.0
+        self._label_width = 0
+
+    @property
+    def selected_task(self) -> Task | None:
+        return self.selected.task if self.selected and self.selected.is_task else None
+
+    @property
+    def full_length(self) -> int:
+        """Its rows without any filter or fold, so that the layout holds still while the operator narrows it."""
+        plays = self._monitor.board.plays
+        roles = (role for play in plays for role, _ in groupby(task.info.role for task in play.tasks))
+        return sum(1 + len(play.tasks) for play in plays) + sum(map(bool, roles))
+
+    def cycle_order(self) -> None:
+        self.slowest_first = not self.slowest_first
+        self.pin(None)
+
+    def toggle(self) -> None:
+        if self.selected:
+            self._collapsed ^= {self.selected}
+            self.pin(self.selected)
+
+    def heading(self) -> Line:
+        title = "Slowest tasks" if self.slowest_first else "Tasks"
+        return [(title, "bold"), (" · trouble only" * self.trouble_only, "changed")]
+
+    def load(self) -> Sequence[Node]:
+        board, self._now = self._monitor.board, self._monitor.now
+        self._longest = max((task.elapsed(self._now) for task in board.tasks.values()), default=0.0)
+        self._label_width = max((len(task.info.name) + 2 * task.depth for task in board.tasks.values()), default=0) + 16
+        self._members = {}
+        if not self.slowest_first:
+            return [node for play in board.plays for node in self._tree(play)]
+        begun = [(task, play) for play in board.plays for task in self._shown(play) if task.steps]
+        return [Node(play, task) for task, play in sorted(begun, key=lambda pair: -pair[0].elapsed(self._now))]
+
+    def followed(self) -> int:
+        play = self._monitor.board.play
+        if self.slowest_first or play is None:
+            return 0
+        if play.task and (current := Node(play, play.task)) in self.rows:
+            return self.rows.index(current)
+        return max((n for n, node in enumerate(self.rows) if node.task and node.task.steps), default=0)
+
+    def draw(self, node: Node, width: int) -> Line:
+        tasks = self._members.get(node) or ([node.task] if node.task else [])
+        seconds = sum(task.elapsed(self._now) for task in tasks)
+        right: list[Span] = [(f" {duration(seconds) if any(task.steps for task in tasks) else '':>5} ", "muted")]
+        share = seconds / self._longest if self._longest and node.is_task else 0.0
+        counts_width = min(30, width // 4 + 2) if width > _ROOM_FOR_COUNTS else 0
+        bar_width = max(6, width // 6, width - counts_width - self._label_width - 7)
+        right += gauge(share, bar_width, "changed" if share > 0.5 else "accent", track=" ")
+        if counts_width:
+            counts = joined(self._counts(node.task) if node.is_task and node.task else (), (" ", ""))
+            right = [*spread(counts, (), counts_width), *right]
+        return spread(self._label(node, tasks), right, width)
+
+    def _shown(self, play: Play) -> list[Task]:
+        tasks = [task for task in play.tasks if not task.silent or is_trouble(task.state)]
+        if self.trouble_only:
+            tasks = [task for task in tasks if is_trouble(task.state)]
+        if self.query_text:
+            matches = matcher(self.query_text)
+            tasks = [task for task in tasks if matches(task.info.name, _labels(task))]
+        return tasks
+
+    def _tree(self, play: Play) -> Iterator[Node]:
+        tasks = self._members[Node(play)] = self._shown(play)
+        if tasks or not (self.query_text or self.trouble_only):
+            yield Node(play)
+        if Node(play) in self._collapsed:
+            return
+        for role, stretch in groupby(tasks, key=lambda task: task.info.role):
+            members = list(stretch)
+            heading = Node(play, members[0], role)
+            if role:
+                self._members[heading] = members
+                yield heading
+            if heading not in self._collapsed:
+                yield from (Node(play, task) for task in members)
+
+    def _label(self, node: Node, tasks: list[Task]) -> Line:
+        if not node.is_task or node.task is None:
+            worst = max((task.state for task in tasks), default=State.PENDING)
+            folded: Line = [(" ", ""), symbol(worst, self._now)] if node in self._collapsed else []
+            arrow = "  " * bool(node.role) + ("▸ " if node in self._collapsed else "▾ ")
+            return [(arrow, "muted"), (node.role, "accent") if node.role else (node.play.name, "bold"), *folded]
+        info, state = node.task.info, node.task.state
+        margin, name = "", info.name
+        if not self.slowest_first:
+            margin, name = "  " * (1 + bool(info.role) + node.task.depth), name.removeprefix(f"{info.role} : ")
+        role = "muted" if state <= State.SKIPPED else ""
+        return [(margin, ""), symbol(state, self._now), (f" {name}", role), ("  handler" * info.handler, "muted")]
+
+    def _counts(self, task: Task) -> Iterator[Line]:
+        return ([(f"{SYMBOLS[state]} {count} ", ROLES[state])] for state in _COUNTED if (count := task.counts[state]))
+
+
+def _labels(task: Task) -> list[str]:
+    return [task.info.action, *(state.name for state in State if task.counts[state])]
