@@ -92,7 +92,7 @@ def test_bad_extra_vars(option, cause):
 
 def test_combine_keeps_the_order_and_the_winners_origin():
     low, high = {trusted("a", Origin("low")): {"x": 1}, "b": 1}, {trusted("a", Origin("high")): {"y": 2}}
-    combined = combine(low, high, merge=True)
+    combined = combine(low, high, recursive=True)
     assert list(combined.items()) == [("a", {"x": 1, "y": 2}), ("b", 1)]
     assert next(iter(combined)).origin == Origin("high")
     assert low["a"] == {"x": 1}

@@ -9,11 +9,12 @@ import pytest
 
 from callboard.core.errors import CancelledError, LimitError, TemplateError
 from callboard.core.plugin_loader import registry
+from callboard.core.runtime import subprocesses
 from callboard.core.runtime.cancellation import Cancellation
 from callboard.core.runtime.current import current
 from callboard.core.values import masking
 from callboard.core.vault import encrypt
-from callboard.plugins.lookup import commands, config
+from callboard.plugins.lookup import config
 from support.cli import wait_until
 from support.templating import PASSWORD, make_templar, value_of
 
@@ -55,7 +56,7 @@ def test_cancelling_ends_a_command_and_its_children(tmp_path, monkeypatch):
 
 
 def test_a_command_that_never_stops_printing_meets_the_limit(monkeypatch):
-    monkeypatch.setattr(commands, "TEXT_LIMIT", 1000)
+    monkeypatch.setattr(subprocesses, "OUTPUT_LIMIT", 1000)
     with pytest.raises(LimitError, match="limit"):
         value_of("lookup('pipe', 'yes', errors='ignore')")
 
