@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -23,7 +23,7 @@ from ..runtime.current import current
 from ..values import masking
 from . import wording
 from .keyring import Keyring
-from .messages import Ask, Follow, Grant, NobodyToAskError, Refusal, Settle, Ticket
+from .messages import Ask, CloseTicket, Follow, Grant, NobodyToAskError, PromptMessage, PromptReply, Refusal, Ticket
 from .state import Effect, HostWaits, PromptState, SendReply
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class PromptBroker:
         self._thread: threading.Thread | None = None
         self._closed = False
         self._tickets = itertools.count(1)
-        self._replies: dict[Ticket, Callable[[Any], None]] = {}
+        self._replies: dict[Ticket, Callable[[PromptReply], None]] = {}
         self._deadlines: dict[int, float] = {}
 
     def read_password_files(self) -> None:
@@ -86,8 +86,8 @@ class PromptBroker:
             if value is not None:
                 self._give(QuestionKind.BECOME, value or fallback or "")
 
-    def receive(self, worker: int, payload: Any, reply: Callable[[Any], None]) -> None:
-        if isinstance(payload, Settle):
+    def receive(self, worker: int, payload: PromptMessage, reply: Callable[[PromptReply], None]) -> None:
+        if isinstance(payload, CloseTicket):
             self._post(partial(self._settle, worker, payload))
         elif isinstance(payload, Follow):
             self._post(partial(self._desk.follow, worker, payload))
@@ -145,17 +145,17 @@ class PromptBroker:
             return None
 
     def _wait_for(self, question: Question, envelope: bytes | None) -> str:
-        replies: queue.SimpleQueue[Grant | Refusal | None] = queue.SimpleQueue()
+        replies: queue.SimpleQueue[PromptReply | None] = queue.SimpleQueue()
         ask = Ask(next(self._tickets), question.host, question, envelope)
         with current.cancellation.on_cancel(lambda: replies.put(None)):
             self.receive(_PARENT, ask, replies.put)
             reply = replies.get()
         if reply is None:
-            self.receive(_PARENT, Settle(ask.ticket, Verdict.UNTRIED), replies.put)
+            self.receive(_PARENT, CloseTicket(ask.ticket, Verdict.UNTRIED), replies.put)
             current.cancellation.check()
         if isinstance(reply, Refusal):
             raise reply.error()
-        assert reply is not None
+        assert isinstance(reply, Grant)
         return reply.value
 
     def _post(self, action: Callable[[], object]) -> bool:
@@ -170,11 +170,11 @@ class PromptBroker:
 
     # Everything below runs on the broker's thread.
 
-    def _submit(self, worker: int, ask: Ask, reply: Callable[[Any], None]) -> None:
+    def _submit(self, worker: int, ask: Ask, reply: Callable[[PromptReply], None]) -> None:
         self._replies[worker, ask.ticket] = reply
         self._desk.submit(worker, ask)
 
-    def _settle(self, worker: int, settle: Settle) -> None:
+    def _settle(self, worker: int, settle: CloseTicket) -> None:
         self._replies.pop((worker, settle.ticket), None)
         self._desk.settle((worker, settle.ticket), settle.verdict, with_code=settle.with_code)
 

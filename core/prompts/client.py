@@ -15,7 +15,7 @@ from ..questions import Attempt, Credentials, Question, QuestionKind, Verdict
 from ..runtime.cancellation import Cancellation
 from ..runtime.current import current
 from ..values import masking
-from .messages import Ask, Follow, Grant, LockStep, Refusal, Settle
+from .messages import Ask, CloseTicket, Follow, Grant, LockStep, Refusal
 
 if TYPE_CHECKING:
     from .connection_lock import ConnectionLock
@@ -61,7 +61,7 @@ class PromptClient:
             if isinstance(reply, Grant) and reply.trial and ask.trials:
                 self._lock.acquire(owner, ask.host, cancellation)
         except BaseException:
-            self._tell(Settle(ask.ticket, Verdict.UNTRIED))
+            self._tell(CloseTicket(ask.ticket, Verdict.UNTRIED))
             raise
         if isinstance(reply, Refusal):
             if reply.declined:
@@ -130,7 +130,7 @@ class _Credentials:
             with _off_the_clock(self._cancellation):
                 yield
         finally:
-            self._client._tell(Settle(ticket, Verdict.UNTRIED))
+            self._client._tell(CloseTicket(ticket, Verdict.UNTRIED))
 
     def _from_variable(self, question: Question, preset: str) -> Attempt:
         """As in Ansible, a password variable goes straight to its host: it is not typed, so holds no typo."""
@@ -159,7 +159,7 @@ class _Credentials:
 
         def on_verdict(verdict: Verdict) -> None:
             try:
-                client._tell(Settle(ask.ticket, verdict, with_code=self._codes > codes))
+                client._tell(CloseTicket(ask.ticket, verdict, with_code=self._codes > codes))
             finally:
                 if grant.trial:
                     self._trials.discard(ask.ticket)

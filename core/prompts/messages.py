@@ -36,7 +36,7 @@ class Follow(Struct, frozen=True):
     leader: str
 
 
-class Settle(Struct, frozen=True):
+class CloseTicket(Struct, frozen=True):
     """How a granted answer fared. For a request that still waits, it means that the asker has gone."""
 
     ticket: int
@@ -71,5 +71,6 @@ class LockStep(Enum):
     DROP = "drop"
 
 
-Reply = Grant | Refusal | LockStep
+PromptMessage = Ask | Follow | CloseTicket  # all that a client says to the broker
+PromptReply = Grant | Refusal | LockStep  # all that the broker answers, and only to an `Ask`
 Ticket = tuple[int, int]  # the worker, and its ticket

@@ -15,13 +15,13 @@ from ..events import Event, QuestionAsked, QuestionClosed
 from ..questions import Question, QuestionKind, Verdict
 from . import wording
 from .keyring import Keyring
-from .messages import Ask, Follow, Grant, LockStep, Reply, Ticket
+from .messages import Ask, Follow, Grant, LockStep, PromptReply, Ticket
 from .passwords import PASSWORD_KINDS, Passwords, Pool, Secret
 
 
 class SendReply(Struct, frozen=True):
     ticket: Ticket
-    reply: Reply
+    reply: PromptReply
 
 
 class HostWaits(Struct, frozen=True):
@@ -146,7 +146,7 @@ class PromptState:
         return not (waiter.fetching_lock or waiter.ask.took_lock), not named
 
     def _serve(self, waiter: _Waiter, nominated: set[Secret]) -> Hashable | None:
-        """Reply if that is possible. Return the key of the dialog that the waiter needs, if it needs one."""
+        """PromptReply if that is possible. Return the key of the dialog that the waiter needs, if it needs one."""
         ask, question = waiter.ask, waiter.ask.question
         choice = self.passwords.choose(ask) if _proves(question) else None
         if waiter.fetching_lock:
@@ -269,7 +269,7 @@ class PromptState:
                     self._loans[waiter.ticket] = _Loan(waiter.ask)
                 self._reply(waiter, Grant(value, question.hidden) if value else Grant(question.default or "", False))
 
-    def _reply(self, waiter: _Waiter, reply: Reply) -> None:
+    def _reply(self, waiter: _Waiter, reply: PromptReply) -> None:
         if isinstance(reply, LockStep):
             waiter.fetching_lock = True
         else:

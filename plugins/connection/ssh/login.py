@@ -100,7 +100,7 @@ class Login:
                 raise
 
     def _judge(self, prompter: SshPrompter, ended: EndedError, *, was_carried: bool) -> None:
-        """Settle the answers that were open when ssh ended. Raises if there is more to say than that it ended."""
+        """CloseTicket the answers that were open when ssh ended. Raises if there is more to say than that it ended."""
         if _NO_WAY_ON.search(ended.said) or (ended.rc is not None and 0 <= ended.rc < SSH_FAILURE):
             prompter.settle(Verdict.ACCEPTED)
         elif _DENIED.search(ended.said):
