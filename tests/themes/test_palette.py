@@ -20,9 +20,13 @@ def contrast(one, other):
 @pytest.mark.parametrize(("name", "least"), [("dark", 4), ("light", 4), ("colour-blind-safe", 4), ("high-contrast", 6)])
 def test_all_text_can_be_read_on_every_ground(tmp_path, name, least):
     colours = asdict(load_palettes(tmp_path)[0][name].colours)
-    grounds = [colours.pop(role) for role in ("background", "surface", "selection")]
+    backgrounds = [colours.pop(role) for role in ("background", "surface", "selection")]
     del colours["border"], colours["faint"]
-    assert not [role for role, ink in colours.items() if min(contrast(ink, ground) for ground in grounds) < least]
+    assert not [
+        role
+        for role, colour in colours.items()
+        if min(contrast(colour, background) for background in backgrounds) < least
+    ]
 
 
 def test_a_users_theme_names_only_what_it_changes(tmp_path):

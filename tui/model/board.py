@@ -12,10 +12,10 @@ from ...core.events import Level, Log, TaskInfo
 from .digest import LONGEST_SUMMARY, Digest, cause, first_line, last_line
 from .engine import Engine
 from .feed import LOG_ENTRIES, Burst, Message
-from .records import FAILURES, TOLERATED, Host, Item, Play, State, Step, Task
+from .records import FAILURES, TOLERATED, Host, Item, JobRecord, Play, State, Task
 from .tails import Tails
 
-ITEMS_PER_STEP = 500  # as many again are kept of those that failed
+ITEMS_PER_JOB = 500  # as many again are kept of those that failed
 _SLOW_AFTER = 5.0
 _SLOW_FACTOR = 3
 _UNUSUAL_SHARE = 0.25
@@ -32,8 +32,8 @@ class Board:
         self.plays: list[Play] = []
         self.tasks: dict[int, Task] = {}
         self.hosts: dict[str, Host] = {}
-        self.running: dict[str, Step] = {}
-        self.failures: list[Step] = []  # tolerated and held ones too, in the order in which they came
+        self.running: dict[str, JobRecord] = {}
+        self.failures: list[JobRecord] = []  # tolerated and held ones too, in the order in which they came
         self.questions: dict[int, events.QuestionAsked] = {}
         self.proposals: dict[int, events.ChangeProposed] = {}
         self.log: deque[Log] = deque(maxlen=LOG_ENTRIES)
@@ -91,8 +91,8 @@ class Board:
         self.questions.clear()
         self.proposals.clear()
         self._mark_askers()
-        for step in list(self.running.values()):
-            self._end_step(step, State.STOPPED, self.last_event_at, step.elapsed(self.last_event_at))
+        for job in list(self.running.values()):
+            self._end_job(job, State.STOPPED, self.last_event_at, job.elapsed(self.last_event_at))
 
     @property
     def play(self) -> Play | None:
@@ -113,14 +113,14 @@ class Board:
                 return path[len(folder) + 1 :]
         return path
 
-    def is_slow(self, step: Step, now: float) -> bool:
+    def is_slow(self, job: JobRecord, now: float) -> bool:
         """Whether it has taken several times as long as it took most other hosts."""
-        elapsed = now - step.started
-        if step.state is not State.RUNNING or elapsed < _SLOW_AFTER:
+        elapsed = now - job.started
+        if job.state is not State.RUNNING or elapsed < _SLOW_AFTER:
             return False
-        task = self.tasks[step.task_id]
-        ended = len(task.steps) - task.running
-        unusual = ended > 0 and task.running <= max(1.0, len(task.steps) * _UNUSUAL_SHARE)
+        task = self.tasks[job.task_id]
+        ended = len(task.jobs) - task.running
+        unusual = ended > 0 and task.running <= max(1.0, len(task.jobs) * _UNUSUAL_SHARE)
         return unusual and elapsed > _SLOW_FACTOR * task.host_seconds / max(1, ended - task.counts[State.SKIPPED])
 
     def _run_started(self, event: events.RunStarted) -> None:
@@ -182,75 +182,75 @@ class Board:
             host.play_id = self.play.id
             if host.verdict in FAILURES:  # only `clear_host_errors` lets it into another play
                 host.verdict = State.CHANGED if State.CHANGED in host.marks else State.OK
-        self._step(host, event.task_id, event.at)
+        self._job(host, event.task_id, event.at)
 
     def _item_started(self, event: events.ItemStarted) -> None:
-        step = self._step(self._host(event.host), event.task_id, event.at)
-        step.note, step.summary = f"{event.number}/{event.total}", first_line(event.label)
+        job = self._job(self._host(event.host), event.task_id, event.at)
+        job.note, job.summary = f"{event.number}/{event.total}", first_line(event.label)
 
     def _retrying(self, event: events.Retrying) -> None:
-        step = self._step(self._host(event.host), event.task_id, event.at)
+        job = self._job(self._host(event.host), event.task_id, event.at)
         later = max(0, event.retries_left - 1)  # the retry that now begins is among those left
-        step.note = f"retry {event.attempt}/{event.attempt + later}"
-        step.summary = cause(event.result, "") or step.summary
+        job.note = f"retry {event.attempt}/{event.attempt + later}"
+        job.summary = cause(event.result, "") or job.summary
 
     def _async_polled(self, event: events.AsyncPolled) -> None:
-        self._step(self._host(event.host), event.task_id, event.at).note = "async"
+        self._job(self._host(event.host), event.task_id, event.at).note = "async"
 
     def _output(self, burst: Burst) -> None:
         host = self._host(burst.host)
-        step = host.steps[-1] if host.steps else None
-        if step is None or step.task_id != burst.task_id:
+        job = host.jobs[-1] if host.jobs else None
+        if job is None or job.task_id != burst.task_id:
             return
-        tail = self.tails.extend(step, burst.tail)
-        step.revision += 1
-        if step is host.current:
-            step.summary = last_line(tail.ending(LONGEST_SUMMARY * 8)) or step.summary
+        tail = self.tails.extend(job, burst.tail)
+        job.revision += 1
+        if job is host.current:
+            job.summary = last_line(tail.ending(LONGEST_SUMMARY * 8)) or job.summary
 
     def _result(self, result: Digest) -> None:
         host = self._host(result.host)
-        step = self._step(host, result.task_id, result.at - result.seconds)
-        step.likeness = hash((step.likeness, result.likeness))
-        step.has_diff |= result.has_diff
+        job = self._job(host, result.task_id, result.at - result.seconds)
+        job.likeness = hash((job.likeness, result.likeness))
+        job.has_diff |= result.has_diff
         if result.label is not None:
-            _add_item(step, Item(result.label, result.state, result.summary, result.handle))
+            _add_item(job, Item(result.label, result.state, result.summary, result.handle))
             return
-        step.handle = result.handle
-        step.summary = self._closing_words(step, result)
-        host.last_line = step.summary or host.last_line
-        self._end_step(step, result.state, result.at, result.seconds)
-        task = self.tasks[step.task_id]
+        job.handle = result.handle
+        job.summary = self._closing_words(job, result)
+        host.last_line = job.summary or host.last_line
+        self._end_job(job, result.state, result.at, result.seconds)
+        task = self.tasks[job.task_id]
         if result.silent and task.silent and result.state <= State.OK:
-            del host.steps[-1], host.marks[-1]
+            del host.jobs[-1], host.marks[-1]
 
-    def _closing_words(self, step: Step, result: Digest) -> str:
-        if step.items:
-            telling = max(reversed(step.items), key=lambda item: item.state)
-            count = len(step.items) + step.items_left_out
+    def _closing_words(self, job: JobRecord, result: Digest) -> str:
+        if job.items:
+            telling = max(reversed(job.items), key=lambda item: item.state)
+            count = len(job.items) + job.items_left_out
             if telling.state in FAILURES:
                 return f"{telling.label}: {telling.summary}"
             return result.summary if result.state > State.CHANGED else f"{count} item{'s' * (count != 1)}"
-        return result.summary or (step.summary if self.tails.get(step) else "")
+        return result.summary or (job.summary if self.tails.get(job) else "")
 
     def _host_held(self, event: events.HostHeld) -> None:
         host = self._host(event.host)
-        step = self._step(host, event.task_id, event.at)
+        job = self._job(host, event.task_id, event.at)
         host.held = event
-        step.note, step.summary = "held", cause(event.result, event.error)
-        if step.state is not State.WAITING:
-            self.failures.append(step)
-        self._set_state(step, State.WAITING)
+        job.note, job.summary = "held", cause(event.result, event.error)
+        if job.state is not State.WAITING:
+            self.failures.append(job)
+        self._set_state(job, State.WAITING)
 
     def _host_released(self, event: events.HostReleased) -> None:
         host = self._host(event.host)
-        if host.held and (step := host.current):
-            self.failures.remove(step)
-            self._set_state(step, State.RUNNING)
-            step.note = ""
+        if host.held and (job := host.current):
+            self.failures.remove(job)
+            self._set_state(job, State.RUNNING)
+            job.note = ""
             if event.decision == "retry":
-                step.started, step.summary, step.likeness = event.at, "", 0
-                step.items, step.items_left_out = None, 0
-                self.tails.forget(step)
+                job.started, job.summary, job.likeness = event.at, "", 0
+                job.items, job.items_left_out = None, 0
+                self.tails.forget(job)
         host.held = None
 
     def _question_asked(self, event: events.QuestionAsked) -> None:
@@ -318,39 +318,39 @@ class Board:
             self.play.tasks.insert(self.play.position + 1, task)
         return task
 
-    def _step(self, host: Host, task_id: int, at: float) -> Step:
-        """The host's open step for this task, which the caller is about to change."""
-        step = host.current
-        if step is None or step.task_id != task_id:
-            if step:
-                self._end_step(step, State.SKIPPED, at, step.elapsed(at))
+    def _job(self, host: Host, task_id: int, at: float) -> JobRecord:
+        """The host's open job for this task, which the caller is about to change."""
+        job = host.current
+        if job is None or job.task_id != task_id:
+            if job:
+                self._end_job(job, State.SKIPPED, at, job.elapsed(at))
             task = self.tasks.get(task_id) or self._placed_task(TaskInfo(task_id, "", ""))
-            step = host.current = self.running[host.name] = Step(host.name, task_id, len(host.steps), at)
-            host.steps.append(step)
+            job = host.current = self.running[host.name] = JobRecord(host.name, task_id, len(host.jobs), at)
+            host.jobs.append(job)
             host.marks.append(State.RUNNING)
-            task.steps.append(step)
+            task.jobs.append(job)
             task.counts[State.RUNNING] += 1
             task.revision += 1
             if not task.running:
                 task.busy_since = at
             task.running += 1
-        step.revision += 1
-        return step
+        job.revision += 1
+        return job
 
-    def _set_state(self, step: Step, state: State) -> None:
-        task = self.tasks[step.task_id]
-        task.counts[step.state] -= 1
+    def _set_state(self, job: JobRecord, state: State) -> None:
+        task = self.tasks[job.task_id]
+        task.counts[job.state] -= 1
         task.counts[state] += 1
         task.revision += 1
-        step.state = self.hosts[step.host].marks[step.position] = state
-        step.revision += 1
+        job.state = self.hosts[job.host].marks[job.position] = state
+        job.revision += 1
 
-    def _end_step(self, step: Step, state: State, at: float, seconds: float) -> None:
-        host, task = self.hosts[step.host], self.tasks[step.task_id]
+    def _end_job(self, job: JobRecord, state: State, at: float, seconds: float) -> None:
+        host, task = self.hosts[job.host], self.tasks[job.task_id]
         if host.held:
-            self.failures.remove(step)
-        self._set_state(step, state)
-        step.seconds, step.note = seconds, ""
+            self.failures.remove(job)
+        self._set_state(job, state)
+        job.seconds, job.note = seconds, ""
         del self.running[host.name]
         host.current = host.held = None
         host.seconds += seconds
@@ -359,7 +359,7 @@ class Board:
         if not task.running:
             task.busy_seconds += max(0.0, at - task.busy_since)
         if state in FAILURES or state in TOLERATED:
-            self.failures.append(step)
+            self.failures.append(job)
         if state in FAILURES:
             host.verdict = state
         else:
@@ -376,10 +376,10 @@ def _find(play: Play, task: Task) -> int:
     return play.position
 
 
-def _add_item(step: Step, item: Item) -> None:
-    if step.items is None:
-        step.items = []
-    if len(step.items) < ITEMS_PER_STEP * (2 if item.state in FAILURES else 1):
-        step.items.append(item)
+def _add_item(job: JobRecord, item: Item) -> None:
+    if job.items is None:
+        job.items = []
+    if len(job.items) < ITEMS_PER_JOB * (2 if item.state in FAILURES else 1):
+        job.items.append(item)
     else:
-        step.items_left_out += 1
+        job.items_left_out += 1

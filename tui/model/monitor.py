@@ -16,7 +16,7 @@ from ...core.journal import ResultStore, previous_run, read_events
 from .board import Board
 from .estimate import Timeline, seconds_left
 from .feed import Feed
-from .inspector import Inspector
+from .variable_queries import VariableQueries
 
 if TYPE_CHECKING:
     from ...core.run import Run
@@ -29,7 +29,7 @@ class Monitor:
 
     def __init__(self, store: ResultStore, clock: Callable[[], float] = time.time) -> None:
         self.run: Run | None = None
-        self.inspector: Inspector | None = None
+        self.variable_queries: VariableQueries | None = None
         self._clock = clock
         self._drained_at = clock()
         self._reset(store)
@@ -98,7 +98,7 @@ class LiveMonitor(Monitor):
 
     def _follow(self, run: Run) -> None:
         self.run = run
-        self.inspector = Inspector(run)
+        self.variable_queries = VariableQueries(run)
         run.subscribe(self._feed)
         run.start()
         threading.Thread(target=self._read_last_run, name="estimate", daemon=True).start()

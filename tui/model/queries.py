@@ -9,7 +9,7 @@ from fnmatch import translate
 from functools import cache, lru_cache
 
 from .board import Board
-from .records import FAILURES, TOLERATED, Host, State, Step, Task
+from .records import FAILURES, TOLERATED, Host, JobRecord, State, Task
 
 HOST_ORDERS = ("attention", "name", "time", "progress")
 _URGENCY = {State.WAITING: 0, State.FAILED: 1, State.UNREACHABLE: 2, State.STOPPED: 3}
@@ -34,7 +34,7 @@ def matcher(query: str) -> Callable[[str, Iterable[str]], bool]:
 
 
 def slow_hosts(board: Board, now: float) -> set[str]:
-    return {name for name, step in board.running.items() if board.is_slow(step, now) and not board.hosts[name].asking}
+    return {name for name, job in board.running.items() if board.is_slow(job, now) and not board.hosts[name].asking}
 
 
 def list_hosts(
@@ -42,7 +42,7 @@ def list_hosts(
 ) -> list[Host]:
     """`busy_first` is for a list that does not fit, where the hosts at work would otherwise be out of sight."""
     slow = slow_hosts(board, now)
-    busy = {name for name, step in board.running.items() if busy_first and now - step.started >= _WORTH_SAYING}
+    busy = {name for name, job in board.running.items() if busy_first and now - job.started >= _WORTH_SAYING}
     hosts = list(board.hosts.values())
 
     def urgency(host: Host) -> int:
@@ -60,7 +60,7 @@ def list_hosts(
     elif order == "time":
         hosts.sort(key=lambda host: -host.seconds - (host.current.elapsed(now) if host.current else 0))
     elif order == "progress":
-        hosts.sort(key=lambda host: len(host.steps) / max(1, len(host.steps) + host.ahead))
+        hosts.sort(key=lambda host: len(host.jobs) / max(1, len(host.jobs) + host.ahead))
     else:
         hosts.sort(key=urgency)
     return hosts
@@ -90,25 +90,25 @@ def holding_up(board: Board, now: float) -> list[str]:
     play = board.play
     if play is None or play.strategy != "linear" or (task := play.task) is None:
         return []
-    if not 0 < task.running <= len(task.steps) - task.running:
+    if not 0 < task.running <= len(task.jobs) - task.running:
         return []
-    if any(now - step.started < _WORTH_SAYING for step in board.running.values()):
+    if any(now - job.started < _WORTH_SAYING for job in board.running.values()):
         return []
-    queued = task.running >= board.steering.forks and len(task.steps) < len(play.hosts)
+    queued = task.running >= board.steering.forks and len(task.jobs) < len(play.hosts)
     return [] if queued else list(board.running)
 
 
-def fold(task: Task) -> list[list[Step]]:
-    """The task's steps, those with the same result together. Trouble comes first, then the larger groups."""
-    groups: dict[tuple[State, int], list[Step]] = {}
-    for step in task.steps:
-        groups.setdefault((step.state, 0 if step.seconds is None else step.likeness), []).append(step)
-    return sorted(groups.values(), key=lambda steps: (-steps[0].state, -len(steps)))
+def fold(task: Task) -> list[list[JobRecord]]:
+    """The task's jobs, those with the same result together. Trouble comes first, then the larger groups."""
+    groups: dict[tuple[State, int], list[JobRecord]] = {}
+    for job in task.jobs:
+        groups.setdefault((job.state, 0 if job.seconds is None else job.likeness), []).append(job)
+    return sorted(groups.values(), key=lambda jobs: (-jobs[0].state, -len(jobs)))
 
 
-def failures_to_visit(board: Board) -> list[Step]:
+def failures_to_visit(board: Board) -> list[JobRecord]:
     """Those that ended or hold a host. Rescued and ignored ones follow."""
-    return sorted(board.failures, key=lambda step: step.state in TOLERATED)
+    return sorted(board.failures, key=lambda job: job.state in TOLERATED)
 
 
 def is_trouble(state: State) -> bool:

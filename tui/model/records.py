@@ -37,12 +37,12 @@ class Item(Struct, frozen=True, gc=False):
 
 
 # There is one for each host and task, so they are kept small and out of the garbage collector's sight.
-class Step(Struct, gc=False, eq=False):
+class JobRecord(Struct, gc=False, eq=False):
     """One task on one host."""
 
     host: str
     task_id: int
-    position: int  # among the host's steps
+    position: int  # among the host's jobs
     started: float
     state: State = State.RUNNING
     seconds: float | None = None  # None until it ends
@@ -62,12 +62,12 @@ class Step(Struct, gc=False, eq=False):
 class Host(Struct, eq=False):
     name: str
     groups: tuple[str, ...] = ()
-    steps: list[Step] = []
-    marks: bytearray = field(default_factory=bytearray)  # each step's state, for the strip
+    jobs: list[JobRecord] = []
+    marks: bytearray = field(default_factory=bytearray)  # each job's state, for the strip
     ahead: int = 0  # tasks of this play that it has not started
     play_id: int | None = None
     verdict: State = State.PENDING  # how it has fared so far
-    current: Step | None = None  # the step that has not ended
+    current: JobRecord | None = None  # the job that has not ended
     held: HostHeld | None = None
     asking: bool = False
     last_line: str = ""
@@ -83,25 +83,25 @@ class Host(Struct, eq=False):
         return self.verdict
 
     @property
-    def telling_step(self) -> Step | None:
-        """The step that explains the host: the running one, else the one that failed it, else the last that ran."""
-        if self.current or not self.steps:
+    def telling_job(self) -> JobRecord | None:
+        """The job that explains the host: the running one, else the one that failed it, else the last that ran."""
+        if self.current or not self.jobs:
             return self.current
         if self.verdict in FAILURES and (position := self.marks.rfind(self.verdict)) >= 0:
-            return self.steps[position]
-        return self.steps[max(0, len(self.marks.rstrip(bytes([State.SKIPPED]))) - 1)]
+            return self.jobs[position]
+        return self.jobs[max(0, len(self.marks.rstrip(bytes([State.SKIPPED]))) - 1)]
 
 
 class Task(Struct, eq=False):
     info: TaskInfo
     depth: int = 0  # of dynamic includes
     silent: bool = False
-    steps: list[Step] = []
-    counts: list[int] = field(default_factory=lambda: [0] * len(State))  # of its steps, by state
+    jobs: list[JobRecord] = []
+    counts: list[int] = field(default_factory=lambda: [0] * len(State))  # of its jobs, by state
     running: int = 0
     busy_since: float = 0.0
     busy_seconds: float = 0.0
-    host_seconds: float = 0.0  # summed over the steps that ended
+    host_seconds: float = 0.0  # summed over the jobs that ended
     revision: int = 0
 
     @property

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .records import Step
+from .records import JobRecord
 
 TAIL_SIZE = 64 * 1024  # characters for one task on one host
 TOTAL_SIZE = 16 * 1024 * 1024  # for all of them; the longest untouched go first
@@ -39,24 +39,24 @@ class Tail:
 
 class Tails:
     def __init__(self) -> None:
-        self._tails: dict[Step, Tail] = {}
+        self._tails: dict[JobRecord, Tail] = {}
         self.size = 0
 
-    def get(self, step: Step) -> Tail | None:
-        return self._tails.get(step)
+    def get(self, job: JobRecord) -> Tail | None:
+        return self._tails.get(job)
 
-    def extend(self, step: Step, more: Tail) -> Tail:
-        tail = self.forget(step) or Tail()
+    def extend(self, job: JobRecord, more: Tail) -> Tail:
+        tail = self.forget(job) or Tail()
         tail.dropped += more.dropped
         for stream, text in more.pieces:
             tail.add(stream, text)
-        self._tails[step] = tail
+        self._tails[job] = tail
         self.size += tail.size + _COST_OF_A_TAIL
         while self.size > TOTAL_SIZE:
             self.forget(next(iter(self._tails)))
         return tail
 
-    def forget(self, step: Step) -> Tail | None:
-        if tail := self._tails.pop(step, None):
+    def forget(self, job: JobRecord) -> Tail | None:
+        if tail := self._tails.pop(job, None):
             self.size -= tail.size + _COST_OF_A_TAIL
         return tail

@@ -26,7 +26,7 @@ from .driver import TerminalDriver
 from .keys import GROUPS
 from .pacing import TICK, InputPriority
 from .run import RunScreen
-from .widgets.ink import Ink, textual_theme
+from .widgets.painter import Painter, textual_theme
 
 if TYPE_CHECKING:
     from ...core.run import Run
@@ -69,9 +69,9 @@ class CallboardApp(App[None], inherit_bindings=False):
         self.theme = chosen if chosen in self._palettes else DEFAULT
         for name in BUILTIN_THEMES.keys() - self._palettes.keys():
             self.unregister_theme(name)
-        self._ink = Ink(self._palettes[self.theme])
+        self._painter = Painter(self._palettes[self.theme])
         self._monitor = monitor
-        self._make_screen = partial(RunScreen, self._ink, monitor, notice, exit_when_done)
+        self._make_screen = partial(RunScreen, self._painter, monitor, notice, exit_when_done)
 
     def show(self) -> None:
         try:
@@ -140,7 +140,7 @@ class CallboardApp(App[None], inherit_bindings=False):
         self.choose_theme(names[(names.index(self.theme) + 1) % len(names)])
 
     def choose_theme(self, name: str) -> None:
-        self._ink.use(self._palettes[name])
+        self._painter.use(self._palettes[name])
         self.theme = name
         for widget in self.board_screen.query("Lines, Scroller"):
             widget.refresh()

@@ -25,7 +25,7 @@ class Pacer:
 
     def is_due(self) -> bool:
         monitor, board, now = self._monitor, self._monitor.board, time.monotonic()
-        inspected = monitor.inspector.revision if monitor.inspector else 0
+        inspected = monitor.variable_queries.revision if monitor.variable_queries else 0
         urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering, inspected)
         second = int(monitor.now - board.started.at) if board.started and not board.ended else int(now)
         waits = board.questions or board.proposals or all(board.hosts[name].held for name in board.running)

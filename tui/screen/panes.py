@@ -7,12 +7,12 @@ from textual.containers import Container, Vertical
 
 from ..model.monitor import Monitor
 from ..model.queries import failures_to_visit
-from ..model.records import Host, Step
+from ..model.records import Host, JobRecord
 from .widgets.bars import Frame
 from .widgets.detail import TABS, Detail
-from .widgets.hosts import HostList, StepList
-from .widgets.ink import Ink
+from .widgets.hosts import HostList, JobList
 from .widgets.lines import Line, joined
+from .widgets.painter import Painter
 from .widgets.reports import LogView, WorkersView
 from .widgets.rows import Scroller
 from .widgets.tasks import TaskList
@@ -22,15 +22,15 @@ _FEWEST_ROWS = 5
 
 
 class Panes(Vertical):
-    def __init__(self, ink: Ink, monitor: Monitor) -> None:
+    def __init__(self, painter: Painter, monitor: Monitor) -> None:
         super().__init__(id="panes")
-        self.hosts = HostList(ink, monitor)
-        self.tasks = TaskList(ink, monitor)
-        self.log_view = LogView(ink)
-        self.workers_view = WorkersView(ink)
-        self.steps = StepList(ink, monitor)
-        self.slowest = TaskList(ink, monitor, id="slowest", slowest_first=True)
-        self.detail = Detail(ink, monitor)
+        self.hosts = HostList(painter, monitor)
+        self.tasks = TaskList(painter, monitor)
+        self.log_view = LogView(painter)
+        self.workers_view = WorkersView(painter)
+        self.jobs = JobList(painter, monitor)
+        self.slowest = TaskList(painter, monitor, id="slowest", slowest_first=True)
+        self.detail = Detail(painter, monitor)
         self.view = "hosts"
         self.opened = False  # a host's tasks have taken the board's place
         self.zoomed = False
@@ -44,11 +44,11 @@ class Panes(Vertical):
             "log": self.log_view,
             "workers": self.workers_view,
         }
-        self._upper = Frame(ink, self._upper_heading, *self._views.values(), id="views")
-        self._side = Frame(ink, self._side_heading, self.steps, self.slowest, id="side")
+        self._upper = Frame(painter, self._upper_heading, *self._views.values(), id="views")
+        self._side = Frame(painter, self._side_heading, self.jobs, self.slowest, id="side")
         self._lower = Container(self._side, self.detail, id="lower")
         self._arrangement: object = None
-        self._visited: Step | None = None
+        self._visited: JobRecord | None = None
 
     def compose(self) -> ComposeResult:
         yield self._upper
@@ -72,7 +72,7 @@ class Panes(Vertical):
         panes: list[Scroller] = [] if self.opened or self.zoomed else [self.main]
         if self.has_detail:
             if self._shows_side:
-                panes.append(self.steps if self.view == "hosts" else self.slowest)
+                panes.append(self.jobs if self.view == "hosts" else self.slowest)
             if self.detail.tab == "variables":
                 panes.append(self.detail.names)
             panes.append(self.detail.pager)
@@ -82,13 +82,13 @@ class Panes(Vertical):
         board = self._monitor.board
         if self.active not in self.reachable:
             self.active = self.reachable[0]
-        for pane in (*self._views.values(), self.steps, self.slowest, self.detail.names, self.detail.pager):
+        for pane in (*self._views.values(), self.jobs, self.slowest, self.detail.names, self.detail.pager):
             pane.is_active = pane is self.active and self.has_keys
         if self.view == "hosts":
-            self.hosts.marked = self.steps.pinned
+            self.hosts.marked = self.jobs.pinned
             self.hosts.sync()
-            self.steps.show(self.hosts.selected)
-            self.detail.show_step(self.steps.selected)
+            self.jobs.show(self.hosts.selected)
+            self.detail.show_job(self.jobs.selected)
         elif self.view == "tasks":
             self._sync_tasks()
         elif self.view == "log":
@@ -104,22 +104,22 @@ class Panes(Vertical):
         self.active = self.main
 
     def start_over(self) -> None:
-        for pane in (self.hosts, self.steps, self.tasks, self.slowest):
+        for pane in (self.hosts, self.jobs, self.tasks, self.slowest):
             pane.pin(None)
             pane.search("")
         self.hosts.trouble_only = False
         self.detail.tab = TABS[0]
         self.show_view("hosts")
 
-    def show_step(self, step: Step) -> None:
-        host = self._monitor.board.hosts[step.host]
+    def show_job(self, job: JobRecord) -> None:
+        host = self._monitor.board.hosts[job.host]
         if self.view != "hosts":
             self.show_view("hosts")
         if host not in self.hosts.load():
             self.hosts.query_text, self.hosts.trouble_only = "", False
         self.hosts.pin(host)
-        self.steps.query_text = ""
-        self.steps.pin(step)
+        self.jobs.query_text = ""
+        self.jobs.pin(job)
 
     def visit_failure(self, direction: int) -> str:
         """Go to the next failure, and say which it is."""
@@ -132,7 +132,7 @@ class Panes(Vertical):
             return "Nothing has failed."
         place = failures.index(self._visited) + direction if self._visited in failures else min(0, direction)
         self._visited = failures[place % len(failures)]
-        self.show_step(self._visited)
+        self.show_job(self._visited)
         self.detail.tab = TABS[0]
         self.detail.pager.rewind()
         return f"Failure {place % len(failures) + 1} of {len(failures)}"
@@ -140,7 +140,7 @@ class Panes(Vertical):
     def open(self) -> None:
         if self.active is self.hosts and self.host:
             self.hosts.pin(self.host)
-            self.opened, self.active = True, self.steps
+            self.opened, self.active = True, self.jobs
         elif self.active is self.tasks and not self.tasks.selected_task:
             self.tasks.toggle()
         elif self.has_detail:
@@ -164,7 +164,7 @@ class Panes(Vertical):
         elif self.active is not self.reachable[0]:
             self.active = self.reachable[0]
         elif self.opened:
-            self.steps.pin(None)
+            self.jobs.pin(None)
             self.show_view(self.view)
         elif not isinstance(self.main, WorkersView) and self.main.trouble_only:
             self.main.trouble_only = False
@@ -205,7 +205,7 @@ class Panes(Vertical):
         self._upper.styles.max_height = rows if self._lower.display else None
         self._lower.set_class(self.opened and self.app.size.width < _WIDE, "stacked")
         self._side.display = self._shows_side
-        self.steps.display, self.slowest.display = self.view == "hosts", self.view == "tasks"
+        self.jobs.display, self.slowest.display = self.view == "hosts", self.view == "tasks"
 
     def _upper_heading(self) -> tuple[Line, Line]:
         title = list(self.main.heading())
@@ -221,5 +221,5 @@ class Panes(Vertical):
         return [(name[0], key + click), (name[1:], rest + click), (f" {warnings}!" * bool(warnings), f"changed{click}")]
 
     def _side_heading(self) -> tuple[Line, Line]:
-        pane = self.steps if self.view == "hosts" else self.slowest
+        pane = self.jobs if self.view == "hosts" else self.slowest
         return pane.heading(), [(f"/{pane.query_text}", "changed")] if pane.query_text else []

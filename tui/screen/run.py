@@ -22,9 +22,9 @@ from .steering import Steering
 from .widgets.bars import Lines
 from .widgets.header import header_lines
 from .widgets.hosts import HostList
-from .widgets.ink import Ink
 from .widgets.lines import Line, counted
 from .widgets.pager import Pager
+from .widgets.painter import Painter
 from .widgets.reports import WorkersView
 from .widgets.rows import Scroller
 from .widgets.tasks import TaskList
@@ -38,16 +38,16 @@ class RunScreen(Screen[None], inherit_bindings=False):
     ALLOW_SELECT = False
     AUTO_FOCUS = ""
 
-    def __init__(self, ink: Ink, monitor: Monitor, notice: str, exit_when_done: bool) -> None:
+    def __init__(self, painter: Painter, monitor: Monitor, notice: str, exit_when_done: bool) -> None:
         super().__init__()
-        self.panes = Panes(ink, monitor)
-        self.dialogs = DialogHost(ink, Inbox(monitor, notice), self._dialog_changed)
-        self.steering = Steering(self.app, ink, monitor, self.panes, self.dialogs, self.say)
+        self.panes = Panes(painter, monitor)
+        self.dialogs = DialogHost(painter, Inbox(monitor, notice), self._dialog_changed)
+        self.steering = Steering(self.app, painter, monitor, self.panes, self.dialogs, self.say)
         self.steering.leave_when_done = exit_when_done
-        self._ink = ink
+        self._painter = painter
         self._monitor = monitor
-        self._header = Lines(ink, lambda width: header_lines(monitor, width), id="header")
-        self._keys = Lines(ink, self._draw_keys, id="keys")
+        self._header = Lines(painter, lambda width: header_lines(monitor, width), id="header")
+        self._keys = Lines(painter, self._draw_keys, id="keys")
         self._pacer = Pacer(monitor)
         self._message = ("", 0.0)
 
@@ -122,7 +122,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
         from .dialogs.editing import LineDialog
 
         label = "search" if isinstance(pane, Pager) else "filter"
-        return self.dialogs.open(LineDialog(self._ink, label, pane.query_text, example, search, live=True))
+        return self.dialogs.open(LineDialog(self._painter, label, pane.query_text, example, search, live=True))
 
     def action_show_only(self, state: str) -> None:
         self.panes.show_view("hosts")
@@ -146,7 +146,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
     def action_step(self, direction: int) -> None:
         if self.panes.view == "hosts":
             self.panes.hosts.pin(self.panes.host)
-            self.panes.steps.move(direction)
+            self.panes.jobs.move(direction)
         elif self.panes.view == "tasks":
             self.panes.tasks.move(direction)
 
@@ -169,7 +169,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.panes.detail.tab = tab
         if tab == "variables":
             self.panes.hosts.pin(self.panes.hosts.selected)
-            self.panes.steps.pin(self.panes.steps.selected)
+            self.panes.jobs.pin(self.panes.jobs.selected)
             self.panes.active = self.panes.detail.names
 
     def action_expression(self) -> Awaitable[None] | None:
@@ -183,7 +183,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
         if self._monitor.run is None:
             return None
         last = self.panes.detail.expression
-        return self.dialogs.open(LineDialog(self._ink, "expression", last, "groups.all | length", evaluate))
+        return self.dialogs.open(LineDialog(self._painter, "expression", last, "groups.all | length", evaluate))
 
     def action_reveal(self) -> None:
         if self.panes.has_detail and self.panes.detail.tab == "variables":
@@ -204,7 +204,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.say(f"Copied {counted(len(text.splitlines()), 'line')}.")
 
     def action_help(self) -> Awaitable[None]:
-        return self.dialogs.open(HelpDialog(self._ink))
+        return self.dialogs.open(HelpDialog(self._painter))
 
     def action_steer(self, name: str) -> Awaitable[None] | None:
         try:

@@ -15,8 +15,8 @@ from ..model.records import FAILURES, Host
 from .dialogs.choices import ConfirmDialog, StopDialog
 from .dialogs.host import DialogHost
 from .panes import Panes
-from .widgets.ink import Ink
 from .widgets.lines import counted
+from .widgets.painter import Painter
 
 Decision = Literal["retry", "skip", "fail"]
 _ORIGIN = re.compile(r"^Origin: (/.+?)(?::(\d+))?(?::\d+)?$", re.MULTILINE)
@@ -28,11 +28,17 @@ class RefusedError(CallboardError):
 
 class Steering:
     def __init__(
-        self, app: App[None], ink: Ink, monitor: Monitor, panes: Panes, dialogs: DialogHost, say: Callable[[str], None]
+        self,
+        app: App[None],
+        painter: Painter,
+        monitor: Monitor,
+        panes: Panes,
+        dialogs: DialogHost,
+        say: Callable[[str], None],
     ) -> None:
         self.leave_when_done = False
         self._app = app
-        self._ink = ink
+        self._painter = painter
         self._monitor = monitor
         self._panes = panes
         self._dialogs = dialogs
@@ -88,7 +94,7 @@ class Steering:
                 self._say("Forks must be a whole number, from 1.")
 
         self._need_run()
-        return self._dialogs.open(LineDialog(self._ink, "forks", "", f"now {self._forks}", change))
+        return self._dialogs.open(LineDialog(self._painter, "forks", "", f"now {self._forks}", change))
 
     def cancel(self) -> Awaitable[None]:
         host = self._host()
@@ -102,7 +108,7 @@ class Steering:
                 self._say("That task has ended meanwhile, so nothing was cancelled.")
 
         question = f"Cancel '{self._monitor.board.tasks[step.task_id].info.name}' on {host.name}?"
-        return self._dialogs.open(ConfirmDialog(self._ink, question, "The task fails there.", cancel))
+        return self._dialogs.open(ConfirmDialog(self._painter, question, "The task fails there.", cancel))
 
     def drop(self) -> Awaitable[None]:
         host = self._host()
@@ -111,7 +117,9 @@ class Steering:
         question = f"Drop {host.name} from the run?"
         consequence = "Its task is cancelled, and it counts as unreachable."
         command = commands.DropHost(host.name)
-        return self._dialogs.open(ConfirmDialog(self._ink, question, consequence, lambda: self._monitor.send(command)))
+        return self._dialogs.open(
+            ConfirmDialog(self._painter, question, consequence, lambda: self._monitor.send(command))
+        )
 
     def retry(self) -> None:
         monitor = self._monitor
@@ -149,14 +157,14 @@ class Steering:
         return self._edit(self._held_host(), "variables", "")
 
     def edit_task(self) -> None:
-        step = self._panes.detail.step if self._panes.has_detail else None
+        step = self._panes.detail.job if self._panes.has_detail else None
         task = self._monitor.board.tasks[step.task_id].info if step else None
         if task is None or not task.path:
             raise RefusedError("Select a task that is written in a file.")
         self._open_editor(task.path, task.line)
 
     def edit_culprit(self) -> None:
-        step = self._panes.detail.step if self._panes.has_detail else None
+        step = self._panes.detail.job if self._panes.has_detail else None
         ending = step and (self._monitor.fetch(step.handle) or self._monitor.board.hosts[step.host].held)
         if not (places := _ORIGIN.findall(ending.error if ending else "")):
             raise RefusedError("No error here names a file.")
@@ -185,25 +193,25 @@ class Steering:
                 # Kept, so that YAML which is refused, or does not help, need not be typed again.
                 self._drafts[each.name, task_id, what] = edited
                 self._monitor.send(commands.ResolveHold(each.name, "retry", **{what: edited}))
-            if self._monitor.inspector:
-                self._monitor.inspector.forget()
+            if self._monitor.variable_queries:
+                self._monitor.variable_queries.forget()
 
         text = self._drafts.get((host.name, task_id, what), text)
         title = f"{what.capitalize()} for {host.name}"
-        return self._dialogs.open(YamlDialog(self._ink, title, text, len(peers) - 1, retry))
+        return self._dialogs.open(YamlDialog(self._painter, title, text, len(peers) - 1, retry))
 
     def _resolve(self, hosts: list[Host], decision: Decision) -> None:
         for host in hosts:
             self._monitor.send(commands.ResolveHold(host.name, decision))
         self._panes.hosts.pin(None)
-        self._panes.steps.pin(None)
+        self._panes.jobs.pin(None)
 
     def _offer_stop(self, leave: bool) -> Awaitable[None]:
         def stop_gently() -> None:
             self._stops_sent, self.leave_when_done = 1, self.leave_when_done or leave
             self._monitor.send(commands.Stop())
 
-        return self._dialogs.open(StopDialog(self._ink, self._monitor, stop_gently))
+        return self._dialogs.open(StopDialog(self._painter, self._monitor, stop_gently))
 
     @property
     def _forks(self) -> int:

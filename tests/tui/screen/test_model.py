@@ -4,7 +4,7 @@ from callboard.core import events as e
 from callboard.core.journal import ResultStore
 from callboard.core.questions import Question, QuestionKind
 from callboard.tui.model import tails
-from callboard.tui.model.board import ITEMS_PER_STEP
+from callboard.tui.model.board import ITEMS_PER_JOB
 from callboard.tui.model.estimate import Timeline, seconds_left
 from callboard.tui.model.feed import Feed
 from callboard.tui.model.monitor import LiveMonitor
@@ -27,7 +27,7 @@ def test_hosts_are_counted_by_how_they_stand(run):
     board = follow(run)
     run.play_to_the_middle()
     assert totals(board()) == {State.OK: 2, State.CHANGED: 7, State.FAILED: 1, State.UNREACHABLE: 1, State.RUNNING: 1}
-    assert board().hosts["web-07"].telling_step.summary == f"rc 1 · {EMERG}"
+    assert board().hosts["web-07"].telling_job.summary == f"rc 1 · {EMERG}"
     assert holding_up(board(), run.now) == ["db-02"]
 
 
@@ -82,7 +82,7 @@ def test_results_fold_by_what_they_say_and_not_by_their_timing(run):
     run.begin(1)
     for number, host in enumerate(run.hosts):
         run.end(host, 1, "changed", {"stdout": "old" if "db" in host else "new", "delta": f"0:00:{number}"})
-    assert [len(steps) for steps in fold(board().tasks[1])] == [10, 2]
+    assert [len(jobs) for jobs in fold(board().tasks[1])] == [10, 2]
 
 
 def test_a_rescued_failure_fails_no_host_and_is_visited_last(run):
@@ -91,7 +91,7 @@ def test_a_rescued_failure_fails_no_host_and_is_visited_last(run):
     run.end("web-01", 1, "failed", rescued=True)
     run.end("web-02", 1, "failed")
     assert board().failed_hosts == ["web-02"]
-    assert [step.host for step in failures_to_visit(board())] == ["web-02", "web-01"]
+    assert [job.host for job in failures_to_visit(board())] == ["web-02", "web-01"]
 
 
 def test_a_retried_host_keeps_one_step_and_no_failure(run):
@@ -132,7 +132,7 @@ def test_all_output_together_stays_within_its_budget(run, monkeypatch):
     run.begin(1)
     for host in run.hosts:
         run.emit(e.Output, host, 1, "stdout", "x" * 60_000)
-    kept = [name for name, step in board().running.items() if board().tails.get(step)]
+    kept = [name for name, job in board().running.items() if board().tails.get(job)]
     assert kept == list(run.hosts[-3:])
 
 
@@ -141,8 +141,8 @@ def test_a_row_names_the_item_or_the_retry_that_it_is_on(run):
     run.begin(1)
     run.emit(e.ItemStarted, "db-01", 1, "shop.example.org", 3, 9)
     run.emit(e.Retrying, "db-02", 1, 2, 2, {"rc": 1, "stderr": "not yet"})
-    steps = [board().running[host] for host in ("db-01", "db-02")]
-    assert [(step.note, step.summary) for step in steps] == [
+    jobs = [board().running[host] for host in ("db-01", "db-02")]
+    assert [(job.note, job.summary) for job in jobs] == [
         ("3/9", "shop.example.org"),
         ("retry 2/3", "rc 1 · not yet"),
     ]
@@ -151,12 +151,12 @@ def test_a_row_names_the_item_or_the_retry_that_it_is_on(run):
 def test_a_long_loop_keeps_its_late_failure(run):
     board = follow(run)
     run.begin(1, ["db-01"])
-    for number in range(ITEMS_PER_STEP + 10):
+    for number in range(ITEMS_PER_JOB + 10):
         run.emit(e.ItemFinished, "db-01", 1, e.Status.OK, {}, label=str(number))
     run.emit(e.ItemFinished, "db-01", 1, e.Status.FAILED, {"msg": "no room"}, label="last")
     run.end("db-01", 1, "failed", {"msg": "One or more items failed"}, looped=True)
-    step = board().hosts["db-01"].telling_step
-    assert (step.summary, step.items_left_out) == ("last: no room", 10)
+    job = board().hosts["db-01"].telling_job
+    assert (job.summary, job.items_left_out) == ("last: no room", 10)
 
 
 def test_a_dead_worker_no_longer_holds_the_lock(run):

@@ -11,8 +11,8 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from ..widgets.bars import Lines
-from ..widgets.ink import Ink
 from ..widgets.lines import Line, hint, joined, wrap
+from ..widgets.painter import Painter
 from ..widgets.rows import Scroller
 
 
@@ -23,13 +23,15 @@ class Dialog(Vertical, can_focus=True):
     covers_board = False
     wants_arrows = False
 
-    def __init__(self, ink: Ink) -> None:
+    def __init__(self, painter: Painter) -> None:
         super().__init__()
-        self.ink = ink
+        self.painter = painter
         self.done = False
         self.when_closed: Callable[[], None] = lambda: None
-        self._text = Lines(ink, lambda width: [row for line in self.text() for row in wrap(line, width)], target=self)
-        self._hints = Lines(ink, self._draw_hints, target=self)
+        self._text = Lines(
+            painter, lambda width: [row for line in self.text() for row in wrap(line, width)], target=self
+        )
+        self._hints = Lines(painter, self._draw_hints, target=self)
 
     def text(self) -> Iterable[Line]:
         return ()

@@ -12,9 +12,9 @@ from textual.widget import Widget
 from ...model.monitor import Monitor
 from ...model.records import State
 from ..keys import GROUPS
-from ..widgets.ink import Ink
 from ..widgets.lines import Line, counted, joined, one_line, spread, symbol, wrap
 from ..widgets.pager import Pager
+from ..widgets.painter import Painter
 from .base import Dialog
 
 _COLUMN = 50
@@ -23,8 +23,8 @@ _COLUMN = 50
 class ConfirmDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y,enter", "confirm"), Binding("n", "cancel")]
 
-    def __init__(self, ink: Ink, question: str, consequence: str, then: Callable[[], None]) -> None:
-        super().__init__(ink)
+    def __init__(self, painter: Painter, question: str, consequence: str, then: Callable[[], None]) -> None:
+        super().__init__(painter)
         self._question = question
         self._consequence = consequence
         self._then = then
@@ -42,9 +42,11 @@ class ConfirmDialog(Dialog):
 
 
 class StopDialog(ConfirmDialog):
-    def __init__(self, ink: Ink, monitor: Monitor, stop_gently: Callable[[], None]) -> None:
+    def __init__(self, painter: Painter, monitor: Monitor, stop_gently: Callable[[], None]) -> None:
         running = counted(len(monitor.board.running), "task")
-        super().__init__(ink, "Stop the run?", f"It has {running} running. You get the recap either way.", stop_gently)
+        super().__init__(
+            painter, "Stop the run?", f"It has {running} running. You get the recap either way.", stop_gently
+        )
         self._monitor = monitor
 
     def keys(self) -> Sequence[tuple[str, str, str]]:
@@ -64,9 +66,9 @@ class HelpDialog(Dialog):
     yields_to_questions = True
     covers_board = True
 
-    def __init__(self, ink: Ink) -> None:
-        super().__init__(ink)
-        self._pager = Pager(ink, ground="surface")
+    def __init__(self, painter: Painter) -> None:
+        super().__init__(painter)
+        self._pager = Pager(painter, background="surface")
 
     @property
     def scroller(self) -> Pager:

@@ -12,8 +12,8 @@ from textual.widget import Widget
 from textual.widgets import Label
 
 from ....core.values.text import clean
-from ..widgets.ink import Ink
 from ..widgets.lines import Line, one_line
+from ..widgets.painter import Painter
 from .base import Dialog
 from .field import Field
 
@@ -25,9 +25,9 @@ class LineDialog(Dialog):
     yields_to_questions = True
 
     def __init__(
-        self, ink: Ink, label: str, value: str, example: str, then: Callable[[str], None], *, live: bool = False
+        self, painter: Painter, label: str, value: str, example: str, then: Callable[[str], None], *, live: bool = False
     ) -> None:
-        super().__init__(ink)
+        super().__init__(painter)
         self.add_class("slim")
         self._label = label
         self._field = Field(value, placeholder=example)
@@ -59,11 +59,11 @@ class YamlDialog(Dialog):
     ]
     wants_arrows = True
 
-    def __init__(self, ink: Ink, title: str, text: str, others: int, then: Callable[[str, bool], None]) -> None:
+    def __init__(self, painter: Painter, title: str, text: str, others: int, then: Callable[[str, bool], None]) -> None:
         """`then` gets the text, and whether it is also for the `others` that are held at the same task."""
         from textual.widgets import TextArea
 
-        super().__init__(ink)
+        super().__init__(painter)
         self._title = title
         self._others = others
         self._then = then

@@ -13,7 +13,7 @@ from textual.widget import AwaitMount
 from ....core.commands import Answer, Decline, ResolveProposal, UsePrevious
 from ....core.events import ChangeProposed, QuestionAsked
 from ...model.monitor import Monitor
-from ..widgets.ink import Ink
+from ..widgets.painter import Painter
 from .base import Dialog
 
 KEY_GUARD = 0.25  # seconds for which keys are dropped after a question comes or goes
@@ -44,12 +44,12 @@ class Inbox:
 
 
 class DialogHost(Vertical):
-    def __init__(self, ink: Ink, inbox: Inbox, on_change: Callable[[], None]) -> None:
+    def __init__(self, painter: Painter, inbox: Inbox, on_change: Callable[[], None]) -> None:
         super().__init__()
         self.inbox = inbox
         self.current: Dialog | None = None
         self.guard_until = 0.0
-        self._ink = ink
+        self._painter = painter
         self._on_change = on_change
 
     def open(self, dialog: Dialog) -> AwaitMount:
@@ -66,7 +66,7 @@ class DialogHost(Vertical):
         if requests and (current is None or current.done or current.yields_to_questions):
             from .choose import dialog_for
 
-            self.open(dialog_for(self._ink, self.inbox, requests))
+            self.open(dialog_for(self._painter, self.inbox, requests))
             self.app.bell()
         elif current and current.done:
             self._replace(None)

@@ -11,16 +11,16 @@ from textual.widget import Widget
 from ....core.commands import Answer, Decline
 from ....core.events import QuestionAsked
 from ....core.questions import QuestionKind
-from ..widgets.ink import Ink
 from ..widgets.lines import Line, counted, fit, one_line
+from ..widgets.painter import Painter
 from ..widgets.rows import RowList
 from .base import Dialog
 from .host import Inbox
 
 
 class KeyList(RowList[int]):
-    def __init__(self, ink: Ink) -> None:
-        super().__init__(ink)
+    def __init__(self, painter: Painter) -> None:
+        super().__init__(painter)
         self.listed: dict[int, QuestionAsked] = {}
         self._name_width = 0
 
@@ -48,10 +48,10 @@ class HostKeyDialog(Dialog):
         Binding("n", "refuse"),
     ]
 
-    def __init__(self, ink: Ink, inbox: Inbox) -> None:
-        super().__init__(ink)
+    def __init__(self, painter: Painter, inbox: Inbox) -> None:
+        super().__init__(painter)
         self._inbox = inbox
-        self._list = KeyList(ink)
+        self._list = KeyList(painter)
         self._list.is_active = True
         self._gather()
 

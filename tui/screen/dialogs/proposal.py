@@ -11,9 +11,9 @@ from textual.widget import Widget
 from ....core.commands import ResolveProposal
 from ....core.events import ChangeProposed
 from ..widgets.formats import diff_lines, indented, limited, note, text_lines
-from ..widgets.ink import Ink
 from ..widgets.lines import Line, counted, one_line, some_of
 from ..widgets.pager import Pager
+from ..widgets.painter import Painter
 from .base import Dialog
 from .host import Inbox
 
@@ -21,11 +21,11 @@ from .host import Inbox
 class ProposalDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("a,y,enter", "apply"), Binding("s,n", "cancel")]
 
-    def __init__(self, ink: Ink, inbox: Inbox, proposal: ChangeProposed) -> None:
-        super().__init__(ink)
+    def __init__(self, painter: Painter, inbox: Inbox, proposal: ChangeProposed) -> None:
+        super().__init__(painter)
         self._inbox = inbox
         self._proposal = proposal
-        self._pager = Pager(ink, ground="surface")
+        self._pager = Pager(painter, background="surface")
         self._document = limited(self._previews())
         self._pager.show(proposal.id, None, lambda: self._document)
 

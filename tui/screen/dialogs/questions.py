@@ -13,8 +13,8 @@ from ....core.commands import Answer, Decline, UsePrevious
 from ....core.events import QuestionAsked
 from ....core.questions import QuestionKind
 from ..widgets.formats import text_lines
-from ..widgets.ink import Ink
 from ..widgets.lines import Line, counted, gauge, one_line, some_of, stopwatch
+from ..widgets.painter import Painter
 from .base import Dialog
 from .field import Field
 from .host import Inbox
@@ -24,8 +24,8 @@ _LONGEST_WORDS = 2_000
 
 
 class QuestionDialog(Dialog):
-    def __init__(self, ink: Ink, inbox: Inbox, asked: QuestionAsked) -> None:
-        super().__init__(ink)
+    def __init__(self, painter: Painter, inbox: Inbox, asked: QuestionAsked) -> None:
+        super().__init__(painter)
         self.inbox = inbox
         self.asked = asked
 
@@ -77,8 +77,8 @@ class TypedDialog(QuestionDialog):
         Binding("ctrl+r", "use_previous"),
     ]
 
-    def __init__(self, ink: Ink, inbox: Inbox, asked: QuestionAsked) -> None:
-        super().__init__(ink, inbox, asked)
+    def __init__(self, painter: Painter, inbox: Inbox, asked: QuestionAsked) -> None:
+        super().__init__(painter, inbox, asked)
         question = asked.question
         default = "" if question.hidden else one_line(question.default or "")
         self._field = Field(hidden=question.hidden, placeholder=default)
@@ -138,8 +138,8 @@ class TypedDialog(QuestionDialog):
 class CountdownDialog(QuestionDialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,c", "skip")]
 
-    def __init__(self, ink: Ink, inbox: Inbox, asked: QuestionAsked) -> None:
-        super().__init__(ink, inbox, asked)
+    def __init__(self, painter: Painter, inbox: Inbox, asked: QuestionAsked) -> None:
+        super().__init__(painter, inbox, asked)
         self._began = asked.at
 
     def text(self) -> Iterator[Line]:

@@ -11,8 +11,8 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from .ink import Ink
 from .lines import Line, Span, spread
+from .painter import Painter
 from .rows import Scroller
 
 
@@ -23,18 +23,18 @@ class Lines(Widget):
 
     def __init__(
         self,
-        ink: Ink,
+        painter: Painter,
         draw: Callable[[int], Sequence[Line]],
         *,
-        ground: str = "surface",
+        background: str = "surface",
         target: Widget | None = None,  # whose actions the clicks name
         id: str | None = None,
     ) -> None:
         super().__init__(id=id)
         self._target = target
-        self._ink = ink
+        self._painter = painter
         self._draw = draw
-        self._ground = ground
+        self._background = background
         self._lines: Sequence[Line] = ()
         self._drawn_at = 0
 
@@ -59,18 +59,18 @@ class Lines(Widget):
     def render_line(self, y: int) -> Strip:
         if self._drawn_at != self.size.width:
             self._lines, self._drawn_at = self._draw(self.size.width), self.size.width
-        return self._ink.strip(self._lines[y] if y < len(self._lines) else (), self.size.width, self._ground)
+        return self._painter.strip(self._lines[y] if y < len(self._lines) else (), self.size.width, self._background)
 
 
 class Frame(Vertical):
     """A rounded box whose top edge carries a title and tabs."""
 
-    def __init__(self, ink: Ink, heading: Callable[[], tuple[Line, Line]], *body: Scroller, id: str) -> None:
+    def __init__(self, painter: Painter, heading: Callable[[], tuple[Line, Line]], *body: Scroller, id: str) -> None:
         super().__init__(id=id)
         self._heading = heading
         self._body = body
         self._box = Horizontal(*body, classes="body")
-        self._edge = Lines(ink, self._draw_edge, ground="background")
+        self._edge = Lines(painter, self._draw_edge, background="background")
 
     def compose(self) -> ComposeResult:
         yield self._edge

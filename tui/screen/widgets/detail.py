@@ -1,4 +1,4 @@
-"""The detail pane: five tabs about the selected step or task."""
+"""The detail pane: five tabs about the selected job or task."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from ...model.monitor import Monitor
 from ...model.queries import is_trouble, matcher
-from ...model.records import Step, Task
+from ...model.records import JobRecord, Task
 from . import pages
 from .bars import Frame
 from .formats import limited, note, text_lines
-from .ink import Ink
 from .lines import Line, Span, fit, joined, width_of
 from .pager import Pager
+from .painter import Painter
 from .rows import RowList
 
 TABS = ("output", "diff", "result", "variables", "source")
@@ -22,8 +22,8 @@ _SMALL_DIGITS = "⁰¹²³⁴⁵"
 
 
 class NameList(RowList[str]):
-    def __init__(self, ink: Ink) -> None:
-        super().__init__(ink, id="names")
+    def __init__(self, painter: Painter) -> None:
+        super().__init__(painter, id="names")
         self.names: Sequence[str] = ()
 
     def load(self) -> Sequence[str]:
@@ -38,12 +38,12 @@ class NameList(RowList[str]):
 
 
 class Detail(Frame):
-    def __init__(self, ink: Ink, monitor: Monitor) -> None:
-        self.names = NameList(ink)
-        self.pager = Pager(ink, id="page")
-        super().__init__(ink, self._draw_heading, self.names, self.pager, id="detail")
+    def __init__(self, painter: Painter, monitor: Monitor) -> None:
+        self.names = NameList(painter)
+        self.pager = Pager(painter, id="page")
+        super().__init__(painter, self._draw_heading, self.names, self.pager, id="detail")
         self.tab = TABS[0]
-        self.step: Step | None = None
+        self.job: JobRecord | None = None
         self._monitor = monitor
         self._shown_task: Task | None = None
         self._folded = False
@@ -65,42 +65,42 @@ class Detail(Frame):
     def reread(self) -> None:
         self._edits += 1
 
-    def show_step(self, step: Step | None) -> None:
-        self._show(step, self._monitor.board.tasks[step.task_id] if step else None, folded=False)
+    def show_job(self, job: JobRecord | None) -> None:
+        self._show(job, self._monitor.board.tasks[job.task_id] if job else None, folded=False)
 
     def show_task(self, task: Task | None) -> None:
-        self._show(task.steps[0] if task and task.steps else None, task, folded=True)
+        self._show(task.jobs[0] if task and task.jobs else None, task, folded=True)
 
-    def _show(self, step: Step | None, task: Task | None, folded: bool) -> None:
-        self.step, self._shown_task, self._folded = step, task, folded
-        self.names.display = self.tab == "variables" and step is not None
+    def _show(self, job: JobRecord | None, task: Task | None, folded: bool) -> None:
+        self.job, self._shown_task, self._folded = job, task, folded
+        self.names.display = self.tab == "variables" and job is not None
         monitor, tab = self._monitor, self.tab
         if task is None:
             self.pager.show(None, (folded, monitor.board.finished), lambda: limited(self._nothing_selected()))
         elif tab == "source":
             self.pager.show((task, tab), self._edits, lambda: limited(pages.source_page(monitor, task)))
-        elif step is None:
+        elif job is None:
             self.pager.show((task, tab), None, lambda: [note("No host has started this task.")])
         elif tab == "variables":
-            self._show_variables(step)
+            self._show_variables(job)
         elif folded:
-            revision = (task.revision, sum(step.revision for step in monitor.board.running.values()) * task.running)
+            revision = (task.revision, sum(job.revision for job in monitor.board.running.values()) * task.running)
             self.pager.show((task, tab), revision, lambda: limited(pages.folded_page(monitor, task, _PAGES[tab])))
         else:
             # Turning into a failure makes it a new subject, which brings the cause into view.
-            failed = is_trouble(step.state)
-            follow = tab == "output" and not failed and monitor.board.tails.get(step) is not None
-            self.pager.show((step, tab, failed), step.revision, lambda: limited(_PAGES[tab](monitor, step)), follow)
+            failed = is_trouble(job.state)
+            follow = tab == "output" and not failed and monitor.board.tails.get(job) is not None
+            self.pager.show((job, tab, failed), job.revision, lambda: limited(_PAGES[tab](monitor, job)), follow)
         self.sync()
 
     @property
     def _inspected(self) -> object:
-        return self.step, self.expression, self.names.selected
+        return self.job, self.expression, self.names.selected
 
-    def _show_variables(self, step: Step) -> None:
-        inspector = self._monitor.inspector
-        assert inspector is not None
-        if listing := inspector.names(step):
+    def _show_variables(self, job: JobRecord) -> None:
+        queries = self._monitor.variable_queries
+        assert queries is not None
+        if listing := queries.names(job):
             self.names.names = listing.value or ()
         self.names.sync()
         if self._expression and self._expression[1] != self.names.pinned:
@@ -109,16 +109,16 @@ class Detail(Frame):
             self._revealed = None
         reveal = self._revealed is not None
         if title := self.expression:
-            report = inspector.evaluate(step, title, reveal)
+            report = queries.evaluate(job, title, reveal)
         elif title := self.names.selected or "":
-            report = inspector.describe(step, title, reveal)
+            report = queries.describe(job, title, reveal)
         else:
             report = listing if listing and listing.error else None
             if listing and not report:
                 self.pager.show(None, None, list)
                 return
         self.pager.show(
-            (step, "variables", title), id(report), lambda: limited(pages.variable_page(self._monitor, title, report))
+            (job, "variables", title), id(report), lambda: limited(pages.variable_page(self._monitor, title, report))
         )
 
     def _nothing_selected(self) -> Iterator[Line]:
@@ -135,8 +135,8 @@ class Detail(Frame):
         if self._shown_task:
             info = self._shown_task.info
             title = [(info.name, "bold")]
-            if self.step and (not self._folded or self.tab == "variables"):
-                title = [(self.step.host, "bold"), (" › ", "muted"), (info.name, "")]
+            if self.job and (not self._folded or self.tab == "variables"):
+                title = [(self.job.host, "bold"), (" › ", "muted"), (info.name, "")]
             place = f" · {self._monitor.board.short_path(info.path)}:{info.line}"
             if info.path and width_of(title) + len(place) + width_of(tabs) + 8 <= self.size.width:
                 title.append((place, "muted"))
@@ -147,7 +147,7 @@ class Detail(Frame):
     def _tab(self, number: int, tab: str) -> Line:
         click = f" @tab('{tab}')"
         role = "accent bold underline" if tab == self.tab else "muted"
-        if tab == "diff" != self.tab and self.step and self.step.has_diff:
+        if tab == "diff" != self.tab and self.job and self.job.has_diff:
             role = "changed"
         key = f"{number} " if self.size.width >= _ROOMY else _SMALL_DIGITS[number]
         return [(key, f"accent{click}"), (tab.capitalize(), role + click)]

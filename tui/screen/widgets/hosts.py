@@ -9,9 +9,9 @@ from rich.cells import cell_len
 
 from ...model.monitor import Monitor
 from ...model.queries import HOST_ORDERS, holding_up, is_trouble, list_hosts, matcher
-from ...model.records import FAILURES, Host, State, Step
-from .ink import Ink
+from ...model.records import FAILURES, Host, JobRecord, State
 from .lines import ROLES, SYMBOLS, Line, Span, crop, duration, fit, fit_path, joined, some_of, spread, symbol, width_of
+from .painter import Painter
 from .rows import RowList
 
 _ROOMY = 60
@@ -21,17 +21,17 @@ _MARKS = {int(state): (_STRIP_SYMBOLS[state], ROLES[state]) for state in State}
 
 
 class HostList(RowList[Host]):
-    def __init__(self, ink: Ink, monitor: Monitor) -> None:
-        super().__init__(ink, id="hosts")
+    def __init__(self, painter: Painter, monitor: Monitor) -> None:
+        super().__init__(painter, id="hosts")
         self.order = HOST_ORDERS[0]
         self.trouble_only = False
-        self.marked: Step | None = None  # shown in its strip while the operator walks along it
+        self.marked: JobRecord | None = None  # shown in its strip while the operator walks along it
         self._monitor = monitor
         self._now = 0.0
         self._followed: Host | None = None
         self._measured: object = None
         self._name_width = 0
-        self._most_steps = 0
+        self._most_jobs = 0
 
     def cycle_order(self) -> None:
         self.order = HOST_ORDERS[(HOST_ORDERS.index(self.order) + 1) % len(HOST_ORDERS)]
@@ -53,7 +53,7 @@ class HostList(RowList[Host]):
         if self._measured != (board, len(board.hosts)):
             self._measured = (board, len(board.hosts))
             self._name_width = max(map(cell_len, board.hosts), default=0)
-        self._most_steps = max([len(host.steps) + host.ahead for host in board.hosts.values()], default=0)
+        self._most_jobs = max([len(host.jobs) + host.ahead for host in board.hosts.values()], default=0)
         crowded = len(board.hosts) > self.app.size.height - _ROWS_AROUND
         return list_hosts(board, self._now, self.query_text, self.order, self.trouble_only, busy_first=crowded)
 
@@ -69,21 +69,21 @@ class HostList(RowList[Host]):
         return super().when_empty() if self.query_text else "No host is in trouble."
 
     def draw(self, host: Host, width: int) -> Line:
-        state, step = host.state, host.telling_step
-        slow = state is State.RUNNING and step is not None and self._monitor.board.is_slow(step, self._now)
-        digits = len(str(self._most_steps))
-        done = len(host.steps)
+        state, job = host.state, host.telling_job
+        slow = state is State.RUNNING and job is not None and self._monitor.board.is_slow(job, self._now)
+        digits = len(str(self._most_jobs))
+        done = len(host.jobs)
         line = [
             symbol(state, self._now),
             (f" {fit(host.name, min(self._name_width, width // 4))}  ", f"{ROLES[state]} bold" * is_trouble(state)),
-            *self._strip(host, min(self._most_steps, max(8, width * 3 // 10 - 12))),
+            *self._strip(host, min(self._most_jobs, max(8, width * 3 // 10 - 12))),
             (f" {done:>{digits + 1}}/{done + host.ahead:<{digits}}  ", "muted"),
         ]
         room = width - width_of(line) - 8
         task_width = min(36, room * 9 // 20)
-        line += spread(self._doing(host, step, task_width), (), task_width)
-        line.append((f" {self._time(host, step):>5}  ", "changed bold" if slow else "muted"))
-        words, role = self._last_words(host, step)
+        line += spread(self._doing(host, job, task_width), (), task_width)
+        line.append((f" {self._time(host, job):>5}  ", "changed bold" if slow else "muted"))
+        words, role = self._last_words(host, job)
         if words.startswith("/") and " " not in words:
             words = fit_path(words, room - task_width)
         return line + crop([(("slow · " if words else "slow") * slow, "changed"), (words, role)], room - task_width)
@@ -102,49 +102,49 @@ class HostList(RowList[Host]):
         spans: list[Span] = [(glyph * len(list(run)), role) for (glyph, role), run in groupby(cells)]
         return [*spans, (" " * (width - len(marks)), "")]
 
-    def _doing(self, host: Host, step: Step | None, width: int) -> Line:
+    def _doing(self, host: Host, job: JobRecord | None, width: int) -> Line:
         if host.recap and not is_trouble(host.verdict):
             changed = host.recap.changed
             return [(f"{host.recap.ok} ok", "muted"), (f"  {changed} changed" if changed else "", "changed")]
-        if step is None:
+        if job is None:
             return []
-        name = self._monitor.board.tasks[step.task_id].info.name
-        if cell_len(name) + len(step.note) >= width:
+        name = self._monitor.board.tasks[job.task_id].info.name
+        if cell_len(name) + len(job.note) >= width:
             name = name.partition(" : ")[2] or name  # the role gives way first
-        note = f" {step.note}" if step.note else ""
+        note = f" {job.note}" if job.note else ""
         role = "" if host.current or host.verdict in FAILURES else "muted"
         return [*crop([(name, role)], width - len(note) - 1), (note, ROLES[host.state])]
 
-    def _time(self, host: Host, step: Step | None) -> str:
-        if step is None:
+    def _time(self, host: Host, job: JobRecord | None) -> str:
+        if job is None:
             return ""
         if host.state is State.WAITING:  # by the minute, so that an open question costs no painting
-            minutes = int(step.elapsed(self._now) // 60)
+            minutes = int(job.elapsed(self._now) // 60)
             return f"{minutes}m" if minutes else "<1m"
-        return duration(host.seconds if self._monitor.board.ended else step.elapsed(self._now))
+        return duration(host.seconds if self._monitor.board.ended else job.elapsed(self._now))
 
-    def _last_words(self, host: Host, step: Step | None) -> Span:
+    def _last_words(self, host: Host, job: JobRecord | None) -> Span:
         if host.asking:
             return "waiting for you", "waiting"
-        if step and is_trouble(step.state):
-            return step.summary, ROLES[step.state]
-        if step and step.summary:
-            return step.summary, "" if host.current else "muted"
+        if job and is_trouble(job.state):
+            return job.summary, ROLES[job.state]
+        if job and job.summary:
+            return job.summary, "" if host.current else "muted"
         return ("" if host.current else host.last_line), "muted"
 
 
-class StepList(RowList[Step]):
+class JobList(RowList[JobRecord]):
     """The selected host's tasks."""
 
-    def __init__(self, ink: Ink, monitor: Monitor) -> None:
-        super().__init__(ink, id="steps")
+    def __init__(self, painter: Painter, monitor: Monitor) -> None:
+        super().__init__(painter, id="jobs")
         self.host: Host | None = None
         self._monitor = monitor
 
     def show(self, host: Host | None) -> None:
         if host is not self.host and self.pinned and self.pinned.host != (host and host.name):
             # Going from host to host stays on the same task, which is how results are compared.
-            same = (step for step in reversed(host.steps if host else ()) if step.task_id == self.pinned.task_id)
+            same = (job for job in reversed(host.jobs if host else ()) if job.task_id == self.pinned.task_id)
             self.pin(None if is_trouble(self.pinned.state) else next(same, None))
         self.host = host
         self.sync()
@@ -152,23 +152,21 @@ class StepList(RowList[Step]):
     def heading(self) -> Line:
         return [(self.host.name, "bold"), (f"  {' '.join(self.host.groups)}", "muted")] if self.host else []
 
-    def load(self) -> Sequence[Step]:
-        steps, tasks = self.host.steps if self.host else [], self._monitor.board.tasks
+    def load(self) -> Sequence[JobRecord]:
+        jobs, tasks = self.host.jobs if self.host else [], self._monitor.board.tasks
         matches = matcher(self.query_text)
-        return [
-            step for step in steps if not self.query_text or matches(tasks[step.task_id].info.name, [step.state.name])
-        ]
+        return [job for job in jobs if not self.query_text or matches(tasks[job.task_id].info.name, [job.state.name])]
 
     def followed(self) -> int:
-        step = self.host.telling_step if self.host else None
-        return step.position if step and not self.query_text else len(self.rows) - 1
+        job = self.host.telling_job if self.host else None
+        return job.position if job and not self.query_text else len(self.rows) - 1
 
-    def draw(self, step: Step, width: int) -> Line:
-        now, task = self._monitor.now, self._monitor.board.tasks[step.task_id].info
+    def draw(self, job: JobRecord, width: int) -> Line:
+        now, task = self._monitor.now, self._monitor.board.tasks[job.task_id].info
         name = task.name if width > _ROOMY else task.name.removeprefix(f"{task.role} : ")
-        waits = step.seconds is None and self._monitor.board.hosts[step.host].state is State.WAITING
-        role = "muted" if step.state is State.SKIPPED else ROLES[step.state] * is_trouble(step.state)
-        left = [symbol(State.WAITING if waits else step.state, now), (f" {name}", role)]
+        waits = job.seconds is None and self._monitor.board.hosts[job.host].state is State.WAITING
+        role = "muted" if job.state is State.SKIPPED else ROLES[job.state] * is_trouble(job.state)
+        left = [symbol(State.WAITING if waits else job.state, now), (f" {name}", role)]
         if width > _ROOMY:
-            left.append((f"  {step.summary}", "muted"))
-        return spread(left, [("" if waits else duration(step.elapsed(now)), "muted")], width)
+            left.append((f"  {job.summary}", "muted"))
+        return spread(left, [("" if waits else duration(job.elapsed(now)), "muted")], width)

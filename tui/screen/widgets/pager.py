@@ -6,17 +6,17 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from .ink import Ink
 from .lines import Line, Span, cut, plain, wrap
+from .painter import Painter
 from .rows import Scroller
 
 _MARKS_IN_A_LINE = 100
 
 
 class Pager(Scroller):
-    def __init__(self, ink: Ink, *, id: str | None = None, ground: str = "background") -> None:
-        super().__init__(ink, id=id)
-        self._ground = ground
+    def __init__(self, painter: Painter, *, id: str | None = None, background: str = "background") -> None:
+        super().__init__(painter, id=id)
+        self._background = background
         self._subject: object = None
         self._revision: object = None
         self._document: Sequence[Line] = ()
@@ -51,7 +51,7 @@ class Pager(Scroller):
         self._repaint_changes()
 
     def row(self, index: int) -> tuple[Line, str]:
-        return ([(" ", ""), *self._rows[index]] if index < len(self._rows) else ()), self._ground
+        return ([(" ", ""), *self._rows[index]] if index < len(self._rows) else ()), self._background
 
     def move(self, rows: int) -> None:
         self._scroll(self.scroll_offset.y + rows)

@@ -1,4 +1,4 @@
-"""What the detail pane's tabs say, about one host's step or about a task on all its hosts."""
+"""What the detail pane's tabs say, about one host's job or about a task on all its hosts."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from ....core.errors import CallboardError
 from ...model.digest import diffs_of, shown_fields, without_preamble
 from ...model.monitor import Monitor
 from ...model.queries import fold
-from ...model.records import FAILURES, TOLERATED, State, Step, Task
+from ...model.records import FAILURES, TOLERATED, JobRecord, State, Task
 from .formats import diff_lines, indented, note, terminal_lines, text_lines, yaml_lines
 from .lines import ROLES, Line, counted, duration, one_line, plain, some_of, symbol
 
-Page = Callable[[Monitor, Step], Iterator[Line]]
+Page = Callable[[Monitor, JobRecord], Iterator[Line]]
 
 _MOST_GROUPS = 100
 _MOST_ITEMS_IN_FULL = 200
@@ -27,39 +27,39 @@ _KEY = re.compile(r"(\s*(?:- )?)([\w.-]+)(:(?: |$))")
 _SAID_ELSEWHERE = ("msg", "stdout", "stderr", "rc", "cmd", "start", "end", "delta")
 
 
-def output_page(monitor: Monitor, step: Step, *, alone: bool = True) -> Iterator[Line]:
+def output_page(monitor: Monitor, job: JobRecord, *, alone: bool = True) -> Iterator[Line]:
     """The cause of a failure on top, then what the task printed, or else what it did."""
-    held = monitor.board.hosts[step.host].held if step.state is State.WAITING else None
-    outcome = monitor.fetch(step.handle)
+    held = monitor.board.hosts[job.host].held if job.state is State.WAITING else None
+    outcome = monitor.fetch(job.handle)
     ending = held or outcome
     result = ending.result if ending else {}
-    failed = bool(held) or step.state in FAILURES or step.state in TOLERATED
+    failed = bool(held) or job.state in FAILURES or job.state in TOLERATED
     if failed:
-        yield from _cause(monitor, step, ending.error if ending else "", result)
-    yield from _items(monitor, step)
-    printed = list(_printed(monitor, step, result))
-    if not (failed and len(printed) == 1 and step.summary.endswith(plain(printed[0]))):
+        yield from _cause(monitor, job, ending.error if ending else "", result)
+    yield from _items(monitor, job)
+    printed = list(_printed(monitor, job, result))
+    if not (failed and len(printed) == 1 and job.summary.endswith(plain(printed[0]))):
         yield from printed
     if outcome and outcome.no_log:
         yield from () if failed else [note("Hidden by no_log.")]
-    elif outcome and outcome.always_show and not step.items:
+    elif outcome and outcome.always_show and not job.items:
         fields = shown_fields(result)
         if failed:
             fields.pop("msg", None)
-        yield from yaml_lines(fields["msg"] if list(fields) == ["msg"] and step.summary else fields) if fields else ()
-    elif step.has_diff:
-        yield from diff_page(monitor, step)
-    elif step.handle is not None and outcome is None:
+        yield from yaml_lines(fields["msg"] if list(fields) == ["msg"] and job.summary else fields) if fields else ()
+    elif job.has_diff:
+        yield from diff_page(monitor, job)
+    elif job.handle is not None and outcome is None:
         yield note(_NOT_KEPT)
-    elif not (printed or failed or step.items):
-        yield from _in_short(step, result) if alone else text_lines(str(result["msg"])) if result.get("msg") else ()
+    elif not (printed or failed or job.items):
+        yield from _in_short(job, result) if alone else text_lines(str(result["msg"])) if result.get("msg") else ()
 
 
-def _cause(monitor: Monitor, step: Step, error: str, result: Mapping[str, Any]) -> Iterator[Line]:
-    state = State.FAILED if step.state is State.WAITING else step.state
-    word = "held" if step.state is State.WAITING else state.name.lower()
-    yield [symbol(state), (f" {word}  ", f"{ROLES[state]} bold"), (step.summary, "bold")]
-    task = monitor.board.tasks[step.task_id].info
+def _cause(monitor: Monitor, job: JobRecord, error: str, result: Mapping[str, Any]) -> Iterator[Line]:
+    state = State.FAILED if job.state is State.WAITING else job.state
+    word = "held" if job.state is State.WAITING else state.name.lower()
+    yield [symbol(state), (f" {word}  ", f"{ROLES[state]} bold"), (job.summary, "bold")]
+    task = monitor.board.tasks[job.task_id].info
     place = f"{task.path}:{task.line}"
     said, _, origin = error.partition("\nOrigin: ")
     # The task's own first line says nothing new; the line of a template or of one argument does.
@@ -68,26 +68,26 @@ def _cause(monitor: Monitor, step: Step, error: str, result: Mapping[str, Any]) 
     said, message = without_preamble(said.strip()), without_preamble(str(result.get("msg") or "").strip())
     for text in [said] if message in said else [message] if said in message else [message, said]:
         first, _, rest = text.partition("\n")
-        if text := rest if first == step.summary or first == _EXIT_STATUS else text:
+        if text := rest if first == job.summary or first == _EXIT_STATUS else text:
             yield from indented(text_lines(text))
     if origin or task.path:
         yield from indented(text_lines(f"at {monitor.board.short_path(origin or place)}", "muted"))
 
 
-def _items(monitor: Monitor, step: Step) -> Iterator[Line]:
-    for number, item in enumerate(sorted(step.items or (), key=lambda item: item.state not in FAILURES)):
+def _items(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
+    for number, item in enumerate(sorted(job.items or (), key=lambda item: item.state not in FAILURES)):
         summary = "" if item.summary == item.label else item.summary
         yield [symbol(item.state), (f" {item.label}  ", ""), (summary, "muted")]
         if item.state in FAILURES and number < _MOST_ITEMS_IN_FULL and (outcome := monitor.fetch(item.handle)):
             said = str(outcome.result.get("stderr") or outcome.result.get("msg") or "").strip()
             if "\n" in said:
                 yield from indented(terminal_lines(said, "muted"))
-    if step.items_left_out:
-        yield note(f"{counted(step.items_left_out, 'more item')} are in the journal only.")
+    if job.items_left_out:
+        yield note(f"{counted(job.items_left_out, 'more item')} are in the journal only.")
 
 
-def _printed(monitor: Monitor, step: Step, result: Mapping[str, Any]) -> Iterator[Line]:
-    tail = monitor.board.tails.get(step)
+def _printed(monitor: Monitor, job: JobRecord, result: Mapping[str, Any]) -> Iterator[Line]:
+    tail = monitor.board.tails.get(job)
     streams = [(stream, str(text)) for stream in ("stdout", "stderr") if (text := result.get(stream))]
     if tail and not (tail.dropped and streams):
         streams = _whole_lines(tail.pieces)
@@ -108,25 +108,25 @@ def _whole_lines(pieces: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return whole + [(stream, text) for stream, text in unended.items() if text]
 
 
-def _in_short(step: Step, result: Mapping[str, Any]) -> Iterator[Line]:
-    if step.seconds is None:
-        yield note(step.summary or "No output yet.")
+def _in_short(job: JobRecord, result: Mapping[str, Any]) -> Iterator[Line]:
+    if job.seconds is None:
+        yield note(job.summary or "No output yet.")
         return
     fields = {key: value for key, value in shown_fields(result).items() if key not in _SAID_ELSEWHERE}
-    took = "" if step.state is State.SKIPPED else f" in {duration(step.seconds)}"
-    yield [symbol(step.state), (f" {step.state.name.lower()}", ROLES[step.state]), (took, "muted")]
+    took = "" if job.state is State.SKIPPED else f" in {duration(job.seconds)}"
+    yield [symbol(job.state), (f" {job.state.name.lower()}", ROLES[job.state]), (took, "muted")]
     if message := result.get("msg"):
         yield from text_lines(str(message))
     if fields:
         yield from yaml_lines(fields)
 
 
-def diff_page(monitor: Monitor, step: Step) -> Iterator[Line]:
-    if not step.has_diff:
+def diff_page(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
+    if not job.has_diff:
         started = monitor.board.started
         yield note("No diff." if started and started.diff else "No diff. Run with --diff to see what tasks change.")
         return
-    for handle in [*(item.handle for item in step.items or ()), step.handle][-_MOST_ITEMS_IN_FULL:]:
+    for handle in [*(item.handle for item in job.items or ()), job.handle][-_MOST_ITEMS_IN_FULL:]:
         if outcome := monitor.fetch(handle):
             for diff in diffs_of(outcome.result):
                 yield from diff_lines(diff)
@@ -134,18 +134,18 @@ def diff_page(monitor: Monitor, step: Step) -> Iterator[Line]:
             yield note(_NOT_KEPT)
 
 
-def result_page(monitor: Monitor, step: Step) -> Iterator[Line]:
-    held = monitor.board.hosts[step.host].held if step.state is State.WAITING else None
-    ending = held or monitor.fetch(step.handle)
-    if ending is None and not step.items:
-        yield note("No result yet." if step.handle is None else _NOT_KEPT)
+def result_page(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
+    held = monitor.board.hosts[job.host].held if job.state is State.WAITING else None
+    ending = held or monitor.fetch(job.handle)
+    if ending is None and not job.items:
+        yield note("No result yet." if job.handle is None else _NOT_KEPT)
         return
     result = _readable(ending.result) if ending else {}
-    if step.items:
-        outcomes = [monitor.fetch(item.handle) for item in step.items[:_MOST_ITEMS_IN_FULL]]
+    if job.items:
+        outcomes = [monitor.fetch(item.handle) for item in job.items[:_MOST_ITEMS_IN_FULL]]
         result["results"] = [_readable(outcome.result) if outcome else "not kept" for outcome in outcomes]
     yield from yaml_lines(result)
-    if (more := len(step.items or ()) + step.items_left_out - _MOST_ITEMS_IN_FULL) > 0:
+    if (more := len(job.items or ()) + job.items_left_out - _MOST_ITEMS_IN_FULL) > 0:
         yield note(f"{counted(more, 'more item')} are not shown.")
 
 
@@ -158,18 +158,18 @@ def folded_page(monitor: Monitor, task: Task, page: Page) -> Iterator[Line]:
     groups = fold(task)
     if not groups:
         yield note("No host has started this task.")
-    for number, steps in enumerate(groups[:_MOST_GROUPS]):
-        state = steps[0].state
-        hosts = list(dict.fromkeys(step.host for step in steps))
+    for number, jobs in enumerate(groups[:_MOST_GROUPS]):
+        state = jobs[0].state
+        hosts = list(dict.fromkeys(job.host for job in jobs))
         if number:
             yield []
         heading = f" {counted(len(hosts), 'host')} {state.name.lower()}  "
         yield [symbol(state), (heading, f"{ROLES[state]} bold"), (some_of(hosts, 5), "muted")]
-        if len(steps) > 1 and state is State.RUNNING:
+        if len(jobs) > 1 and state is State.RUNNING:
             continue
-        if len(steps) > 1 and page is result_page:
+        if len(jobs) > 1 and page is result_page:
             yield from indented([note(f"As on {hosts[0]}. Status, message, output and diff are the same on all.")])
-        lines = output_page(monitor, steps[0], alone=False) if page is output_page else page(monitor, steps[0])
+        lines = output_page(monitor, jobs[0], alone=False) if page is output_page else page(monitor, jobs[0])
         yield from indented(lines)
     if len(groups) > _MOST_GROUPS:
         yield note(f"{counted(len(groups) - _MOST_GROUPS, 'more result')} differ. The hosts view has each.")

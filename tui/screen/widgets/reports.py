@@ -8,9 +8,9 @@ from ....core.events import Level
 from ...model.board import Board
 from ...model.engine import Engine
 from .formats import MOST_LINES, indented, note, text_lines
-from .ink import Ink
 from .lines import Line, counted, fit, fit_path, one_line, some_of, stopwatch
 from .pager import Pager
+from .painter import Painter
 
 _SHORTEST_PATH = 12
 _LEVELS = {
@@ -23,8 +23,8 @@ _LEVELS = {
 
 
 class LogView(Pager):
-    def __init__(self, ink: Ink) -> None:
-        super().__init__(ink, id="log")
+    def __init__(self, painter: Painter) -> None:
+        super().__init__(painter, id="log")
         self.trouble_only = False
 
     def heading(self) -> Line:
@@ -49,8 +49,8 @@ class LogView(Pager):
 
 
 class WorkersView(Pager):
-    def __init__(self, ink: Ink) -> None:
-        super().__init__(ink, id="workers")
+    def __init__(self, painter: Painter) -> None:
+        super().__init__(painter, id="workers")
 
     def heading(self) -> Line:
         return [("Workers, lock and plugins", "bold")]

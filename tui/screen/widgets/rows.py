@@ -11,8 +11,8 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from .ink import Ink
 from .lines import Line
+from .painter import Painter
 
 T = TypeVar("T")
 
@@ -31,11 +31,11 @@ class Scroller(ScrollView, can_focus=False, inherit_bindings=False):
             self.scroller = scroller
             self.twice = twice
 
-    def __init__(self, ink: Ink, *, id: str | None = None) -> None:
+    def __init__(self, painter: Painter, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.is_active = False
         self.query_text = ""  # the filter, or the text that is searched for
-        self._ink = ink
+        self._painter = painter
         self._drawn: dict[int, tuple[Line, str]] = {}
 
     @property
@@ -68,8 +68,8 @@ class Scroller(ScrollView, can_focus=False, inherit_bindings=False):
         index = self.scroll_offset.y + y
         if index not in self._drawn:
             self._drawn[index] = self.row(index)
-        line, ground = self._drawn[index]
-        return self._ink.strip(line, self.row_width, ground)
+        line, background = self._drawn[index]
+        return self._painter.strip(line, self.row_width, background)
 
     def _set_length(self, length: int) -> None:
         if self.virtual_size.height != length:
@@ -91,8 +91,8 @@ class Scroller(ScrollView, can_focus=False, inherit_bindings=False):
 class RowList(Scroller, Generic[T]):
     """A list with a cursor, which follows the run until the operator moves it and then stays on its row."""
 
-    def __init__(self, ink: Ink, *, id: str | None = None) -> None:
-        super().__init__(ink, id=id)
+    def __init__(self, painter: Painter, *, id: str | None = None) -> None:
+        super().__init__(painter, id=id)
         self.rows: Sequence[T] = ()
         self.cursor = 0
         self.pinned: T | None = None

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ...model.monitor import Monitor
 from ...model.queries import is_trouble, matcher
 from ...model.records import Play, State, Task
-from .ink import Ink
 from .lines import ROLES, SYMBOLS, Line, Span, duration, gauge, joined, spread, symbol
+from .painter import Painter
 from .rows import RowList
 
 _ROOM_FOR_COUNTS = 60
@@ -30,8 +30,8 @@ class Node(NamedTuple):
 
 
 class TaskList(RowList[Node]):
-    def __init__(self, ink: Ink, monitor: Monitor, *, id: str = "tasks", slowest_first: bool = False) -> None:
-        super().__init__(ink, id=id)
+    def __init__(self, painter: Painter, monitor: Monitor, *, id: str = "tasks", slowest_first: bool = False) -> None:
+        super().__init__(painter, id=id)
         self.slowest_first = slowest_first
         self.trouble_only = False
         self._monitor = monitor
@@ -72,7 +72,7 @@ class TaskList(RowList[Node]):
         self._members = {}
         if not self.slowest_first:
             return [node for play in board.plays for node in self._tree(play)]
-        begun = [(task, play) for play in board.plays for task in self._shown(play) if task.steps]
+        begun = [(task, play) for play in board.plays for task in self._shown(play) if task.jobs]
         return [Node(play, task) for task, play in sorted(begun, key=lambda pair: -pair[0].elapsed(self._now))]
 
     def followed(self) -> int:
@@ -81,12 +81,12 @@ class TaskList(RowList[Node]):
             return 0
         if play.task and (current := Node(play, play.task)) in self.rows:
             return self.rows.index(current)
-        return max((n for n, node in enumerate(self.rows) if node.task and node.task.steps), default=0)
+        return max((n for n, node in enumerate(self.rows) if node.task and node.task.jobs), default=0)
 
     def draw(self, node: Node, width: int) -> Line:
         tasks = self._members.get(node) or ([node.task] if node.task else [])
         seconds = sum(task.elapsed(self._now) for task in tasks)
-        right: list[Span] = [(f" {duration(seconds) if any(task.steps for task in tasks) else '':>5} ", "muted")]
+        right: list[Span] = [(f" {duration(seconds) if any(task.jobs for task in tasks) else '':>5} ", "muted")]
         share = seconds / self._longest if self._longest and node.is_task else 0.0
         counts_width = min(30, width // 4 + 2) if width > _ROOM_FOR_COUNTS else 0
         bar_width = max(6, width // 6, width - counts_width - self._label_width - 7)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...core.commands import VariableReport
 from ...core.errors import CallboardError
-from .records import Step
+from .records import JobRecord
 
 if TYPE_CHECKING:
     from ...core.run import Run
@@ -18,7 +18,7 @@ _REMEMBERED = 64
 _AT_ONCE = 3  # more than one, so that a lookup that hangs does not end all inspection
 
 
-class Inspector:
+class VariableQueries:
     """Each method gives None until its answer is there; `revision` then changes. Callers just ask again."""
 
     def __init__(self, run: Run) -> None:
@@ -28,22 +28,22 @@ class Inspector:
         self._pending: set[_Key] = set()
         self.revision = 0
 
-    def names(self, step: Step) -> VariableReport | None:
+    def names(self, job: JobRecord) -> VariableReport | None:
         def ask() -> VariableReport:
-            return VariableReport(sorted(self._run.variable_names(step.host, step.task_id), key=_own_names_first))
+            return VariableReport(sorted(self._run.variable_names(job.host, job.task_id), key=_own_names_first))
 
-        return self._get((step, step.state), ask)
+        return self._get((job, job.state), ask)
 
-    def describe(self, step: Step, name: str, reveal: bool) -> VariableReport | None:
+    def describe(self, job: JobRecord, name: str, reveal: bool) -> VariableReport | None:
         return self._get(
-            (step, step.state, "variable", name, reveal),
-            lambda: self._run.describe_variable(step.host, step.task_id, name, reveal=reveal),
+            (job, job.state, "variable", name, reveal),
+            lambda: self._run.describe_variable(job.host, job.task_id, name, reveal=reveal),
         )
 
-    def evaluate(self, step: Step, expression: str, reveal: bool) -> VariableReport | None:
+    def evaluate(self, job: JobRecord, expression: str, reveal: bool) -> VariableReport | None:
         return self._get(
-            (step, step.state, "expression", expression, reveal),
-            lambda: self._run.evaluate(step.host, step.task_id, expression, reveal=reveal),
+            (job, job.state, "expression", expression, reveal),
+            lambda: self._run.evaluate(job.host, job.task_id, expression, reveal=reveal),
         )
 
     def forget(self) -> None:
@@ -55,7 +55,7 @@ class Inspector:
         with self._lock:
             if key not in self._answers and key not in self._pending and len(self._pending) < _AT_ONCE:
                 self._pending.add(key)
-                threading.Thread(target=self._answer, args=(key, ask), name="inspector", daemon=True).start()
+                threading.Thread(target=self._answer, args=(key, ask), name="variable query", daemon=True).start()
             return self._answers.get(key)
 
     def _answer(self, key: _Key, ask: Callable[[], VariableReport]) -> None:

@@ -14,7 +14,7 @@ from .lines import Line, one_line
 _REMEMBERED_STYLES = 2_000
 
 
-class Ink:
+class Painter:
     def __init__(self, palette: Palette) -> None:
         self.use(palette)
 
@@ -22,18 +22,18 @@ class Ink:
         self._colours: dict[str, str] = asdict(palette.colours)
         self._styles: dict[tuple[str | Style, str], Style] = {}
 
-    def strip(self, line: Line, width: int, ground: str = "background") -> Strip:
+    def strip(self, line: Line, width: int, background: str = "background") -> Strip:
         # Whatever made the line, this is the last door: no control character gets through it.
-        segments = [Segment(one_line(text), self._style(role, ground)) for text, role in line if text]
-        return Strip(segments).adjust_cell_length(width, self._style("", ground))
+        segments = [Segment(one_line(text), self._style(role, background)) for text, role in line if text]
+        return Strip(segments).adjust_cell_length(width, self._style("", background))
 
-    def _style(self, role: str | Style, ground: str) -> Style:
-        style = self._styles.get((role, ground))
+    def _style(self, role: str | Style, background: str) -> Style:
+        style = self._styles.get((role, background))
         if style is None:
             if len(self._styles) > _REMEMBERED_STYLES:
                 self._styles.clear()
-            base = Style(color=self._colours["text"], bgcolor=self._colours[ground])
-            style = self._styles[role, ground] = base + (self._parse(role) if isinstance(role, str) else role)
+            base = Style(color=self._colours["text"], bgcolor=self._colours[background])
+            style = self._styles[role, background] = base + (self._parse(role) if isinstance(role, str) else role)
         return style
 
     def _parse(self, role: str) -> Style:
