@@ -1,7 +1,11 @@
 import pytest
 
 from callboard.core.errors import CallboardError
-from callboard.plugins.action.control.argument_spec import Validation
+from callboard.plugins.options.argument_spec import read_argument_spec
+
+
+def check(spec, arguments):
+    return read_argument_spec(spec).check(arguments)
 
 
 @pytest.mark.parametrize(
@@ -19,8 +23,8 @@ from callboard.plugins.action.control.argument_spec import Validation
     ],
 )
 def test_types(kind, good, converted, bad):
-    assert Validation({"x": {"type": kind}}, {"x": good}).values == {"x": converted}
-    (error,) = Validation({"x": {"type": kind}}, {"x": bad}).errors
+    assert check({"x": {"type": kind}}, {"x": good}).values == {"x": converted}
+    (error,) = check({"x": {"type": kind}}, {"x": bad}).errors
     assert f"unable to convert to {kind}" in error
 
 
@@ -31,7 +35,7 @@ def test_every_fault_is_listed():
         "ports": {"type": "list", "elements": "int"},
         "db": {"type": "dict", "apply_defaults": True, "options": {"name": {"required": True}}},
     }
-    assert Validation(spec, {"color": "blue", "ports": [1, "x"], "extra": 1}).errors == [
+    assert check(spec, {"color": "blue", "ports": [1, "x"], "extra": 1}).errors == [
         "missing required arguments: needed",
         "Elements value for option 'ports' is of type str and we were unable to convert to int: "
         "\"'x'\" cannot be converted to an int",
@@ -54,21 +58,21 @@ def test_every_fault_is_listed():
 )
 def test_rules_between_nested_options(rule, good, bad):
     spec = {"x": {"type": "list", "elements": "dict", "options": {name: {} for name in "abc"}, **rule}}
-    assert Validation(spec, {"x": [dict.fromkeys(good, "on")]}).errors == []
-    (error,) = Validation(spec, {"x": [dict.fromkeys(bad, "on")]}).errors
+    assert check(spec, {"x": [dict.fromkeys(good, "on")]}).errors == []
+    (error,) = check(spec, {"x": [dict.fromkeys(bad, "on")]}).errors
     assert error.endswith("found in x")
 
 
 def test_a_choice_that_yaml_made_a_boolean():
-    assert Validation({"x": {"choices": ["yes", "no"]}}, {"x": True}).errors == []
+    assert check({"x": {"choices": ["yes", "no"]}}, {"x": True}).errors == []
 
 
 def test_a_no_log_value_stays_out_of_messages():
-    errors = Validation({"x": {"type": "int", "choices": [1], "no_log": True}}, {"x": "hunter22"}).errors
+    errors = check({"x": {"type": "int", "choices": [1], "no_log": True}}, {"x": "hunter22"}).errors
     assert len(errors) == 2
     assert "hunter22" not in str(errors)
 
 
 def test_a_malformed_spec():
     with pytest.raises(CallboardError, match="spec of 'x'"):
-        Validation({"x": None}, {})
+        check({"x": None}, {})
