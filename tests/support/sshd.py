@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import wait_until
+from support.privileges import require_root, unavailable
 
 PYTHON = "/usr/bin/python3"
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
@@ -69,7 +70,7 @@ class Machine:
         )
         if (said := self._holder.stdout.readline()) != b"ready\n":
             self.close()
-            pytest.skip(f"cannot make private namespaces here: {said.decode()}")
+            unavailable(f"cannot make private namespaces here: {said.decode()}")
         self.enter = [shutil.which("nsenter"), f"--target={self._holder.pid}", "--mount", "--net"]
         self._ports = itertools.count(2200)
         self._servers = []
@@ -104,7 +105,7 @@ class Machine:
             self.write(f"/etc/sudoers.d/{name}", (f"Defaults:{name} {defaults}\n" if defaults else "") + rule, "440")
         if doas:
             if not shutil.which("doas"):
-                pytest.skip("needs doas")
+                unavailable("needs doas")
             self.run(f"echo 'permit {name}' >>/etc/doas.conf")
         return name
 
@@ -210,10 +211,9 @@ _PAM_REST = "account required pam_unix.so\nsession required pam_env.so\nsession 
 
 
 def make_machine():
-    if os.geteuid() != 0:
-        pytest.skip("needs root, to run sshd and sudo in private namespaces")
+    require_root()
     if missing := [name for name in _NEEDED if not shutil.which(name, path=PATH)]:
-        pytest.skip(f"needs {', '.join(missing)}")
+        unavailable(f"needs {', '.join(missing)}")
     return Machine()
 
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.cli import recap
+from support.privileges import unavailable
 from support.sshd import PATH, PYTHON, machine, shared  # noqa: F401
 
 PLAYBOOK = """
@@ -45,9 +46,9 @@ MATERIALS = """
 @pytest.fixture
 def box(project, machine, shared):  # noqa: F811
     if missing := [name for name in ("dpkg-deb", "git", "crontab", "sysctl") if not shutil.which(name, path=PATH)]:
-        pytest.skip(f"needs {', '.join(missing)}")
+        unavailable(f"needs {', '.join(missing)}")
     if subprocess.run([PYTHON, "-c", "import apt"], capture_output=True).returncode:
-        pytest.skip("needs python3-apt")
+        unavailable("needs python3-apt")
     subprocess.run(["sh", "-ec", MATERIALS], cwd=shared, check=True, capture_output=True)
     machine.run(f"rm -rf /var/lib/apt/lists/*; {PYTHON} -m http.server -d {shared} 8099 </dev/null >/dev/null 2>&1 &")
     variables = machine.start_sshd().variables(machine.add_user("ops", sudo="nopasswd"), shared=str(shared))

@@ -13,9 +13,9 @@ from callboard.plugins.module import command, files, native, probes
 from callboard.plugins.module.remote import modes, selinux
 from support.cli import wait_until
 from support.modules import Context
+from support.privileges import require_root
 from support.target import local_target
 
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 needs_core = pytest.mark.skipif(native.real_module("file") is None, reason="needs ansible-core")
 LARGE = os.urandom(3 << 20)
 
@@ -113,9 +113,9 @@ def test_a_source_that_changes_on_the_way_is_not_installed(context, old_file):
     assert (old_file.read_text(), os.listdir(old_file.parent)) == ("old", ["file"])
 
 
-@needs_root
 @pytest.mark.parametrize("module", ["copy", "lineinfile"])
 def test_a_rewrite_keeps_owner_mode_and_extended_attributes(context, old_file, module):
+    require_root()
     os.chown(old_file, 1234, 4321)
     old_file.chmod(0o2750)
     try:
@@ -134,8 +134,8 @@ def test_a_rewrite_keeps_owner_mode_and_extended_attributes(context, old_file, m
     assert os.getxattr(old_file, "user.note") == b"kept"
 
 
-@needs_root
 def test_a_staged_file_takes_the_selinux_label_of_the_old_one(old_file, tmp_path, monkeypatch):
+    require_root()
     try:
         os.setxattr(old_file, "security.selinux", b"system_u:object_r:etc_t:s0\0")
     except OSError:
