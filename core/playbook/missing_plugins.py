@@ -12,7 +12,7 @@ from typing import Any
 
 from ..errors import CallboardError
 from ..plugin_loader import registry
-from ..plugin_loader.collections import find_collection
+from ..plugin_loader.search import find_collection
 from ..runtime import display
 from ..source import SourceStr, origin_of
 from ..templating import is_template

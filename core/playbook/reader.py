@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ..errors import CallboardError, LimitError, MissingFileError, ParseError
 from ..loader import DataLoader
 from ..plugin_loader import registry, short_name, strategy_loader
-from ..plugin_loader.collections import find_collection
+from ..plugin_loader.search import find_collection
 from ..runtime import display
 from ..settings import Settings
 from ..source import Origin, origin_of

@@ -11,7 +11,7 @@ from msgspec import Struct
 from ..errors import CallboardError, LimitError, ParseError, suggest
 from ..loader import DataLoader
 from ..plugin_loader import registry
-from ..plugin_loader.collections import find_collection
+from ..plugin_loader.search import find_collection
 from ..runtime import display
 from ..settings import Settings
 from ..settings.unhonoured import callbacks_in

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from ..errors import CallboardError, ParseError
 from ..plugin_loader import action_loader, module_loader
-from ..plugin_loader.collections import action_groups, names_action_plugin
+from ..plugin_loader.action_groups import action_groups
+from ..plugin_loader.routing import names_action_plugin
 from ..runtime import display
 from ..source import origin_of
 from ..templating import is_template

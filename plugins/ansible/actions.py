@@ -10,9 +10,9 @@ from typing import Any
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Action, AddHost, JoinGroup, Result, SetStats, TaskContext
 from ...core.plugin_loader import PluginRef, module_loader
-from ...core.plugin_loader.collections import BUILTIN, split_name
+from ...core.plugin_loader.search import BUILTIN, split_name
+from .bundle import REMOTE_PACKAGE, remote_bundle
 from .imports import read_file
-from .jobs import REMOTE_PACKAGE, remote_bundle
 from .modules import AnsibleModule, real_module
 from .sidecar.session import Session
 

@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from ...core.agent.bundles import BytecodeBundle
 from ...core.plugin_api.connection import Bundle
-from ...core.plugin_loader.collections import core_folder
+from ...core.plugin_loader.search import core_folder
 from . import folders
 from .imports import CORE_UTILS, Closure, SourceFile, read_file
 

@@ -8,15 +8,8 @@ from typing import Any
 
 from ...core.errors import CallboardError, ParseError, suggest
 from ...core.plugin_loader import PluginRef, registry
-from ...core.plugin_loader.collections import (
-    BUILTIN,
-    check_requirement,
-    core_folder,
-    describe_notice,
-    find_collection,
-    routing,
-    split_name,
-)
+from ...core.plugin_loader.routing import check_requirement, describe_notice, routing
+from ...core.plugin_loader.search import BUILTIN, core_folder, find_collection, split_name
 from ...core.runtime import display
 from . import folders
 

@@ -12,14 +12,8 @@ from functools import cache
 from msgspec import Struct
 
 from ...core.errors import CallboardError
-from ...core.plugin_loader.collections import (
-    BUILTIN,
-    core_folder,
-    core_version,
-    describe_notice,
-    find_collection,
-    routing,
-)
+from ...core.plugin_loader.routing import describe_notice, routing
+from ...core.plugin_loader.search import BUILTIN, core_folder, core_version, find_collection
 from ...core.runtime import display
 from ...core.source import Origin
 

@@ -17,7 +17,7 @@ from jinja2.runtime import Context
 
 from ...core.errors import CallboardError, UndefinedError
 from ...core.plugin_loader import PluginRef
-from ...core.plugin_loader.collections import core_folder, search_path
+from ...core.plugin_loader.search import core_folder, search_path
 from ...core.source import Origin, SourceStr
 from . import runtime
 from .imports import read_file

@@ -17,14 +17,15 @@ from msgspec import Struct
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
-from ...core.plugin_loader.collections import BUILTIN, core_folder, core_version, find_collection, split_name
+from ...core.plugin_loader.search import BUILTIN, core_folder, core_version, find_collection, split_name
 from ...core.settings import Settings
 from ...core.values import masking
 from ..module.interpreter import open_files_limit, with_discovered_interpreter
+from ..module.jobs import start_job
 from . import folders
+from .bundle import REMOTE_PACKAGE, remote_bundle
 from .finders import INSTALL_EXTRA, OUT_OF_SCOPE, core_file
 from .imports import SourceFile, read_file
-from .jobs import REMOTE_PACKAGE, remote_bundle, start_job
 
 _FOLLOWED_VERSION = "2.19.0"  # what a script module is told when ansible-core is not installed
 _SECRETS_LIMIT = 16 << 20
@@ -82,10 +83,9 @@ class AnsibleModule(Module):
 
     def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         invocation = self._invocation(context, args)
-        return with_discovered_interpreter(
-            context,
-            start_job(context, invocation.function, invocation.args | {"keep_stderr": True}, invocation.bundles),
-        )
+        request = invocation.args | {"keep_stderr": True}
+        started = start_job(context, invocation.function, request, (remote_bundle(), *invocation.bundles))
+        return with_discovered_interpreter(context, started)
 
     def _invocation(self, context: TaskContext, args: Mapping[str, Any]) -> _Invocation:
         if self._style == "windows":

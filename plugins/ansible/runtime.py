@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...core.errors import CallboardError
-from ...core.plugin_loader.collections import core_folder
+from ...core.plugin_loader.search import core_folder
 from ...core.runtime import display
 from .finders import INSTALL_EXTRA
 

@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from typing import Any
 
-from ...core.agent.bundles import source_bundle
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
-from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader import module_loader
+from .bundle import REMOTE_PACKAGE, remote_bundle
 from .interpreter import with_discovered_interpreter
+from .jobs import start_job
 from .options import INSTALL_HINT, NotNativeError, Options
 
-_PACKAGE = "callboard_modules"
-
 Step = tuple[str, Mapping[str, Any], bytes]  # a function, its arguments and its payload
-
-
-@cache
-def _bundles() -> tuple[Bundle, ...]:
-    return (source_bundle(_PACKAGE, os.path.join(os.path.dirname(__file__), "remote")),)
 
 
 def _request(context: TaskContext, **fields: Any) -> dict[str, Any]:
@@ -38,14 +29,18 @@ def _request(context: TaskContext, **fields: Any) -> dict[str, Any]:
 def call(context: TaskContext, function: str, args: Mapping[str, Any], **transfers: Any) -> Result:
     """Run `module:function` of the `remote` folder, in one round trip. `transfers` are as for `Target.call`."""
     request = _request(context, function=function, args=args)
-    return _as_result(context.target.call(f"{_PACKAGE}.entry:run", request, bundles=_bundles(), **transfers))
+    return _as_result(
+        context.target.call(f"{REMOTE_PACKAGE}.entry:run", request, bundles=(remote_bundle(),), **transfers)
+    )
 
 
 def call_steps(context: TaskContext, steps: Sequence[Step]) -> list[Result]:
     """Run several functions in one round trip, up to the first that fails."""
     request = _request(context, steps=[(function, args, len(payload)) for function, args, payload in steps])
     payload = b"".join(payload for _, _, payload in steps)
-    results = context.target.call(f"{_PACKAGE}.entry:run_steps", request, bundles=_bundles(), payload=payload)
+    results = context.target.call(
+        f"{REMOTE_PACKAGE}.entry:run_steps", request, bundles=(remote_bundle(),), payload=payload
+    )
     return [_as_result(result) for result in (results if isinstance(results, list) else [None])]
 
 
@@ -90,8 +85,6 @@ class NativeModule(Module):
         return with_discovered_interpreter(context, result)
 
     def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
-        from ..ansible.jobs import start_job
-
         # A job cannot change its mind once it has started, nor use the agent's temporary folder.
         if self.options.module != "command" and (real := real_module(self.options.module)):
             return real.start_job(context, args)
@@ -100,7 +93,7 @@ class NativeModule(Module):
         except NotNativeError as error:
             return self._real(error).start_job(context, args)
         request = _request(context, function=self.function, args=parsed)
-        return start_job(context, f"{_PACKAGE}.entry:run", request, _bundles())
+        return start_job(context, f"{REMOTE_PACKAGE}.entry:run", request)
 
     def _parse(self, context: TaskContext, args: Mapping[str, Any]) -> dict[str, Any]:
         return self.options.parse(args)

@@ -11,12 +11,16 @@ from .frames import CHUNK, OUTPUT_LIMIT, Poller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from subprocess import Popen
-    from typing import Callable, Iterable, Mapping
+    from typing import Callable, Iterable, Mapping, Protocol
+
+    class Process(Protocol):
+        def poll(self) -> int | None: ...
+        def wait(self) -> int: ...
+
 
 # After a command exits, a daemon may still hold its pipes. We read on until they are quiet, but not for ever.
 _QUIET_SECONDS = 1.0
-_LINGER_SECONDS = 5.0
+_MOST_QUIET_PERIODS = 5
 _GRACE_SECONDS = 1.0
 
 
@@ -51,7 +55,11 @@ class Capture:
 
 
 def pump(
-    process: Popen[bytes], sinks: Mapping[int, Callable[[bytes], None]], check: Callable[[], None], endless: int | None
+    process: Process,
+    sinks: Mapping[int, Callable[[bytes], None]],
+    check: Callable[[], None],
+    endless: int | None = None,
+    quiet_seconds: float = _QUIET_SECONDS,
 ) -> int:
     """Hand what comes from each descriptor to its sink, until the process is over. Returns its exit code.
 
@@ -59,13 +67,15 @@ def pump(
     """
     poller = Poller(list(sinks))
     waited = 0.0
-    while poller.readable not in ([], [endless]) and waited < _LINGER_SECONDS:
+    while poller.readable not in ([], [endless]) and waited < quiet_seconds * _MOST_QUIET_PERIODS:
         check()
         exited = process.poll() is not None
         began = time.monotonic()
-        ready = poller.wait(_QUIET_SECONDS)
+        ready = poller.wait(quiet_seconds)
         if not ready and process.poll() is not None:
-            break
+            ready = poller.wait(0)  # it may have written between the wait and its exit
+            if not ready:
+                break
         for descriptor in ready:
             try:
                 data = os.read(descriptor, CHUNK)
@@ -78,8 +88,20 @@ def pump(
             else:
                 poller.readable.remove(descriptor)
         if exited:
-            waited += min(time.monotonic() - began, _QUIET_SECONDS)
+            waited += min(time.monotonic() - began, quiet_seconds)
     return process.wait()
+
+
+def close_descriptors(keep: set[int]) -> None:
+    """For a fork: close all but the standard three and those to `keep`."""
+    try:
+        numbers = [int(name) for name in os.listdir("/proc/self/fd")]
+    except OSError:
+        numbers = list(range(1024))
+    for number in numbers:
+        if number > 2 and number not in keep:
+            with suppress(OSError):
+                os.close(number)
 
 
 def end_sessions(leaders: Iterable[int], *, gently: bool = True) -> None:
@@ -98,7 +120,9 @@ def end_sessions(leaders: Iterable[int], *, gently: bool = True) -> None:
 
 
 def _signal_sessions(sessions: set[int], number: int) -> None:
-    for target in {-leader for leader in sessions}.union(_members(sessions) or ()):
+    groups = [-leader for leader in sessions]
+    members = _members(sessions) or []
+    for target in groups + members:
         with suppress(OSError):
             os.kill(target, number)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...events import Level
 from ...playbook.keywords import as_tuple
 from ...plugin_api.action import Result
-from ...plugin_loader.collections import describe_deprecation
+from ...plugin_loader.routing import describe_deprecation
 from ...runtime import display
 
 

@@ -10,7 +10,7 @@ from ...playbook.model import Scope, Task
 from ...playbook.scopes import full_name
 from ...playbook.task_parser import TAKES_BARE_TEXT
 from ...plugin_loader import short_name
-from ...plugin_loader.collections import action_groups
+from ...plugin_loader.action_groups import action_groups
 from ...runtime import display
 from ...source import origin_of
 from ...templating import OMIT, Templar, is_template

@@ -1,1 +1,1 @@
-"""Runs Ansible modules and async jobs on a host."""
+"""Runs Ansible modules on a host."""

@@ -6,25 +6,34 @@ import atexit
 import gc
 import json
 import os
-import select
 import signal
 import sys
 import threading
 import time
 import traceback
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 from .results import hide, read_result
 
 if TYPE_CHECKING:
     from ....core.agent.remote.call import Call
+    from ....core.agent.remote.processes import close_descriptors, pump
+else:
+    from callboard_agent.processes import close_descriptors, pump
 
 OUTPUT_LIMIT = 64 * 1024 * 1024
-# In the order in which they are read: a secret must reach the controller before any output that holds it.
 _PIPES = ("secrets", "live_stdout", "live_stderr", "stdout", "stderr")
-_CHUNK = 1 << 20
-_POLL_MILLISECONDS = 200
+_READ_SIZE = 1 << 16
+_QUIET_SECONDS = 0.2  # how long a daemon that keeps the module's pipes open can delay its result
+
+# The agent's standard streams. A child keeps them, since dropping one would close a descriptor of the module's.
+_inherited: list[object] = []
+
+
+class _TooMuchOutput(Exception):
+    pass
 
 
 def supervise(call: Call, environment: dict[str, str], body: Callable[[dict[str, int]], None]) -> dict[str, Any]:
@@ -32,71 +41,99 @@ def supervise(call: Call, environment: dict[str, str], body: Callable[[dict[str,
 
     The module's no_log values go to the call's download, as lines of JSON.
     """
-    pipes = {name: os.pipe() for name in _PIPES}
+    reading: dict[str, int] = {}
+    writing: dict[str, int] = {}
+    for name in _PIPES:
+        reading[name], writing[name] = os.pipe()
     pid = os.fork()
     if pid == 0:
-        _be_child({name: ends[1] for name, ends in pipes.items()}, environment, body)
-    for _, writing in pipes.values():
-        os.close(writing)
-    collector = _Collector(call, {ends[0]: name for name, ends in pipes.items()})
-    status = collector.follow(pid)
-    if status is None:
+        _be_child(writing, environment, body)
+    for descriptor in writing.values():
+        os.close(descriptor)
+    child = _Child(pid)
+    output = _Output(call, reading)
+    try:
+        status = pump(child, output.sinks, output.check_size, quiet_seconds=_QUIET_SECONDS)
+        output.check_size()
+    except _TooMuchOutput:
+        child.kill()
         return {"failed": True, "msg": f"The module printed more than the limit of {OUTPUT_LIMIT >> 20} MiB."}
-    known = len(collector.secrets)
-    result = read_result(bytes(collector.kept["stdout"]), bytes(collector.kept["stderr"]), status, collector.secrets)
-    if call.args.get("keep_stderr") and collector.kept["stderr"]:  # a job's result does, in Ansible
-        result["stderr"] = hide(collector.kept["stderr"].decode(errors="replace"), collector.secrets)
-    if len(collector.secrets) > known:
-        call.send(json.dumps(collector.secrets).encode() + b"\n")
+    already_sent = len(output.secrets)
+    result = read_result(bytes(output.stdout), bytes(output.stderr), status, output.secrets)
+    if call.args.get("keep_stderr") and output.stderr:  # an async job's result does, in Ansible
+        result["stderr"] = hide(output.stderr.decode(errors="replace"), output.secrets)
+    if len(output.secrets) > already_sent:
+        call.send(json.dumps(output.secrets).encode() + b"\n")
     return result
 
 
-class _Collector:
-    def __init__(self, call: Call, pipes: dict[int, str]) -> None:
-        self.kept = {name: bytearray() for name in ("stdout", "stderr", "secrets")}
-        self.secrets: list[str] = []
-        self._call = call
-        self._pipes = pipes
-        self._poller = select.poll()
-        for descriptor in pipes:
-            os.set_blocking(descriptor, False)
-            self._poller.register(descriptor, select.POLLIN)
+class _Child:
+    """A fork, with the methods of a `Popen`. Its exit status is as a shell gives it."""
 
-    def follow(self, pid: int) -> int | None:
-        """The exit status as a shell gives it, or None if the module passed the limit."""
-        while True:
-            # A daemon may keep the pipes open for ever, so the end is the child's exit and not theirs.
-            ended, status = os.waitpid(pid, os.WNOHANG if self._pipes else 0)
-            if not ended:
-                self._poller.poll(_POLL_MILLISECONDS)
-            for descriptor in list(self._pipes):
-                self._read(descriptor)
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._status: int | None = None
+
+    def poll(self) -> int | None:
+        if self._status is None:
+            ended, status = os.waitpid(self._pid, os.WNOHANG)
             if ended:
-                return 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
-            if sum(map(len, self.kept.values())) > OUTPUT_LIMIT:
-                os.kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
-                return None
+                self._status = _shell_status(status)
+        return self._status
 
-    def _read(self, descriptor: int) -> None:
-        name = self._pipes[descriptor]
-        try:
-            data = os.read(descriptor, _CHUNK)
-        except BlockingIOError:
+    def wait(self) -> int:
+        if self._status is None:
+            self._status = _shell_status(os.waitpid(self._pid, 0)[1])
+        return self._status
+
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self._pid, signal.SIGKILL)
+            self.wait()
+
+
+def _shell_status(status: int) -> int:
+    return 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+
+
+class _Output:
+    """Keeps what the module prints, and passes on its secrets and its commands' output."""
+
+    def __init__(self, call: Call, pipes: dict[str, int]) -> None:
+        self.stdout = bytearray()
+        self.stderr = bytearray()
+        self.secrets: list[str] = []
+        self.sinks: dict[int, Callable[[bytes], None]] = {
+            pipes["secrets"]: self._add_secrets,
+            pipes["live_stdout"]: partial(self._show, "stdout"),
+            pipes["live_stderr"]: partial(self._show, "stderr"),
+            pipes["stdout"]: self.stdout.extend,
+            pipes["stderr"]: self.stderr.extend,
+        }
+        self._call = call
+        self._secrets_pipe = pipes["secrets"]
+        self._unsent_secrets = bytearray()
+        os.set_blocking(self._secrets_pipe, False)
+
+    def check_size(self) -> None:
+        if len(self.stdout) + len(self.stderr) + len(self._unsent_secrets) > OUTPUT_LIMIT:
+            raise _TooMuchOutput
+
+    def _show(self, stream: str, data: bytes) -> None:
+        # A secret must reach the controller before any output that holds it.
+        with suppress(BlockingIOError):
+            while secrets := os.read(self._secrets_pipe, _READ_SIZE):
+                self._add_secrets(secrets)
+        self._call.emit(stream, data)
+
+    def _add_secrets(self, data: bytes) -> None:
+        self._unsent_secrets += data
+        if b"\n" not in data:
             return
-        if not data:
-            self._poller.unregister(descriptor)
-            del self._pipes[descriptor]
-        elif name.startswith("live_"):
-            for secrets in [number for number, other in self._pipes.items() if other == "secrets"]:
-                self._read(secrets)
-            self._call.emit(name[len("live_") :], data)
-        else:
-            self.kept[name] += data
-        if name == "secrets" and self.kept[name].endswith(b"\n"):
-            lines, self.kept[name] = bytes(self.kept[name]), bytearray()
-            self.secrets.extend(value for line in lines.splitlines() for value in json.loads(line))
-            self._call.send(lines)
+        lines, _, self._unsent_secrets = self._unsent_secrets.rpartition(b"\n")
+        for line in lines.splitlines():
+            self.secrets.extend(json.loads(line))
+        self._call.send(bytes(lines) + b"\n")
 
 
 def _be_child(pipes: dict[str, int], environment: dict[str, str], body: Callable[[dict[str, int]], None]) -> NoReturn:
@@ -139,20 +176,6 @@ def _start_afresh(pipes: dict[str, int], environment: dict[str, str]) -> None:
     time.tzset()
     if "tempfile" in sys.modules:
         sys.modules["tempfile"].__dict__["tempdir"] = None  # it remembers TMPDIR
-
-
-_inherited: list[object] = []
-
-
-def close_descriptors(keep: set[int]) -> None:
-    try:
-        numbers = [int(name) for name in os.listdir("/proc/self/fd")]
-    except OSError:
-        numbers = list(range(1024))
-    for number in numbers:
-        if number > 2 and number not in keep:
-            with suppress(OSError):
-                os.close(number)
 
 
 def _finish_as_python_does() -> None:

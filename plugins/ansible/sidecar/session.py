@@ -18,7 +18,7 @@ from ....core.errors import CallboardError, UnansweredError, VaultError
 from ....core.events import Log
 from ....core.loader import DataLoader
 from ....core.plugin_loader import PluginRef, registry
-from ....core.plugin_loader.collections import search_path
+from ....core.plugin_loader.search import search_path
 from ....core.runtime import display
 from ....core.runtime.current import current
 from ....core.templating import RenderedMapping, Templar

@@ -5,7 +5,10 @@ import sys
 import pytest
 
 from callboard.core.errors import CallboardError
-from callboard.core.plugin_loader import action_loader, collections, filter_loader, module_loader, registry
+from callboard.core.plugin_loader import action_loader, filter_loader, module_loader, registry
+from callboard.core.plugin_loader.action_groups import action_groups
+from callboard.core.plugin_loader.routing import routing
+from callboard.core.plugin_loader.search import core_folder, find_collection
 from callboard.core.runtime import display
 from callboard.core.settings import Settings
 from callboard.plugins.finders import install
@@ -95,11 +98,11 @@ def test_the_users_files_come_first_but_not_for_builtin_names(project):
 
 
 def test_action_groups_follow_redirects_and_extensions():
-    members = collections.action_groups("acme.tools.all", ())
+    members = action_groups("acme.tools.all", ())
     assert {"acme.tools.first", "acme.tools.nested.second", "other.place.thing"} <= members
-    assert "community.docker.docker_container" in collections.action_groups("docker", ())
+    assert "community.docker.docker_container" in action_groups("docker", ())
     with pytest.raises(CallboardError, match="could not resolve"):
-        collections.action_groups("acme.tools.none", ())
+        action_groups("acme.tools.none", ())
 
 
 @pytest.mark.parametrize("wrapped", [False, True])
@@ -109,19 +112,19 @@ def test_collections_beside_the_ansible_playbook_on_path_are_found(project, monk
     python = project.write("python", f'#!/bin/sh\nPYTHONPATH={theirs} exec {sys.executable} "$@"\n', 0o755)
     program = f"#!/bin/sh\necho '  ansible python module location = {theirs}/ansible'\n" if wrapped else f"#!{python}\n"
     project.write("bin/ansible-playbook", program, 0o755)
-    assert collections.find_collection("far.away") is None
+    assert find_collection("far.away") is None
     monkeypatch.setenv("PATH", f"{project.path}/bin{os.pathsep}{os.environ['PATH']}")
-    assert collections.find_collection("far.away") == f"{theirs}/ansible_collections/far/away"
+    assert find_collection("far.away") == f"{theirs}/ansible_collections/far/away"
 
 
 def test_the_builtin_table_is_cut_as_yaml_would_read_it():
     import yaml
 
-    with open(f"{collections.core_folder()}/config/ansible_builtin_runtime.yml") as file:
+    with open(f"{core_folder()}/config/ansible_builtin_runtime.yml") as file:
         table = yaml.load(file, yaml.CBaseLoader)["plugin_routing"]
     for section, entries in table.items():
         for name in [*list(entries)[::25], *list(entries)[-1:]]:
-            assert collections.routing("ansible.builtin", section, name) == entries[name]
+            assert routing("ansible.builtin", section, name) == entries[name]
 
 
 def test_finding_and_packing_a_module_imports_no_ansible():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from callboard.core.plugin_loader.loaders.collections import core_folder
+from callboard.core.plugin_loader.search import core_folder
 from support.cli import wait_until
 from support.sshd import PYTHON as SYSTEM_PYTHON
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 
-from callboard.core.plugin_loader.loaders.collections import core_version
+from callboard.core.plugin_loader.search import core_version
 from callboard.plugins.action.host.copy import Copy
 from callboard.plugins.module import command, files, native, probes
 from support.modules import Context, build, snapshot, without_stamp

@@ -6,16 +6,19 @@ import json
 import os
 import shutil
 import signal
-import sys
 import tempfile
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Callable
 
-from .supervise import close_descriptors
-
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ....core.agent.remote.call import Call
+    from typing import Any, Callable
+
+    from ....core.agent.remote.call import Call, resolve
+    from ....core.agent.remote.processes import close_descriptors
+else:
+    from callboard_agent.call import resolve
+    from callboard_agent.processes import close_descriptors
 
 _GRACE_SECONDS = 1
 
@@ -29,17 +32,16 @@ def start(call: Call) -> dict[str, Any]:
     job_id = f"j{int.from_bytes(os.urandom(5), 'big')}.{os.getpid()}"
     path = os.path.abspath(os.path.join(folder, job_id))
     state = {"started": True, "finished": False, "ansible_job_id": job_id}
-    module, _, name = call.args["function"].partition(":")
-    __import__(module)
+    function = resolve(call.args["function"])
     try:
         os.makedirs(folder, exist_ok=True)
         _record(path, state)
     except OSError as error:
         return {"failed": True, "msg": f"could not create directory: {folder} - {error}"}
-    # The agent takes its own folder with it when it ends.
+    # The agent takes its own directory with it when it ends.
     scratch = tempfile.mkdtemp(prefix="callboard-job-", dir=os.path.dirname(call.temp_dir()))
     detached, detaching = os.pipe()
-    _in_new_session(lambda: _watch(call, getattr(sys.modules[module], name), path, scratch))
+    _in_new_session(lambda: _watch(call, function, path, scratch))
     # Until the watcher has left this session and closed the pipe, the end of the link would still kill it.
     os.close(detaching)
     os.read(detached, 1)
@@ -65,7 +67,8 @@ def _watch(call: Call, function: Callable[[Call], Any], path: str, scratch: str)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     close_descriptors(keep=set())
-    seconds, call.args = call.args["seconds"], call.args["args"]
+    seconds = call.args["seconds"]
+    call.args = call.args["args"]
     vars(call)["temp_dir"] = lambda: scratch
     worker = _in_new_session(lambda: _work(call, function, path))
     try:
@@ -76,10 +79,11 @@ def _watch(call: Call, function: Callable[[Call], Any], path: str, scratch: str)
         if status:
             _record(path, {"failed": True, "msg": "The job's process was killed, or could not record its result."})
     except _TimeIsUp:
-        for number, pause in ((signal.SIGTERM, _GRACE_SECONDS), (signal.SIGKILL, 0)):
-            with suppress(OSError):
-                os.killpg(worker, number)
-            time.sleep(pause)
+        with suppress(OSError):
+            os.killpg(worker, signal.SIGTERM)
+        time.sleep(_GRACE_SECONDS)
+        with suppress(OSError):
+            os.killpg(worker, signal.SIGKILL)
         _record(path, {"failed": True, "msg": "Timeout exceeded", "child_pid": worker})
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
