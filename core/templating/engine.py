@@ -20,7 +20,7 @@ from .environment import Environment, Template, join_output
 from .includes import IncludeLoader
 from .markers import Failure, place_in_file, presentable
 from .plugin_calls import missing_plugin
-from .scope import Scope, too_deep
+from .rendering import TemplateScope, too_deep
 from .values import HEADER, MarkerUsedError, looks_like_template, state
 
 Options = tuple[tuple[str, Any], ...]
@@ -42,14 +42,14 @@ _OPTION_TYPES: dict[str, Any] = {
 _STARTS = {"block_start_string": "{%", "variable_start_string": "{{", "comment_start_string": "{#"}
 
 
-def render_text(scope: Scope, text: SourceStr, options: Options | None = None) -> Any:
+def render_text(scope: TemplateScope, text: SourceStr, options: Options | None = None) -> Any:
     """Render a playbook's template, or, with options, a file's."""
     if options is not None and not _has_markup(text, dict(options)):
         return str(text)  # as it is, line ends and all
     return _run(scope, text, partial(_render, options=options))
 
 
-def evaluate(scope: Scope, expression: SourceStr, *, conditional: bool = False) -> Any:
+def evaluate(scope: TemplateScope, expression: SourceStr, *, conditional: bool = False) -> Any:
     return _run(scope, expression, partial(_evaluate, conditional=conditional))
 
 
@@ -57,7 +57,7 @@ def _has_markup(text: str, options: Mapping[str, Any]) -> bool:
     return text.startswith(HEADER) or any(str(options.get(key, start)) in text for key, start in _STARTS.items())
 
 
-def _render(scope: Scope, text: SourceStr, options: Options | None) -> Any:
+def _render(scope: TemplateScope, text: SourceStr, options: Options | None) -> Any:
     template, newline = _compile_template(text, options, scope.templar.settings.jinja2_extensions)
     result = join_output(template.run(scope))
     if text[-1:] == "\n" and isinstance(result, str):
@@ -68,12 +68,12 @@ def _render(scope: Scope, text: SourceStr, options: Options | None) -> Any:
     return result
 
 
-def _evaluate(scope: Scope, expression: SourceStr, conditional: bool) -> Any:
+def _evaluate(scope: TemplateScope, expression: SourceStr, conditional: bool) -> Any:
     template = _compile_expression(expression, conditional)
     return next(template.run(scope))
 
 
-def _run(scope: Scope, source: SourceStr, action: Callable[[Scope, SourceStr], Any]) -> Any:
+def _run(scope: TemplateScope, source: SourceStr, action: Callable[[TemplateScope, SourceStr], Any]) -> Any:
     outer = state.scope, state.origin, state.strict
     state.scope, state.origin, state.strict = scope, source.origin, False
     try:

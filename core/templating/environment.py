@@ -1,4 +1,4 @@
-"""Jinja, set up to give native values, to read variables from a Scope and to keep private attributes private."""
+"""Jinja, set up to give native values, to read variables lazily and to keep private attributes private."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ from ..errors import LimitError
 from ..runtime.current import current
 from ..source import SourceDict, SourceList, SourceStr
 from ..values.convert import type_name
-from .final import SIZE_LIMIT, printable
 from .lazy import LazyDict, LiteralDict, LiteralList, guarded, without_literals
 from .lookups import lookup, query, render_embedded
 from .markers import Undefined
+from .materialise import SIZE_LIMIT, printable
 from .plugin_calls import filters, first_marker, tests
-from .scope import ABSENT, DICT_ATTRIBUTES, Scope
+from .rendering import ABSENT, DICT_ATTRIBUTES, TemplateScope
 from .values import OMIT, TEXT_LIMIT, VIEWS, EmbeddedTemplate, Marker, MarkerUsedError, looks_like_template, state
 
 _TEXT = (str, SourceStr)
@@ -114,7 +114,7 @@ class Names:
 
     __slots__ = ("local", "scope")
 
-    def __init__(self, scope: Scope | None, local: Mapping[str, Any]) -> None:
+    def __init__(self, scope: TemplateScope | None, local: Mapping[str, Any]) -> None:
         self.scope = scope
         self.local = local
 
@@ -162,7 +162,7 @@ class Template(jinja2.Template):
     is_file = False
     header_lines = 0
 
-    def run(self, scope: Scope) -> Iterator[Any]:
+    def run(self, scope: TemplateScope) -> Iterator[Any]:
         return self.root_render_func(_Context(self.environment, Names(scope, {}), self.name, self.blocks))  # type: ignore[arg-type]
 
     def new_context(self, vars: Any = None, shared: bool = False, locals: Mapping[str, Any] | None = None) -> Context:

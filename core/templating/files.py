@@ -20,8 +20,8 @@ def read_template(templar: Templar, path: str) -> str:
 
 
 def include_path(templar: Templar, path: str) -> tuple[str, ...]:
-    folders = [*templar.variables.get("ansible_search_path", ()), templar.loader.basedir, os.path.dirname(path)]
-    return tuple(place for folder in folders for place in (os.path.join(folder, "templates"), folder))
+    directories = [*templar.variables.get("ansible_search_path", ()), templar.loader.basedir, os.path.dirname(path)]
+    return tuple(place for directory in directories for place in (os.path.join(directory, "templates"), directory))
 
 
 def file_variables(templar: Templar, path: str, name: str, destination: str | None) -> dict[str, Any]:

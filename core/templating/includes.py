@@ -14,17 +14,17 @@ from .values import state
 
 
 class IncludeLoader(jinja2.BaseLoader):
-    """The folders are the current templar's, so that all hosts and roles can share one environment."""
+    """The directories are the current templar's, so that all hosts and roles can share one environment."""
 
     def load(self, environment: jinja2.Environment, name: str, globals: Any = None) -> jinja2.Template:
         assert state.scope is not None
         templar = state.scope.templar
-        folders = templar.include_path or (templar.loader.basedir,)
-        for folder in folders:
-            path = os.path.join(folder, *split_template_path(name))
+        directories = templar.include_path or (templar.loader.basedir,)
+        for directory in directories:
+            path = os.path.join(directory, *split_template_path(name))
             if os.path.isfile(path):
                 return _compile(environment, read_template(templar, path), str(name), path)
-        searched = ", ".join(repr(str(folder)) for folder in dict.fromkeys(folders))
+        searched = ", ".join(repr(str(directory)) for directory in dict.fromkeys(directories))
         raise jinja2.TemplateNotFound(name, f"{str(name)!r} not found in search path: {searched}")
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state
 
 if TYPE_CHECKING:
-    from .scope import Rendering
+    from .rendering import Rendering
 
 _NOTHING: Any = object()
 
@@ -28,7 +28,7 @@ class Pending:
         self.value = _NOTHING
 
 
-def _settle(item: Any) -> Any:
+def _resolve(item: Any) -> Any:
     if type(item) is not Pending:
         return item
     if item.value is _NOTHING:
@@ -38,7 +38,7 @@ def _settle(item: Any) -> Any:
 
 def _read(item: Any) -> Any:
     if type(item) is Pending:
-        item = _settle(item)
+        item = _resolve(item)
     if isinstance(item, Marker) and state.strict:
         raise MarkerUsedError(item)
     return item
@@ -46,7 +46,7 @@ def _read(item: Any) -> Any:
 
 def peek(mapping: dict[Any, Any], key: Any, default: Any) -> Any:
     """Like `get`, but a marker is returned whoever is running."""
-    return _settle(dict.get(mapping, key, default))
+    return _resolve(dict.get(mapping, key, default))
 
 
 def guarded(container: Any) -> Any:

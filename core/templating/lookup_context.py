@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class LookupContext(Struct, frozen=True):
     templar: Templar  # has `variables`, `loader` and `settings`
-    action: str = ""  # set for `with_*`: the task's action, from which first_found picks its folder
+    action: str = ""  # set for `with_*`: the task's action, from which first_found picks its directory
 
 
 Lookup = Callable[[list[Any], dict[str, Any], LookupContext], list[Any]]

@@ -9,9 +9,9 @@ from ..errors import TemplateError
 from ..plugin_loader import lookup_loader
 from ..runtime import display
 from ..source import origin_of, trusted
-from .final import Materialiser
 from .lazy import guarded
 from .lookup_context import Lookup, LookupContext
+from .materialise import Materialiser
 from .plugin_calls import BUNDLED, first_marker, plugin_failed
 from .values import OMIT, EmbeddedTemplate, Marker, MarkerUsedError, state, takes_markers
 
@@ -74,7 +74,7 @@ def _call(
     outer, state.strict = state.strict, not lenient
     try:
         if foreign:
-            terms, options = Materialiser().finish(terms), Materialiser().finish(options)
+            terms, options = Materialiser().materialise(terms), Materialiser().materialise(options)
         values = plugin(terms, options, context)
         return guarded(values) if type(values) is list else values
     except MarkerUsedError:
@@ -96,7 +96,7 @@ def _render_literals(term: Any) -> Any:
 
 
 def render_embedded(literal: EmbeddedTemplate) -> Any:
-    """Render the old form `lookup('file', '{{ folder }}/x')`, or `when: name == '{{ other }}'`."""
+    """Render the old form `lookup('file', '{{ directory }}/x')`, or `when: name == '{{ other }}'`."""
     assert state.scope is not None
     if not state.scope.templar.settings.allow_embedded_templates:
         return str(literal)

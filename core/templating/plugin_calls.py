@@ -16,9 +16,9 @@ from ..runtime import display
 from ..source import SourceStr
 from ..values.convert import type_name
 from ..vault import VaultLockedError
-from .final import Exporter
 from .lazy import LazyDict, LazyList, guarded, without_literals
 from .markers import presentable
+from .materialise import Exporter
 from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, state
 
 BUNDLED = "callboard"
@@ -163,7 +163,7 @@ class _ForeignExporter(Exporter):
 
 
 def _export(value: Any) -> Any:
-    return value if type(value) in PLAIN_SCALARS else _ForeignExporter(lambda marker: marker).finish(value)
+    return value if type(value) in PLAIN_SCALARS else _ForeignExporter(lambda marker: marker).materialise(value)
 
 
 def _test_result(result: Any, ref: PluginRef) -> Any:

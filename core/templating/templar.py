@@ -10,8 +10,8 @@ from ..errors import CallboardError, LimitError, TemplateError, UndefinedError, 
 from ..runtime import display
 from ..source import Origin, SourceStr, origin_of, trusted, trusted_like
 from ..values.convert import type_name
-from .final import Materialiser
-from .scope import ABSENT, Rendering, Scope, simple_path, too_deep
+from .materialise import Materialiser
+from .rendering import ABSENT, Rendering, TemplateScope, simple_path, too_deep
 from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state
 
 if TYPE_CHECKING:
@@ -47,14 +47,14 @@ class Templar:
             return {key: done for key, item in value.items() if (done := self.render(item)) is not OMIT}
         if isinstance(value, list):
             return [done for item in value if (done := self.render(item)) is not OMIT]
-        return _finish(Rendering(self).prepare(value), value)
+        return _materialise(Rendering(self).prepare(value), value)
 
     def evaluate(self, expression: str) -> Any:
-        return _finish(_evaluate(Rendering(self), expression), expression)
+        return _materialise(_evaluate(Rendering(self), expression), expression)
 
     def variable(self, name: str, default: Any = MISSING) -> Any:
-        value = Scope(Rendering(self)).get(name)
-        if value is not ABSENT and (value := _finish(value, name)) is not OMIT:
+        value = TemplateScope(Rendering(self)).get(name)
+        if value is not ABSENT and (value := _materialise(value, name)) is not OMIT:
             return value
         if default is MISSING:
             raise UndefinedError(f"'{name}' is undefined", origin_of(name), suggest(name, self.variables))
@@ -81,7 +81,7 @@ class Templar:
             problems.append(error.message)
             return f"<< error {len(problems)} - {problems[-1]} >>"
 
-        return _finish(start(Rendering(self, note), source), source, Materialiser(note)), problems
+        return _materialise(start(Rendering(self, note), source), source, Materialiser(note)), problems
 
     def is_true(self, condition: Any) -> bool:
         if type(condition) is bool:
@@ -107,7 +107,7 @@ class Templar:
             self._broken("Conditional expressions must be strings.", origin)
             return bool(self.render(condition))
         result = _evaluate(Rendering(self), condition, conditional=True)
-        return result if type(result) is bool else self._as_boolean(_finish(result, condition), origin)
+        return result if type(result) is bool else self._as_boolean(_materialise(result, condition), origin)
 
     def _as_boolean(self, result: Any, origin: Origin | None) -> bool:
         if result is OMIT:
@@ -136,7 +136,7 @@ class Templar:
         name: str | None = None,
     ) -> str:
         """Render a template file as text. `name` is the file's name as the user wrote it."""
-        value = _finish(self.render_file_lazily(path, overrides, variables, destination, name), path)
+        value = _materialise(self.render_file_lazily(path, overrides, variables, destination, name), path)
         if value is OMIT:
             raise TemplateError("The template's whole result is `omit`.", Origin(str(path)))
         return "" if value is None else str(value)
@@ -157,7 +157,7 @@ class Templar:
         templar = self.extended({**file_variables(self, path, name or path, destination), **(variables or {})})
         templar.include_path = include_path(self, path)
         options = tuple(sorted((key, value) for key, value in (overrides or {}).items() if value is not None))
-        return render_text(Scope(Rendering(templar)), text, options)
+        return render_text(TemplateScope(Rendering(templar)), text, options)
 
     def lookup_items(self, name: str, terms: Any, action: str) -> list[Any]:
         """The items of `with_NAME`, from its terms as they were written."""
@@ -172,7 +172,7 @@ class Templar:
         except CallboardError as error:
             error.origin = error.origin or origin_of(terms, name)
             raise
-        items = _finish(items, terms)
+        items = _materialise(items, terms)
         return items if isinstance(items, list) else [items]
 
 
@@ -197,15 +197,15 @@ def _evaluate(rendering: Rendering, expression: str, conditional: bool = False) 
         return value
     from .engine import evaluate
 
-    return evaluate(Scope(rendering), expression, conditional=conditional)
+    return evaluate(TemplateScope(rendering), expression, conditional=conditional)
 
 
-def _finish(value: Any, source: Any, finisher: Materialiser | None = None) -> Any:
+def _materialise(value: Any, source: Any, materialiser: Materialiser | None = None) -> Any:
     if type(value) in Materialiser.ready:
         return value
     outer, state.strict = state.strict, False
     try:
-        return (finisher or Materialiser()).finish(value)
+        return (materialiser or Materialiser()).materialise(value)
     except MarkerUsedError as used:
         error = used.marker._error()
         error.origin = error.origin or origin_of(source)

@@ -10,7 +10,7 @@ from ..errors import CallboardError
 from ..source import Origin, SourceStr
 
 if TYPE_CHECKING:
-    from .scope import Scope
+    from .rendering import TemplateScope
 
 HEADER = "#jinja2:"
 TEXT_LIMIT = 128 * 1024 * 1024
@@ -81,7 +81,7 @@ class EmbeddedTemplate(str):
 
 
 class _State(threading.local):
-    scope: Scope | None = None  # of the innermost template
+    scope: TemplateScope | None = None  # of the innermost template
     origin: Origin | None = None  # likewise
     strict = False  # a plugin is running that must not be handed a marker from inside a container
 

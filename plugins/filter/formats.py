@@ -11,8 +11,8 @@ from jinja2 import filters
 
 from ...core.errors import TemplateError
 from ...core.runtime import display
-from ...core.templating.final import Exporter, plain
 from ...core.templating.markers import Undecryptable
+from ...core.templating.materialise import Exporter, plain
 from ...core.templating.values import (
     PLAIN_SCALARS,
     Marker,
@@ -56,8 +56,8 @@ class _WithTextKeys(Exporter):
 
     ready = frozenset({str})
 
-    def finish(self, value: Any, depth: int = 0) -> Any:
-        return value if type(value) in PLAIN_SCALARS else super().finish(value, depth)
+    def materialise(self, value: Any, depth: int = 0) -> Any:
+        return value if type(value) in PLAIN_SCALARS else super().materialise(value, depth)
 
     def _key(self, key: Any) -> Any:
         return json.dumps(key) if key is None or isinstance(key, int | float) else super()._key(key)
@@ -84,7 +84,7 @@ def to_json(
     a: Any, profile: Any = None, vault_to_text: Any = None, preprocess_unsafe: Any = None, **options: Any
 ) -> str:
     _check_profile(profile)
-    return json.dumps(_WithTextKeys().finish(a), default=_json_form, **options)
+    return json.dumps(_WithTextKeys().materialise(a), default=_json_form, **options)
 
 
 def to_nice_json(a: Any, indent: int = 4, sort_keys: bool = True, **options: Any) -> str:
@@ -108,7 +108,7 @@ def _untag(mapping: dict[str, Any]) -> Any:
 
 @takes_nested_markers
 def to_yaml(a: Any, *_: Any, default_flow_style: bool | None = None, **options: Any) -> str:
-    data = _KeepingVaults(_still_encrypted).finish(a)
+    data = _KeepingVaults(_still_encrypted).materialise(a)
     text: str = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, default_flow_style=default_flow_style, **options)
     return text
 

@@ -8,8 +8,8 @@ from ...core.errors import TemplateError
 from ...core.plugin_loader import registry
 from ...core.runtime import display
 from ...core.settings import Settings
-from ...core.templating.final import plain
 from ...core.templating.lookup_context import LookupContext
+from ...core.templating.materialise import plain
 from .common import Options, flag, text_term
 
 # Ansible's names for the fields of Settings, where they are not the field's name, with or without DEFAULT_.

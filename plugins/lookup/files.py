@@ -10,9 +10,9 @@ from typing import Any
 
 from ...core.errors import MissingFileError, TemplateError
 from ...core.runtime import display
-from ...core.templating.final import plain
 from ...core.templating.lookup_context import LookupContext
 from ...core.templating.markers import Undefined
+from ...core.templating.materialise import plain
 from ...core.templating.values import Marker, MarkerUsedError, takes_markers
 from ...core.values.convert import type_name
 from .common import Options, find, find_if_there, flag, read_file, search_path, text_term

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from ...core.errors import LimitError, TemplateError
-from ...core.templating.final import SIZE_LIMIT
 from ...core.templating.lookup_context import LookupContext
+from ...core.templating.materialise import SIZE_LIMIT
 from ...core.values.key_values import parse_key_values
 from .common import Options, whole_number
 

@@ -16,8 +16,8 @@ from typing import Any
 from ...core.errors import LimitError, TemplateError
 from ...core.plugin_loader import registry
 from ...core.runtime.current import current
-from ...core.templating.final import plain
 from ...core.templating.lookup_context import LookupContext
+from ...core.templating.materialise import plain
 from ...core.templating.values import TEXT_LIMIT
 from .common import Options, flag, text_term
 

@@ -7,9 +7,9 @@ import re
 from typing import Any
 
 from ...core.errors import TemplateError
-from ...core.templating.final import plain
 from ...core.templating.lookup_context import LookupContext
 from ...core.templating.markers import Undefined
+from ...core.templating.materialise import plain
 from ...core.templating.values import takes_markers
 from .common import Options, text_term
 

@@ -11,7 +11,7 @@ from callboard.core.errors import CancelledError, LimitError, TemplateError, Und
 from callboard.core.runtime.cancellation import Cancellation
 from callboard.core.runtime.current import current
 from callboard.core.source import Origin
-from callboard.core.templating import OMIT, RenderedMapping, Templar, environment, scope
+from callboard.core.templating import OMIT, RenderedMapping, Templar, environment, rendering
 from support.templating import make_templar, value_of, vaulted, written
 
 
@@ -171,7 +171,7 @@ def chain(first, template, length):
     ids=["itself", "container", "lookup", "macro", "fork", "shared lists", "many templates", "text", "joined text"],
 )
 def test_runaway_variables_meet_a_limit(variables, monkeypatch):
-    monkeypatch.setattr(scope, "TEMPLATE_LIMIT", 5000)
+    monkeypatch.setattr(rendering, "TEMPLATE_LIMIT", 5000)
     monkeypatch.setattr(environment, "TEXT_LIMIT", 1_000_000)
     with pytest.raises((LimitError, TemplateError), match="limit"):
         value_of("v40", make_templar(variables))

@@ -40,7 +40,7 @@ class Materialiser:
         # Large containers that were met before, so that a few lines that refer to each other cannot take hours.
         self._done: dict[int, tuple[Any, Any, int]] = {}
 
-    def finish(self, value: Any, depth: int = 0) -> Any:
+    def materialise(self, value: Any, depth: int = 0) -> Any:
         if type(value) in self.ready:
             return value
         if isinstance(value, dict | list):
@@ -74,18 +74,18 @@ class Materialiser:
             raise LimitError(
                 f"Recursive loop detected in template: a value nests deeper than the limit of {DEPTH_LIMIT} levels."
             )
-        before, ready, finish, depth = self._size, self.ready, self.finish, depth + 1
+        before, ready, materialise, depth = self._size, self.ready, self.materialise, depth + 1
         result: Any
         if isinstance(value, list):
             result = []
             for item in value:
-                if type(item) in ready or (item := finish(item, depth)) is not self.dropped:
+                if type(item) in ready or (item := materialise(item, depth)) is not self.dropped:
                     result.append(item)
         else:
             result = {}
             for key in value:
                 item = value[key]
-                if type(item) in ready or (item := finish(item, depth)) is not self.dropped:
+                if type(item) in ready or (item := materialise(item, depth)) is not self.dropped:
                     result[key if type(key) in ready else self._key(key)] = item
         self._count(len(result))
         if self._size - before > self.worth_remembering:
@@ -95,7 +95,7 @@ class Materialiser:
     def _key(self, key: Any) -> Any:
         if isinstance(key, tuple) or key is OMIT:
             raise TemplateError(f"Error rendering template: Type '{type_name(key)}' is unsupported as a key.")
-        return self.finish(key)
+        return self.materialise(key)
 
     def _count(self, more: int) -> None:
         self._size += more
@@ -111,13 +111,13 @@ class Exporter(Materialiser):
     dropped = object()
 
     def _key(self, key: Any) -> Any:
-        return self.finish(key)
+        return self.materialise(key)
 
     def _other(self, value: Any, depth: int) -> Any:
         if type(value) is tuple:
-            return tuple(self.finish(item, depth + 1) for item in value)
+            return tuple(self.materialise(item, depth + 1) for item in value)
         if isinstance(value, set):
-            return {self.finish(item) for item in value}
+            return {self.materialise(item) for item in value}
         if isinstance(value, (Iterator, *VIEWS)):
             return self._container(list(value), depth)
         return value
@@ -139,8 +139,8 @@ class _Printer(Materialiser):
 
 def plain(value: Any) -> Any:
     """For a plugin: the value with everything in it rendered, in Python's own types. Raises MarkerUsedError."""
-    return value if type(value) in PLAIN_SCALARS else Exporter().finish(value)
+    return value if type(value) in PLAIN_SCALARS else Exporter().materialise(value)
 
 
 def printable(value: Any, on_marker: Callable[[Marker], Any] | None) -> Any:
-    return _Printer(on_marker).finish(value)
+    return _Printer(on_marker).materialise(value)

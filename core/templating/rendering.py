@@ -133,7 +133,7 @@ class Rendering:
             parts = _simple_parts(template)
             if parts and len(parts) == 1 and (value := self.follow(parts[0])) is not ABSENT:  # type: ignore[arg-type]
                 return value
-            scope = Scope(self)
+            scope = TemplateScope(self)
             if parts and len(parts) > 1 and (value := scope.join(parts)) is not ABSENT:
                 return value
             return _engine().render_text(scope, template)
@@ -147,7 +147,7 @@ class Rendering:
             self.active.discard(identity)
 
 
-class Scope:
+class TemplateScope:
     """The variables of one template. As in Ansible, each is prepared once here, and afresh for any other template."""
 
     __slots__ = ("_known", "rendering", "templar")
@@ -166,7 +166,7 @@ class Scope:
             return raw
         if raw is ABSENT:
             if name == "vars":
-                return self._known.setdefault(name, AllVariables(Scope(self.rendering)))
+                return self._known.setdefault(name, AllVariables(TemplateScope(self.rendering)))
             return OMIT if name == "omit" else ABSENT
         value = self._known[name] = self.rendering.prepare(raw)
         return value
@@ -219,7 +219,7 @@ class AllVariables(RenderedMapping):
 
     __slots__ = ("_added", "_scope")
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: TemplateScope) -> None:
         self._scope = scope
         self._added: dict[str, Any] = {}
 
