@@ -33,3 +33,60 @@
         gather_facts: false
         tasks:
           - debug: {msg: "{{ read | list }}"}
+- name: where-files-are-looked-for
+  args: ["-i h, -c local site.yml", "-i h, -c local roles/app/tasks/play.yml"]
+  env: {PLACE: files}
+  files:
+    # Each file holds its own path. A name lies in two places, or in one that only some tasks search.
+    roles/base/files/a: roles/base/files/a
+    roles/base/a: roles/base/a
+    roles/base/b: roles/base/b
+    roles/app/files/b: roles/app/files/b
+    roles/app/c: roles/app/c
+    roles/base/tasks/files/c: roles/base/tasks/files/c
+    roles/app/tasks/files/c: roles/app/tasks/files/c
+    roles/app/tasks/d: roles/app/tasks/d
+    roles/app/tasks/sub/e: roles/app/tasks/sub/e
+    files/e: files/e
+    tasks/files/f: tasks/files/f
+    tasks/f: tasks/f
+    tasks/g: tasks/g
+    files/g: files/g
+    files/h: files/h
+    h: h
+    roles/app/files/files/i: roles/app/files/files/i
+    roles/app/files/i: roles/app/files/i
+    files/j: files/j
+    roles/app/templates/k: roles/app/templates/k
+    roles/app/k: roles/app/k
+    templates/templates/l: templates/templates/l
+    templates/l: templates/l
+    roles/app/files/m: roles/app/files/m
+    probe.yml: &probe |
+      - debug:
+          msg: >-
+            {% for name in ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'files/i', 'files/j', '../files/j', '$PLACE/j', 'm']
+            %}{{ name }}={{ lookup('file', name, errors='ignore') }} {% endfor
+            %}{{ lookup('template', 'k', errors='ignore') }} {{ lookup('template', 'templates/l', errors='ignore') }}
+    tasks/main.yml: *probe
+    roles/base/tasks/main.yml: *probe
+    roles/app/tasks/main.yml: *probe
+    roles/app/tasks/sub/deep.yml: *probe
+    roles/app/meta/main.yml: "dependencies: [base]"
+    roles/app/tasks/play.yml: |
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - include_tasks: sub/deep.yml
+    roles/app/tasks/nested.yml: "- include_tasks: sub/deep.yml"
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        roles: [app]
+        tasks:
+          - include_role: {name: app, tasks_from: sub/deep}
+          - include_role: {name: app, tasks_from: nested}
+          - include_tasks: roles/app/tasks/sub/deep.yml
+          - include_tasks: tasks/main.yml
+          - import_tasks: tasks/main.yml
+          - import_tasks: probe.yml
