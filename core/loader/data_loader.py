@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import CallboardError, MissingFileError, ParseError
+from ..settings import Settings
 from ..source import Origin, origin_of
 from ..values.decoding import decode_text
 from ..vault import Vault, is_encrypted
-from ..vault.envelope import MISPLACED_HEADER
+from ..vault.envelope import HEADER, MISPLACED_HEADER
 from . import search
 from .json_reader import read_json
 from .marking import hide_leaves
-
-if TYPE_CHECKING:
-    from ..settings import Settings
+from .yaml_reader import YamlReader
 
 
 class DataLoader:
@@ -35,8 +34,10 @@ class DataLoader:
         if cache and (full_path, trusted) in self._cache:
             return self._cache[full_path, trusted]
         text, secret = self.read_document(path)
-        data = self._parse(text, full_path, trusted, secret)
-        return self._cache.setdefault((full_path, trusted), data) if cache else data
+        data = self._parse(text, full_path, trusted=trusted, secret=secret)
+        if cache:
+            return self._cache.setdefault((full_path, trusted), data)
+        return data
 
     def load_current(self, path: str) -> tuple[Any, bool]:
         """The data as the file is now, and whether it is vaulted. Only a changed file is parsed again."""
@@ -44,11 +45,11 @@ class DataLoader:
         text, secret = self.read_document(path)
         latest = self._latest.get(full_path)
         if latest is None or latest[0] != text:
-            latest = self._latest[full_path] = text, self._parse(text, full_path, True, secret)
+            latest = self._latest[full_path] = text, self._parse(text, full_path, trusted=True, secret=secret)
         return latest[1], secret
 
     def parse(self, text: str, source: str = "<string>", *, trusted: bool = True) -> Any:
-        return self._parse(text, source, trusted, secret=False)
+        return self._parse(text, source, trusted=trusted, secret=False)
 
     def read_bytes(self, path: str, *, decrypt: bool = True) -> bytes:
         full_path = self.absolute(path)
@@ -56,59 +57,68 @@ class DataLoader:
             with open(full_path, "rb") as file:
                 data = file.read()
         except (FileNotFoundError, NotADirectoryError):
-            message = f"Unable to retrieve file contents. Could not find or access '{full_path}' on the controller."
+            message = f"Could not find or access '{full_path}' on the controller."
             raise MissingFileError(message, origin_of(path)) from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
             raise CallboardError(f"Could not read the file '{full_path}': {reason}.", origin_of(path)) from None
-        return self.vault.decrypt(data, Origin(full_path)) if decrypt and is_encrypted(data) else data
+        if decrypt and is_encrypted(data):
+            return self.vault.decrypt(data, Origin(full_path))
+        return data
 
     def read_text(self, path: str) -> str:
         return self.read_document(path)[0]
 
-    def read_document(self, path: str, comments: tuple[bytes, ...] = ()) -> tuple[str, bool]:
+    def read_document(self, path: str, *, errors: str = "strict") -> tuple[str, bool]:
         """The text, and whether it was encrypted."""
         full_path = self.absolute(path)
-        text = decode_text(self.read_bytes(path, decrypt=False), full_path, comments=comments)
-        if not is_encrypted(text[:32].encode()):
+        text = decode_text(self.read_bytes(path, decrypt=False), full_path, errors=errors)
+        if not _is_envelope(text):
             return text, False
-        return decode_text(self.vault.decrypt(text.encode(), Origin(full_path)), full_path, comments=comments), True
+        plain = self.vault.decrypt(text.encode(errors="replace"), Origin(full_path))
+        return decode_text(plain, full_path, errors=errors), True
 
-    def find(self, search_path: Sequence[str], folder: str, name: str) -> str:
-        """The first place that has `name`, in or beside `folder` (`files`, `templates` or `vars`)."""
-        places = search.candidates(search_path, folder, name, self.basedir)
+    def find(self, search_path: Sequence[str], kind: str, name: str, *, for_lookup: bool = False) -> str:
+        """The first place that has `name`, in or beside a directory called `kind` (`files`, `templates` or `vars`)."""
+        if name.startswith(("/", "~")):
+            places = [self.absolute(os.path.expandvars(name))]
+        else:
+            directories = search.search_directories(search_path, self.basedir, kind, for_lookup=for_lookup)
+            places = [os.path.join(directory, name) for directory in directories]
         for place in places:
             if os.path.exists(place):
                 return place
         searched = "".join(f"\n\t{place}" for place in places)
-        message = f"Could not find or access '{name}'\nSearched in:{searched} on the Ansible Controller."
-        hint = "If you are using a module and expect the file to exist on the remote, see the remote_src option"
-        raise MissingFileError(message, origin_of(name), hint if folder == "files" else "")
+        message = f"Could not find or access '{name}' on the controller.\nSearched in:{searched}"
+        hint = "For a file that is already on the host, set remote_src." if kind == "files" else ""
+        raise MissingFileError(message, origin_of(name), hint)
 
-    def vars_files(self, folder: str, name: str, *, allow_dir: bool = True) -> list[str]:
+    def vars_files(self, directory: str, name: str) -> list[str]:
         """`name`, or `name` with a YAML extension, or every file under `name/`."""
         try:
-            return search.vars_files(folder, name, self.settings.yaml_extensions, allow_dir)
+            return search.vars_files(os.path.join(directory, name), self.settings.yaml_extensions)
         except OSError as error:
-            raise CallboardError(f"Could not read the folder '{error.filename}': {error.strerror}.") from None
+            raise CallboardError(f"Could not read the directory '{error.filename}': {error.strerror}.") from None
 
     def absolute(self, path: str) -> str:
-        """A relative path starts at the playbook's folder."""
+        """A relative path starts at the playbook's directory."""
         return os.path.abspath(os.path.join(self.basedir, os.path.expanduser(path)))
 
     def forget(self) -> None:
         self._cache = {}
 
-    def _parse(self, text: str, source: str, trusted: bool, secret: bool) -> Any:
+    def _parse(self, text: str, source: str, *, trusted: bool, secret: bool) -> Any:
         try:
             data = read_json(text, source, trust=trusted)
         except ValueError:
-            from .yaml_reader import YamlReader
-
             policy = self.settings.duplicate_dict_key
             data = YamlReader(text, source, trusted=trusted, secret=secret, duplicate_keys=policy).read()
-        if isinstance(data, str) and is_encrypted(data[:32].encode(errors="replace")) and os.path.isfile(source):
+        if isinstance(data, str) and _is_envelope(data) and os.path.isfile(source):
             raise ParseError(MISPLACED_HEADER, Origin(source))
         if secret:
             hide_leaves(data)
         return data
+
+
+def _is_envelope(text: str) -> bool:
+    return text.startswith(HEADER.decode())

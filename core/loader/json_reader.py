@@ -21,7 +21,8 @@ def read_json(text: str, path: str, *, trust: bool, with_lines: bool = True) -> 
         document = json.loads(text, object_pairs_hook=tuple)
     except RecursionError:
         raise limits.too_deep(Origin(path)) from None
-    return _mark(document, _places(text, path) if with_lines else repeat(Origin(path)), trust, 0)
+    places = _places(text, path) if with_lines else repeat(Origin(path))
+    return _mark(document, places, trust, depth=0)
 
 
 def _places(text: str, path: str) -> Iterator[Origin]:

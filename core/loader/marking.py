@@ -15,8 +15,10 @@ def hide_leaves(data: Any) -> None:
     """Have the values of decrypted data masked."""
     if isinstance(data, str) or (isinstance(data, int) and data >= _SMALLEST_SECRET_NUMBER):
         masking.add_vaulted(str(data))
-    elif isinstance(data, dict | list):
-        for item in data.values() if isinstance(data, dict) else data:
+    elif isinstance(data, dict):
+        hide_leaves(list(data.values()))
+    elif isinstance(data, list):
+        for item in data:
             hide_leaves(item)
 
 
@@ -26,15 +28,18 @@ def trust_all(value: Any, origin: Origin, depth: int = 0) -> Any:
         return trusted(value, origin)
     if isinstance(value, bytes):
         return trusted(value.decode(errors="surrogateescape"), origin)
-    if isinstance(value, complex) or value is ...:
-        return trusted("..." if value is ... else str(value), origin)
+    if isinstance(value, complex):
+        return trusted(str(value), origin)
+    if value is ...:
+        return trusted("...", origin)
     if not isinstance(value, dict | list | tuple | set):
         return value
     if depth >= limits.MAX_DEPTH:
         raise limits.too_deep(origin)
     if isinstance(value, dict):
-        return {
-            key if isinstance(key, tuple) else trust_all(key, origin): trust_all(item, origin, depth + 1)
-            for key, item in value.items()
-        }
+        mapping = {}
+        for key, item in value.items():
+            name = key if isinstance(key, tuple) else trust_all(key, origin)  # a list could not be a key
+            mapping[name] = trust_all(item, origin, depth + 1)
+        return mapping
     return [trust_all(item, origin, depth + 1) for item in value]

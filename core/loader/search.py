@@ -1,55 +1,50 @@
-"""Where Ansible looks for the files that a playbook names."""
+"""Where a task's files and a host's or role's vars files are looked for. tests/conformance has the recorded order."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
-
-_ROLE_ENTRY_FILES = tuple(
-    os.path.join(folder, f"main{extension}") for folder in ("tasks", "meta") for extension in (".yml", ".yaml", "")
-)
+from collections.abc import Sequence
+from pathlib import Path
 
 
-def candidates(search_path: Sequence[str], folder: str, name: str, basedir: str) -> list[str]:
-    """Each place where `name` may be, best first. `folder` is `files`, `templates` or `vars`."""
-    if name.startswith(("~", os.sep)):
-        return [os.path.normpath(os.path.join(basedir, os.path.expanduser(os.path.expandvars(name))))]
-    names = [name] if name.split("/")[0] == folder else [os.path.join(folder, name), name]
-    places = []
-    for entry in search_path:
-        base = os.path.normpath(os.path.join(basedir, entry))
-        parent = os.path.dirname(base)
-        if parent.endswith("/tasks") and _is_role(os.path.dirname(parent)):
-            places += [os.path.join(os.path.dirname(parent), folder, name), os.path.join(parent, name)]
-        places += [os.path.join(base, relative) for relative in names]
-    return places + [os.path.join(basedir, relative) for relative in names]
+def search_directories(search_path: Sequence[str], basedir: str, kind: str, *, for_lookup: bool) -> list[str]:
+    """The directories that may hold a file of this kind (`files`, `templates` or `vars`), best first."""
+    directories = []
+    for position, entry in enumerate([*search_path, basedir]):
+        parent = os.path.dirname(entry)
+        # Only in a role does anything precede the directory of the task's own file.
+        in_role = position > 0 and entry != basedir
+        if for_lookup and in_role and os.path.basename(parent) == "tasks":
+            directories += [os.path.join(os.path.dirname(parent), kind), parent]
+        directories += [os.path.join(entry, kind), entry]
+    return list(dict.fromkeys(directories))
 
 
-def _is_role(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, name)) for name in _ROLE_ENTRY_FILES)
+def vars_files(stem: str, extensions: Sequence[str]) -> list[str]:
+    """The first that exists of `stem` and `stem` with each extension. A directory stands for its vars files."""
+    spellings = (stem + extension for extension in ("", *extensions))
+    found = next(filter(os.path.exists, spellings), None)
+    if found is None:
+        return []
+    if not os.path.isdir(found):
+        return [found]
+    files = []
+    unread = [Path(found)]
+    while unread:
+        for path in unread.pop().iterdir():
+            extension = os.path.splitext(path)[1]
+            if _is_hidden_or_backup(path):
+                continue
+            if path.is_file() and extension in ("", *extensions):
+                files.append(path)
+            elif path.is_dir() and not extension and not _links_to_ancestor(path):
+                unread.append(path)
+    return [str(path) for path in sorted(files)]  # paths sort part by part: b/z.yml comes before b.yml
 
 
-def vars_files(folder: str, name: str, extensions: Sequence[str], allow_dir: bool) -> list[str]:
-    """Only the first of `name`, `name.yml` and so on that exists counts."""
-    for extension in ("", *extensions):
-        path = os.path.join(folder, name + (extension if "." in extension or not extension else f".{extension}"))
-        if os.path.isdir(path):
-            if allow_dir:
-                return list(_files_under(path, extensions, ()))
-        elif os.path.exists(path):
-            return [path]
-    return []
+def _is_hidden_or_backup(path: Path) -> bool:
+    return path.name.startswith(".") or path.name.endswith("~")
 
 
-def _files_under(folder: str, extensions: Sequence[str], above: tuple[str, ...]) -> Iterator[str]:
-    real = os.path.realpath(folder)
-    if real in above:  # a link back to a folder that is being read
-        return
-    for name in sorted(os.listdir(folder)):
-        if name.startswith(".") or name.endswith("~"):
-            continue
-        path, extension = os.path.join(folder, name), os.path.splitext(name)[1]
-        if os.path.isdir(path) and not extension:
-            yield from _files_under(path, extensions, (*above, real))
-        elif os.path.isfile(path) and (not extension or extension in extensions):
-            yield path
+def _links_to_ancestor(directory: Path) -> bool:
+    return any(directory.samefile(ancestor) for ancestor in directory.parents)

@@ -10,26 +10,8 @@ from ..errors import CallboardError, ParseError
 from ..source import Origin
 from .limits import too_deep
 
-_LEAD = r"\s*(?:-\s+)*(?:[^\s'\"{\[#][^#]*?:\s+)?"  # the dashes and the key before a value
-_MISTAKES = (
-    (r" *\t", "Tabs are usually invalid in YAML.", "Indent with spaces."),
-    (r"\s*```", "This line is a Markdown code fence.", "Remove it."),
-    (
-        _LEAD + r"\{\{.*\}\}",
-        "This may be an issue with missing quotes around a template block.",
-        'Put quotes around the whole value: "{{ name }}/path".',
-    ),
-    (
-        r"\s*(?:-\s+)*[\w.-]+:\s+[^\s'\"{\[|>#][^#]*:(?:\s|$)",
-        "Colons in unquoted values must be followed by a non-space character.",
-        "Put quotes around the whole value.",
-    ),
-    (
-        _LEAD + r"(['\"])(?:(?!\1)[^\\]|\\.)*\1\s*[^\s:#,\]}]",
-        "Values starting with a quote must end with the same quote, and not contain that quote.",
-        "Put the other kind of quotes around the whole value.",
-    ),
-)
+UNQUOTED_TEMPLATE = "A value that starts with '{{' reads as a mapping: the template is missing quotes."
+QUOTE_THE_TEMPLATE = 'Put quotes around the whole value: "{{ name }}/path".'
 _SPECIAL_SPACE = re.compile(r"^[ -]*(?:[\w.]+:)?[\xa0\u2000-\u200b]")
 _LONGEST_LINE_STUDIED = 500
 
@@ -42,7 +24,9 @@ def explain(error: Exception, text: str, path: str) -> CallboardError:
         return _explain_syntax(error, text, origin)
     if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
         position = found.start()
-        origin = Origin(path, text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position))
+        line = text.count("\n", 0, position) + 1
+        column = position - text.rfind("\n", 0, position)
+        origin = Origin(path, line, column)
         return ParseError(f"YAML parsing failed: The character U+{ord(found[0]):04X} is not allowed.", origin)
     return ParseError("YAML parsing failed: The text is not valid Unicode.", Origin(path))
 
@@ -56,10 +40,27 @@ def _explain_syntax(error: yaml.MarkedYAMLError, text: str, origin: Origin) -> P
             cause = "YAML parsing failed: A no-break or other special space stands where a plain one must."
             return ParseError(cause, Origin(origin.path, number, found.end()))
     line = lines[-1] if len(lines) == origin.line else ""
-    for pattern, cause, hint in _MISTAKES:
-        if re.match(pattern, line):
-            return ParseError(f"YAML parsing failed: {cause}", origin, f"{hint} The parser said: {problem}")
+    if mistake := _likely_mistake(line[: origin.column - 1], line[origin.column - 1 :], problem):
+        cause, advice = mistake
+        return ParseError(f"YAML parsing failed: {cause}", origin, f"{advice} The parser said: {problem}")
     hint = ""
     if error.context_mark and error.context_mark.line + 1 != origin.line:
         hint = f"What it was reading starts on line {error.context_mark.line + 1}."
     return ParseError(f"YAML parsing failed: {problem}", origin, hint)
+
+
+def _likely_mistake(accepted: str, refused: str, problem: str) -> tuple[str, str] | None:
+    """A cause and advice, from the line's text on each side of the place where the parser stopped."""
+    before_template, braces, _ = accepted.partition("{{")
+    if braces and before_template.rstrip()[-1:] in ("", ":", "-"):
+        return UNQUOTED_TEMPLATE, QUOTE_THE_TEMPLATE
+    if refused.startswith("```"):
+        return "This line is a Markdown code fence.", "Remove it."
+    if refused.startswith("\t"):
+        return "Tabs cannot indent YAML.", "Indent with spaces."
+    if refused.startswith(":") and ": " in accepted:
+        return "Colons end a key, and this line already has one.", "Put quotes around the whole value."
+    if accepted.rstrip().endswith(("'", '"')) and "flow" not in problem:
+        cause = "The same quote that opens this value closes it before its end."
+        return cause, "Put the other kind of quotes around the whole value."
+    return None

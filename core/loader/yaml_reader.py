@@ -7,7 +7,7 @@ each value's place, and skipping the node tree is about twice as fast.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from yaml.constructor import SafeConstructor
@@ -18,7 +18,7 @@ from ..runtime import display
 from ..source import Origin, SourceDict, SourceList, SourceStr
 from ..vault import VaultValue
 from . import limits
-from .yaml_errors import explain
+from .yaml_errors import QUOTE_THE_TEMPLATE, UNQUOTED_TEMPLATE, explain
 
 _Parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _STANDARD = "tag:yaml.org,2002:"
@@ -33,6 +33,12 @@ _PLAIN_FORMS: dict[str, list[Any]] = Resolver.yaml_implicit_resolvers  # first c
 _MERGE = object()
 
 
+class _Anchored(NamedTuple):
+    value: Any
+    size: int
+    height: int
+
+
 class YamlReader:
     """Reads one document. A `secret` one was decrypted, so no message may quote it."""
 
@@ -42,7 +48,7 @@ class YamlReader:
         self._trusted = trusted
         self._secret = secret
         self._duplicate_keys = duplicate_keys
-        self._anchors: dict[str, tuple[Any, int, int]] = {}  # the value, its size and its height
+        self._anchors: dict[str, _Anchored] = {}
         self._size = 0
         self._aliased_size = 0
         self._deepest = 0
@@ -55,8 +61,9 @@ class YamlReader:
                 return None
             value = self._value(self._next(), 0, self._trusted)
             self._next()
-            if type(event := self._next()) is not yaml.StreamEndEvent:
-                problem = "Expected a single document in the stream but found another document."
+            event = self._next()
+            if type(event) is not yaml.StreamEndEvent:
+                problem = "A second document starts here, and the file may hold only a single document."
                 raise self._error(problem, event, "Remove this '---' line.")
         except (yaml.YAMLError, UnicodeError) as error:
             raise explain(error, self._text, self._path) from None
@@ -66,7 +73,8 @@ class YamlReader:
         kind = type(event)
         if kind is yaml.AliasEvent:
             return self._alias(event, depth)
-        size, deepest, self._deepest = self._size, self._deepest, depth
+        size, deepest = self._size, self._deepest
+        self._deepest = depth
         self._size += 1
         if event.tag == "!unsafe":
             trusted = False
@@ -79,7 +87,7 @@ class YamlReader:
         else:
             value = self._sequence(event, depth + 1, trusted)
         if event.anchor:
-            self._anchors[event.anchor] = value, self._size - size, self._deepest - depth
+            self._anchors[event.anchor] = _Anchored(value, size=self._size - size, height=self._deepest - depth)
         if deepest > self._deepest:
             self._deepest = deepest
         return value
@@ -154,8 +162,9 @@ class YamlReader:
                 self._inherit(inherited, value, event)
                 continue
             if type(key) is not SourceStr and not isinstance(key, Hashable):
-                problem = "This may be an issue with missing quotes around a template block."
-                raise self._error(f"Found unhashable key. {problem}", start, 'Write it as "{{ value }}".')
+                raise self._error(
+                    f"A key cannot be a list or a mapping. {UNQUOTED_TEMPLATE}", start, QUOTE_THE_TEMPLATE
+                )
             if key in mapping:
                 self._duplicate(key, event)
             mapping[key] = value
@@ -165,9 +174,10 @@ class YamlReader:
         return set(mapping) if start.tag == _STANDARD + "set" else mapping
 
     def _inherit(self, inherited: dict[Any, Any], value: Any, event: Any) -> None:
-        for parent in reversed(value) if isinstance(value, list) else [value]:
+        parents = value if isinstance(value, list) else [value]
+        for parent in reversed(parents):
             if not isinstance(parent, dict):
-                raise self._error("Expected a mapping or list of mappings for merging.", event)
+                raise self._error("Only mappings can follow '<<', the key for merging.", event)
             inherited.update(parent)
 
     def _duplicate(self, key: Any, event: Any) -> None:
@@ -175,14 +185,14 @@ class YamlReader:
         if self._duplicate_keys == "error":
             raise self._error(problem, event)
         if self._duplicate_keys == "warn":
-            display.warn(f"{problem} Using last defined value only.", self._origin(event))
+            display.warn(f"{problem} The last value counts.", self._origin(event))
 
     def _unknown_tag(self, event: Any) -> ParseError:
         if event.tag in ("!vault", "!vault-encrypted"):
             return self._error("The '!vault' tag requires a string value.", event)
         # The tag is not quoted: it is often a password that starts with "!".
         hint = "Put quotes around text that starts with '!'."
-        return self._error("Could not determine a constructor for the tag of this value.", event, hint)
+        return self._error("This value has an unknown tag.", event, hint)
 
     def _origin(self, event: Any) -> Origin:
         mark = event.start_mark

@@ -2,46 +2,27 @@
 
 from __future__ import annotations
 
-import codecs
+import json
+import re
 
 from ..errors import ParseError
 from ..source import Origin
 
-_MARKS = (  # UTF-32's little-endian mark starts with UTF-16's, so it comes first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_SAVE_AS_UTF8 = "Save the file in the UTF-8 encoding."
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero byte beside each ASCII character.
-    zeros = [byte == 0 for byte in data[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    if zeros == [True, False, True, False]:
-        return "utf-16-be"
-    return "utf-8"
-
-
-def decode_text(data: bytes, path: str, *, comments: tuple[bytes, ...] = ()) -> str:
-    """The text of a user's file, without its byte order mark. Line ends are left as they are.
-
-    A line that starts with one of `comments` may be in any encoding.
-    """
-    encoding = encoding_of(data)
-    if comments and encoding == "utf-8" and not data.isascii():
-        data = b"\n".join(b"" if line.lstrip().startswith(comments) else line for line in data.splitlines())
+def decode_text(data: bytes, path: str, *, errors: str = "strict") -> str:
+    """UTF-8, UTF-16 or UTF-32 text, without its byte order mark. Line ends are left as they are."""
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ParseError(
-            f"Line {line} of '{path}' is not valid {encoding.upper()} text.",
-            Origin(path),
-            "Save the file in the UTF-8 encoding.",
-        ) from None
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        message = f"Line {line} of '{path}' is not valid {error.encoding.upper()} text."
+        raise ParseError(message, Origin(path), _SAVE_AS_UTF8) from None
+
+
+def require_decoded(line: str) -> None:
+    """For a line of a file that was read with `errors="surrogateescape"`. The caller gives the error its place."""
+    if _ESCAPED_BYTE.search(line):
+        raise ParseError("This line is not valid UTF-8 text.", hint=_SAVE_AS_UTF8)

@@ -12,6 +12,7 @@ from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
 from ...core.loader.marking import hide_leaves, trust_all
 from ...core.source import Origin, trusted
+from ...core.values.decoding import require_decoded
 from ...core.vault.envelope import MISPLACED_HEADER
 
 _SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?")
@@ -25,7 +26,7 @@ class IniInventory(InventoryPlugin):
         return not source.endswith(".toml") and os.path.exists(source)
 
     def parse(self, source: str, context: InventoryContext) -> None:
-        text, secret = context.loader.read_document(source, comments=(b"#", b";"))
+        text, secret = context.loader.read_document(source, errors="surrogateescape")  # for comments
         _Reader(context.graph, secret).read(text, source)
 
 
@@ -43,6 +44,7 @@ class _Reader:
             if (line := line.strip()) and line[0] not in "#;":
                 origin = Origin(path, number)
                 try:
+                    require_decoded(line)
                     self._read_line(line, origin)
                 except CallboardError as error:
                     error.origin = origin

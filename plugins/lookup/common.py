@@ -21,7 +21,7 @@ def search_path(context: LookupContext) -> Sequence[str]:
 
 
 def find(context: LookupContext, folder: str, name: Any) -> str:
-    return context.templar.loader.find(search_path(context), folder, text_term(name))
+    return context.templar.loader.find(search_path(context), folder, text_term(name), for_lookup=True)
 
 
 def find_if_there(context: LookupContext, folder: str, name: Any) -> str | None:

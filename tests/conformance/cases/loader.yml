@@ -68,7 +68,17 @@
             {% for name in ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'files/i', 'files/j', '../files/j', '$PLACE/j', 'm']
             %}{{ name }}={{ lookup('file', name, errors='ignore') }} {% endfor
             %}{{ lookup('template', 'k', errors='ignore') }} {{ lookup('template', 'templates/l', errors='ignore') }}
+      - {copy: {src: d, dest: out/copied}, ignore_errors: true}
+      - {template: {src: d, dest: out/rendered}, ignore_errors: true}
+      - debug: {msg: "{{ lookup('first_found', 'd', errors='ignore') }} {{ lookup('fileglob', 'd') }}"}
     tasks/main.yml: *probe
+    roles/other/files/f: roles/other/files/f
+    roles/other/tasks/sub/deep.yml: *probe
+    tasks/sub/deep.yml: *probe
+    roles/app/tasks/outside.yml: |
+      - include_tasks: "{{ playbook_dir }}/roles/other/tasks/sub/deep.yml"
+      - include_tasks: "{{ playbook_dir }}/tasks/sub/deep.yml"
+      - debug: {msg: "{{ lookup('file', playbook_dir ~ '/$PLACE/j', errors='ignore') }}"}
     roles/base/tasks/main.yml: *probe
     roles/app/tasks/main.yml: *probe
     roles/app/tasks/sub/deep.yml: *probe
@@ -87,6 +97,8 @@
           - include_role: {name: app, tasks_from: sub/deep}
           - include_role: {name: app, tasks_from: nested}
           - include_tasks: roles/app/tasks/sub/deep.yml
+          - include_role: {name: app, tasks_from: outside}
+          - include_tasks: tasks/sub/deep.yml
           - include_tasks: tasks/main.yml
           - import_tasks: tasks/main.yml
           - import_tasks: probe.yml

@@ -70,6 +70,10 @@ def test_duplicate_keys(load):
         ("a:\n\tb: 1", 2, "Tabs"),
         ("a: 1\nb: {{ x }}", 2, "missing quotes"),
         ("a: 1\nb: {{ x }}/y", 2, "missing quotes"),
+        ("- {{ x[0] }}", 1, "missing quotes"),
+        ("a:\n  b: 1\n  \tc: 2", 3, "Tabs"),
+        ('a: "say "hi""', 1, "same quote"),
+        ("a: ['b' 'c']", 1, "expected ','"),
         ("a: b: c", 1, "Colons"),
         ("a: 'b' c", 1, "same quote"),
         ("a: 1\n---\nb: 2", 2, "single document"),
@@ -164,13 +168,12 @@ def test_find_prefers_the_role_and_lists_where_it_looked(project):
         loader.find([str(role)], "files", "y")
 
 
-def test_vars_files_in_a_folder(project):
+def test_vars_files_in_a_directory(project):
     for name in ("g/b.yml", "g/a/z", "g/.hidden.yml", "g/c.yml~", "g/notes.txt", "g.yml"):
         project.write(name, "")
     (project.path / "g/loop").symlink_to(project.path / "g")
-    folder = str(project.path)
-    assert make_loader().vars_files(folder, "g") == [f"{folder}/g/a/z", f"{folder}/g/b.yml"]
-    assert make_loader().vars_files(folder, "g", allow_dir=False) == [f"{folder}/g.yml"]
+    directory = str(project.path)
+    assert make_loader().vars_files(directory, "g") == [f"{directory}/g/a/z", f"{directory}/g/b.yml"]
 
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.dates() | st.text(max_size=8)
