@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,11 +11,12 @@ from rich.ansi import AnsiDecoder
 from rich.style import Style
 
 from ....core.values.text import clean
-from .lines import Line, Span, one_line
+from ....plugins.callback.hunks import find_hunks, split_lines
+from .lines import Line, Span, one_line, plain
 
 MOST_LINES = 5_000
 MOST_CHARACTERS = 256 * 1024  # of any one text
-_MOST_COMPARED_LINES = 4_000  # of the part of a file that differs; difflib is quadratic
+_MOST_COMPARED_LINES = 4_000  # the screen waits while they are compared
 _MOST_IN_A_PAGE = 4 * MOST_CHARACTERS
 _DEEPEST = 40
 _CONTEXT = 3
@@ -136,39 +136,22 @@ def diff_lines(diff: Mapping[str, Any]) -> Iterator[Line]:
     if diff.get("before") != diff.get("after"):
         if header := diff.get("before_header") or diff.get("after_header"):
             yield [(one_line(str(header)), "bold")]
-        yield from map(_diff_line, _compare(_as_rows(diff.get("before")), _as_rows(diff.get("after"))))
+        before, after = _as_rows(diff.get("before")), _as_rows(diff.get("after"))
+        for hunk in find_hunks(before, after, context=_CONTEXT, most_lines=_MOST_COMPARED_LINES):
+            yield _diff_line(f"@@ line {hunk.new.start + 1}")
+            yield from map(_diff_line, hunk.rows)
     if prepared := diff.get("prepared"):
         yield from map(_diff_line, str(prepared)[:MOST_CHARACTERS].splitlines())
 
 
 def _diff_line(row: str) -> Line:
-    return [(one_line(row.removesuffix("\n").replace("\r", "␍").expandtabs(4)), _DIFF_ROLES.get(row[:1], "muted"))]
+    text = row.replace("\r", "␍").expandtabs(4)
+    return [(one_line(text), _DIFF_ROLES.get(row[:1], "muted"))]
 
 
 def _as_rows(content: Any) -> list[str]:
+    if not content:
+        return []
     if isinstance(content, Mapping | list):
-        return ["".join(text for text, _ in line) for line in yaml_lines(content)] if content else []
-    *rows, unended = str(content or "").split("\n")
-    return [*rows, f"{unended}  (no line break at the end)"] if unended else rows
-
-
-def _compare(before: list[str], after: list[str]) -> Iterator[str]:
-    head = max(0, _shared_start(before, after) - _CONTEXT)
-    before, after = before[head:], after[head:]
-    if (tail := _shared_start(before[::-1], after[::-1]) - _CONTEXT) > 0:
-        before, after = before[:-tail], after[:-tail]
-    hunks: Iterable[Iterable[tuple[str, int, int, int, int]]] = [[("replace", 0, len(before), 0, len(after))]]
-    if len(before) + len(after) <= _MOST_COMPARED_LINES:
-        hunks = difflib.SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT)
-    for hunk in hunks:
-        for number, (kind, old_start, old_end, new_start, new_end) in enumerate(hunk):
-            if number == 0:
-                yield f"@@ line {head + new_start + 1}"
-            yield from (f"{' ' if kind == 'equal' else '-'}{row}" for row in before[old_start:old_end])
-            if kind != "equal":
-                yield from (f"+{row}" for row in after[new_start:new_end])
-
-
-def _shared_start(first: list[str], second: list[str]) -> int:
-    differences = (n for n, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
-    return next(differences, min(len(first), len(second)))
+        return [plain(line) for line in yaml_lines(content)]
+    return split_lines(str(content), "  (no line break at the end)")
