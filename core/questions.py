@@ -55,7 +55,7 @@ class Attempt(Protocol):
     def trial(self) -> bool:
         """Whether other hosts wait for the verdict."""
 
-    def settle(self, verdict: Verdict) -> None:
+    def report(self, verdict: Verdict) -> None:
         """Say how it went, and free the lock. Only the first call counts."""
 
 

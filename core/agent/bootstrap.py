@@ -7,13 +7,13 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 
 from ..errors import CallboardError
 from .bundles import modules_of, source_bundle
+from .remote.messages import AgentConfig
 
 # It is written in two halves, so that a message which quotes the command line is not taken for it.
 _MARK = b"callboard-agent:"
@@ -96,14 +96,16 @@ def find_greeting(output: bytes | bytearray, interpreter: Interpreter) -> Greeti
         return None
     if match[1] is None:
         raise interpreter.not_found()
-    version, path = int(match[1]), match[3].decode(errors="replace")
+    version = int(match[1])
+    cache_tag = match[2].decode(errors="replace")
+    path = match[3].decode(errors="replace")
     if version < _OLDEST_PYTHON:
         raise NoPythonError(
             f"{path} on the host is Python {version >> 24}.{version >> 16 & 255}, and modules need 3.8 or newer.",
             hint="Set ansible_python_interpreter, or install a newer Python with a raw task.",
         )
     both_final = version & 0xF0 == sys.hexversion & 0xF0 == 0xF0
-    return Greeting(path, both_final and match[2].decode(errors="replace") == sys.implementation.cache_tag)
+    return Greeting(path, runs_our_bytecode=both_final and cache_tag == sys.implementation.cache_tag)
 
 
 def noise_in(output: bytes | bytearray) -> str:
@@ -111,11 +113,12 @@ def noise_in(output: bytes | bytearray) -> str:
     return bytes(output).replace(SHELL_STARTED, b"")[-2000:].decode(errors="replace").strip()
 
 
-def agent_message(greeting: Greeting, config: Mapping[str, object]) -> bytes:
+def agent_message(greeting: Greeting, config: AgentConfig) -> bytes:
     bundle = source_bundle("callboard_agent", os.path.join(os.path.dirname(__file__), "remote"))
     modules = modules_of(bundle, compiled=greeting.runs_our_bytecode)
     first = modules.pop("callboard_agent.importer")
-    message = marshal.dumps((first, (modules, {**config, "interpreter": greeting.path})), 4)
+    arguments: tuple[Any, ...] = (modules, config)  # of the importer's `start`
+    message = marshal.dumps((first, arguments), 4)
     return b"%8d" % len(message) + message
 
 

@@ -1,4 +1,4 @@
-"""Turning folders of code into bundles, and bundles into what the agent installs."""
+"""Turning directories of code into bundles, and bundles into what the agent installs."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from importlib.machinery import SourceFileLoader
 
 from ..plugin_api.connection import Bundle
 
-_files: dict[str, dict[str, str]] = {}  # for each bundle that was made from a folder: module name to path
+_files: dict[str, dict[str, str]] = {}  # for each bundle that was made from a directory: module name to path
 
 
 class BytecodeBundle(Bundle, frozen=True):
@@ -18,20 +18,21 @@ class BytecodeBundle(Bundle, frozen=True):
 
 
 @cache
-def source_bundle(package: str, folder: str) -> Bundle:
-    """The .py files under a `remote/` folder, importable on the host as `package`."""
+def source_bundle(package: str, directory: str) -> Bundle:
+    """The .py files under a `remote/` directory, importable on the host as `package`."""
     paths = {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name.isidentifier() and name != "__pycache__"]
+    for parent, directories, names in os.walk(directory):
+        directories[:] = [name for name in directories if name.isidentifier() and name != "__pycache__"]
         for name in names:
             if name.endswith(".py"):
                 path = os.path.join(parent, name)
-                paths[f"{package}.{os.path.relpath(path, folder)[:-3].replace(os.sep, '.')}"] = path
+                module = os.path.relpath(path, directory).removesuffix(".py").replace(os.sep, ".")
+                paths[f"{package}.{module}"] = path
     sources = {f"{package}.__init__": ""}
     for name, path in paths.items():
         with open(path, encoding="utf-8") as file:
             sources[name] = file.read()
-    key = f"{package}@{folder}"
+    key = f"{package}@{directory}"
     _files[key] = paths
     return Bundle(key, sources)
 

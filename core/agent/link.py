@@ -15,6 +15,7 @@ from ..runtime.cancellation import Cancellation
 from .bootstrap import Greeting, agent_message
 from .bundles import encode_bundle
 from .remote import frames
+from .remote.messages import AgentConfig, RequestHeader
 from .stream import ENDINGS, LOST, Stream, exit_code
 
 _LIMITS = {
@@ -47,9 +48,17 @@ def _as_json(value: object) -> object:
 _encode = json.JSONEncoder(separators=(",", ":"), default=_as_json).encode
 
 
-def encode_request(function: str, args: Mapping[str, Any], payload: bytes = b"", **options: object) -> bytes:
+def encode_request(
+    function: str,
+    args: Mapping[str, Any],
+    payload: bytes = b"",
+    *,
+    warm: str | None = None,
+    even_if_stale: bool = False,
+) -> bytes:
+    fields = RequestHeader(function=function, args=args, warm=warm, even_if_stale=even_if_stale)
     try:
-        header = _encode({"function": function, "args": args, **options}).encode()
+        header = _encode(fields).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise CallboardError(f"The task's arguments cannot be sent to the host: {error}.") from None
     if len(header) + len(payload) > _LARGEST_REQUEST:
@@ -91,7 +100,7 @@ class Link:
         self,
         stream: Stream,
         greeting: Greeting,
-        config: Mapping[str, object],
+        config: AgentConfig,
         explain: Callable[[int, str], CallboardError],
     ) -> None:
         self.stream = stream
@@ -138,8 +147,9 @@ class Link:
                 self._fail(UnreachableError(f"The host sent malformed data: {error}."))
                 self.stream.kill()
         elif kind in ENDINGS:
-            said = (self._stderr if kind == frames.RESULT else body).decode(errors="replace").strip()
-            self._fail(self.stream.error or self._explain(exit_code(body), said))
+            stderr = self._stderr if kind == frames.RESULT else body
+            output = stderr.decode(errors="replace").strip()
+            self._fail(self.stream.error or self._explain(exit_code(body), output))
         else:
             self._stderr = (self._stderr + body)[-2000:]
 
@@ -147,7 +157,9 @@ class Link:
         if kind == frames.HEARTBEAT:
             return
         with self._lock:
-            exchange = self._exchanges.pop(number, None) if kind in frames.FINAL else self._exchanges.get(number)
+            exchange = self._exchanges.get(number)
+            if kind in frames.FINAL:
+                self._exchanges.pop(number, None)
         if exchange is None:
             raise frames.FrameError("it answers a call that was not made")
         if exchange.unread > 2 * frames.WINDOW:
@@ -172,8 +184,8 @@ def finish_call(
     upload: Callable[[], IO[bytes]] | None = None,
     download: IO[bytes] | None = None,
     on_output: OnOutput | None = None,
-) -> Any:
-    """Serve a call's streams until it ends, and return its value."""
+) -> object:
+    """Serve a call's streams until it ends, and return its value: any JSON, whose shape the caller must check."""
     with ExitStack() as files:
         sender = None
         try:

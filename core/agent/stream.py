@@ -15,7 +15,7 @@ from .remote import frames
 # Events are the agent's kinds of frame, and these. A RESULT holds the exit code.
 LOST = 100  # the link that carried it is gone; see `error`
 QUIET = 101  # nothing came in the time allowed
-KNOCK = 102  # a watched descriptor is readable
+PROMPTED = 102  # the program has asked a question, by another way than its output
 _WAKE = 103
 
 ENDINGS = (*frames.FINAL, LOST)

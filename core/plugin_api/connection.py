@@ -39,9 +39,10 @@ class Target(Protocol):
         on_output: OnOutput | None = None,
         isolated: bool = False,
         warm: str | None = None,
-    ) -> Any:
+    ) -> object:
         """Run `module:function` in the agent, in one round trip, and return its JSON value.
 
+        The value comes from the host, so its shape must be checked before use.
         The function takes a `core.agent.remote.call.Call`. `payload` travels with the request. `upload` is
         opened and streamed only if the function reads it. What the function sends back goes to `download`.
         An `isolated` call runs in a fork of a single-threaded process, after the function `warm` (which

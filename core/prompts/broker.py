@@ -1,16 +1,16 @@
-"""The parent's one queue of questions. A thread of its own runs the desk, so no caller ever waits for it."""
+"""The parent's one queue of questions. A thread of its own runs the PromptState, so no caller ever waits for it."""
 
 from __future__ import annotations
 
 import itertools
 import os
 import queue
+import select
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -20,14 +20,13 @@ from ..events import Event, QuestionAsked, QuestionClosed
 from ..questions import Question, QuestionKind, Verdict
 from ..runtime import display
 from ..runtime.current import current
+from ..settings import Settings
 from ..values import masking
+from ..vault import opens, read_password_file
 from . import wording
 from .keyring import Keyring
 from .messages import Ask, CloseTicket, Follow, Grant, NobodyToAskError, PromptMessage, PromptReply, Refusal, Ticket
 from .state import Effect, HostWaits, PromptState, SendReply
-
-if TYPE_CHECKING:
-    from ..settings import Settings
 
 _PARENT = -1  # stands for a worker's number in the tickets of the parent's own threads
 _PIPE_SECONDS = 2.0
@@ -47,13 +46,13 @@ class PromptBroker:
         self._settings = settings
         self._emit = emit
         self._on_waiting = on_waiting
-        keyring = previous._desk.keyring if previous else Keyring(_opens, match_ids=settings.vault_id_match)
-        self._desk: PromptState = PromptState(keyring, can_ask=can_ask, no_prompt=settings.no_prompt)
+        keyring = previous._state.keyring if previous else Keyring(_opens, match_ids=settings.vault_id_match)
+        self._state: PromptState = PromptState(keyring, can_ask=can_ask, no_prompt=settings.no_prompt)
         if previous:
-            self._desk.passwords = previous._desk.passwords.proven_only()
-            self._desk.host_keys = previous._desk.host_keys
+            self._state.passwords = previous._state.passwords.proven_only()
+            self._state.host_keys = previous._state.host_keys
         self._inbox: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
-        self._door = threading.Lock()
+        self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
         self._closed = False
         self._tickets = itertools.count(1)
@@ -66,42 +65,40 @@ class PromptBroker:
             (QuestionKind.SSH_PASSWORD, self._settings.connection_password_file),
             (QuestionKind.BECOME, self._settings.become_password_file),
         ):
-            if path and self._desk.passwords.given(kind) is None:
-                from ..vault import read_password_file
-
+            if path and self._state.passwords.given(kind) is None:
                 self._give(kind, read_password_file(path).decode(errors="surrogateescape"))
 
     def prepare(self) -> None:
         """Ask for -k and -K. Blocks. Without an answer, a host that needs the password asks later."""
-        settings, given = self._settings, self._desk.passwords.given
+        settings = self._settings
+        given = self._state.passwords.given
         if settings.ask_pass and given(QuestionKind.SSH_PASSWORD) is None:
             question = Question(QuestionKind.SSH_PASSWORD, user=settings.remote_user or "")
-            self._give(question.kind, self._ask_for_flag(question) or "")
+            self._give(question.kind, self._ask_for_flag(question))
         if settings.ask_become_pass and given(QuestionKind.BECOME) is None:
             fallback = given(QuestionKind.SSH_PASSWORD) if settings.ask_pass else None
             method = settings.become_method.rpartition(".")[2]
             user = settings.become_user if method == "su" else settings.remote_user
             words = "Leave it empty to use the one for ssh." if fallback else ""
             value = self._ask_for_flag(Question(QuestionKind.BECOME, user=user or "", method=method, words=words))
-            if value is not None:
-                self._give(QuestionKind.BECOME, value or fallback or "")
+            self._give(QuestionKind.BECOME, fallback if value == "" else value)
 
     def receive(self, worker: int, payload: PromptMessage, reply: Callable[[PromptReply], None]) -> None:
         if isinstance(payload, CloseTicket):
-            self._post(partial(self._settle, worker, payload))
+            self._post(partial(self._close_ticket, worker, payload))
         elif isinstance(payload, Follow):
-            self._post(partial(self._desk.follow, worker, payload))
+            self._post(partial(self._state.follow, worker, payload))
         elif not isinstance(payload, Ask):
             display.warn(f"Worker {worker} sent a question of an unknown type, {type(payload).__name__}.")
         elif not self._post(partial(self._submit, worker, payload, reply)):
             reply(wording.ended(payload.question))
 
     def handle(self, command: Answer | Decline | UsePrevious) -> None:
-        self._post(partial(self._desk.handle, command))
+        self._post(partial(self._state.handle, command))
 
     def forget_worker(self, worker: int) -> None:
         if self._thread:
-            self._post(partial(self._desk.forget_worker, worker))
+            self._post(partial(self._state.forget_worker, worker))
 
     def ask(self, question: Question) -> str:
         """Blocks. An empty answer gives the question's default. The front end has a `confirm` typed twice."""
@@ -112,25 +109,26 @@ class PromptBroker:
         try:
             password = self._wait_for(question, envelope)
         except NobodyToAskError:
-            if envelope is not None or not (password := _piped_line().strip()):
+            password = _piped_line().strip() if envelope is None else ""
+            if not password:
                 raise
             masking.add_secret(password)
         return password.encode(errors="surrogateescape")
 
     def close(self) -> None:
         """Withdraw every question. Whoever waits, or asks later, gets an UnansweredError."""
-        with self._door:
+        with self._lock:
             if not self._closed:
                 self._closed = True
-                self._inbox.put(self._desk.close)
+                self._inbox.put(self._state.close)
                 self._inbox.put(None)
         if self._thread and self._thread is not threading.current_thread():
             self._thread.join(_CLOSE_SECONDS)
 
-    def _give(self, kind: QuestionKind, value: str) -> None:
+    def _give(self, kind: QuestionKind, value: str | None) -> None:
         if value:
             masking.add_secret(value)
-            self._desk.passwords.give(kind, value)
+            self._state.passwords.give(kind, value)
 
     def _ask_for_flag(self, question: Question) -> str | None:
         try:
@@ -159,7 +157,7 @@ class PromptBroker:
         return reply.value
 
     def _post(self, action: Callable[[], object]) -> bool:
-        with self._door:
+        with self._lock:
             if self._closed:
                 return False
             self._inbox.put(action)
@@ -172,11 +170,12 @@ class PromptBroker:
 
     def _submit(self, worker: int, ask: Ask, reply: Callable[[PromptReply], None]) -> None:
         self._replies[worker, ask.ticket] = reply
-        self._desk.submit(worker, ask)
+        self._state.submit(worker, ask)
 
-    def _settle(self, worker: int, settle: CloseTicket) -> None:
-        self._replies.pop((worker, settle.ticket), None)
-        self._desk.settle((worker, settle.ticket), settle.verdict, with_code=settle.with_code)
+    def _close_ticket(self, worker: int, message: CloseTicket) -> None:
+        ticket = (worker, message.ticket)
+        self._replies.pop(ticket, None)
+        self._state.close_ticket(ticket, message.verdict, with_code=message.with_code)
 
     def _serve(self) -> None:
         try:
@@ -184,7 +183,7 @@ class PromptBroker:
                 actions = self._next_actions()
                 for action in filter(None, actions):
                     action()
-                for effect in self._desk.advance():
+                for effect in self._state.advance():
                     self._perform(effect)
                 if None in actions:
                     return
@@ -193,23 +192,26 @@ class PromptBroker:
 
     def _next_actions(self) -> list[Callable[[], object] | None]:
         """All that has come, so that a burst of hosts changes a dialog once; and the countdowns that are over."""
-        soonest = min(self._deadlines.values(), default=None)
-        patience = None if soonest is None else min(max(0.0, soonest - time.monotonic()), threading.TIMEOUT_MAX)
+        timeout = None
+        if self._deadlines:
+            left = min(self._deadlines.values()) - time.monotonic()
+            timeout = min(max(0.0, left), threading.TIMEOUT_MAX)
         actions = []
         with suppress(queue.Empty):
-            actions.append(self._inbox.get(timeout=patience))
+            actions.append(self._inbox.get(timeout=timeout))
             while True:
                 actions.append(self._inbox.get_nowait())
         for number, deadline in self._deadlines.items():
             if deadline <= time.monotonic():
-                actions.append(partial(self._desk.handle, Answer(number, ""), expired=True))
+                actions.append(partial(self._state.handle, Answer(number, ""), expired=True))
         return actions
 
     def _perform(self, effect: Effect) -> None:
         if isinstance(effect, SendReply):
             if isinstance(effect.reply, Grant) and effect.reply.secret:
                 masking.add_secret(effect.reply.value)
-            self._replies.pop(effect.ticket, _ignore)(effect.reply)
+            if reply := self._replies.pop(effect.ticket, None):
+                reply(effect.reply)
         elif isinstance(effect, HostWaits):
             self._on_waiting(effect.host, effect.waiting)
         else:
@@ -220,7 +222,7 @@ class PromptBroker:
             self._emit(structs.replace(effect, at=time.time()))
 
     def _give_up(self, error: Exception) -> None:
-        with self._door:
+        with self._lock:
             self._closed = True
         with suppress(queue.Empty):
             while True:
@@ -232,13 +234,7 @@ class PromptBroker:
             reply(refusal)
 
 
-def _ignore(reply: object) -> None:
-    pass
-
-
 def _opens(envelope: bytes, password: str) -> bool:
-    from ..vault import opens
-
     try:
         return opens(envelope, password.encode(errors="surrogateescape"))
     except CallboardError:
@@ -247,8 +243,6 @@ def _opens(envelope: bytes, password: str) -> bool:
 
 def _piped_line() -> str:
     """A line that was piped in for -k, -K or -J, as Ansible allows. A pipe that stays silent is not waited for."""
-    import select
-
     line = b""
     with suppress(OSError):
         while not os.isatty(0) and not line.endswith(b"\n") and select.select([0], [], [], _PIPE_SECONDS)[0]:

@@ -6,7 +6,6 @@ import itertools
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from msgspec import structs
@@ -15,17 +14,18 @@ from ..questions import Attempt, Credentials, Question, QuestionKind, Verdict
 from ..runtime.cancellation import Cancellation
 from ..runtime.current import current
 from ..values import masking
-from .messages import Ask, CloseTicket, Follow, Grant, LockStep, Refusal
-
-if TYPE_CHECKING:
-    from .connection_lock import ConnectionLock
+from .connection_lock import ConnectionLock
+from .messages import Ask, CloseTicket, Follow, Grant, LockStep, PromptMessage, PromptReply, Refusal
 
 _HAVE_VARIABLES = (QuestionKind.BECOME, QuestionKind.SSH_PASSWORD, QuestionKind.PASSPHRASE)
 
 
 class PromptClient:
     def __init__(
-        self, request: Callable[[Any, Cancellation], Any], tell: Callable[[Any], None], lock: ConnectionLock
+        self,
+        request: Callable[[Ask, Cancellation], PromptReply],
+        tell: Callable[[PromptMessage], None],
+        lock: ConnectionLock,
     ) -> None:
         self._request = request
         self._tell = tell
@@ -56,8 +56,10 @@ class PromptClient:
         try:
             reply = self._request(ask, cancellation)
             while isinstance(reply, LockStep):
-                taking = reply is LockStep.TAKE
-                reply = self._get_locked(ask, owner, cancellation) if taking else self._request(ask, cancellation)
+                if reply is LockStep.TAKE:
+                    reply = self._get_locked(ask, owner, cancellation)
+                else:
+                    reply = self._request(ask, cancellation)
             if isinstance(reply, Grant) and reply.trial and ask.trials:
                 self._lock.acquire(owner, ask.host, cancellation)
         except BaseException:
@@ -67,13 +69,12 @@ class PromptClient:
             if reply.declined:
                 self._declined.setdefault(cancellation, {})[ask.question] = reply
             raise reply.error()
-        assert isinstance(reply, Grant)
         if reply.secret:
             masking.add_secret(reply.value)
         return reply
 
-    def _get_locked(self, ask: Ask, owner: object, cancellation: Cancellation) -> Any:
-        with _off_the_clock(cancellation):  # the holder may be waiting for a one-time code
+    def _get_locked(self, ask: Ask, owner: object, cancellation: Cancellation) -> PromptReply:
+        with cancellation.question_open():  # the holder may be waiting for a one-time code
             self._lock.acquire(owner, ask.host, cancellation)
         reply = None
         try:
@@ -89,10 +90,10 @@ class _Attempt:
         self.value = value
         self.trial = trial
         self._on_verdict = on_verdict
-        self._unsettled = threading.Lock()
+        self._unreported = threading.Lock()
 
-    def settle(self, verdict: Verdict) -> None:
-        if self._unsettled.acquire(blocking=False):
+    def report(self, verdict: Verdict) -> None:
+        if self._unreported.acquire(blocking=False):
             self._on_verdict(verdict)
 
 
@@ -109,7 +110,7 @@ class _Credentials:
         if not question.host:
             question = structs.replace(question, host=self.host)
         if earlier := self._last.get(question):
-            earlier.settle(Verdict.REJECTED)  # unless it was settled: to be asked the same again is a rejection
+            earlier.report(Verdict.REJECTED)  # unless it has a verdict: to be asked the same again is a rejection
         if not preset or question.kind not in _HAVE_VARIABLES:
             attempt = self._from_broker(question)
         elif (_without_words(question), preset) in self._client._rejected_presets:
@@ -119,7 +120,8 @@ class _Credentials:
         else:
             attempt = self._from_broker(question, preset=preset)
         self._last[question] = attempt
-        self._codes += question.kind is QuestionKind.HOST_PROMPT
+        if question.kind is QuestionKind.HOST_PROMPT:
+            self._codes += 1
         return attempt
 
     @contextmanager
@@ -127,7 +129,7 @@ class _Credentials:
         ticket = next(self._client._tickets)
         self._client._tell(Follow(ticket, self.host, host))
         try:
-            with _off_the_clock(self._cancellation):
+            with self._cancellation.question_open():
                 yield
         finally:
             self._client._tell(CloseTicket(ticket, Verdict.UNTRIED))
@@ -135,21 +137,26 @@ class _Credentials:
     def _from_variable(self, question: Question, preset: str) -> Attempt:
         """As in Ansible, a password variable goes straight to its host: it is not typed, so holds no typo."""
         masking.add_secret(preset)
-        client, codes, entry = self._client, self._codes, (_without_words(question), preset)
+        client = self._client
+        codes_before = self._codes
+        entry = (_without_words(question), preset)
 
         def on_verdict(verdict: Verdict) -> None:
             if verdict is Verdict.ACCEPTED:
                 client._doubted_presets.discard(entry)
             elif verdict is Verdict.REJECTED:
-                blame_code = self._codes > codes and entry not in client._doubted_presets
-                (client._doubted_presets if blame_code else client._rejected_presets).add(entry)
+                if self._codes > codes_before and entry not in client._doubted_presets:
+                    client._doubted_presets.add(entry)
+                else:
+                    client._rejected_presets.add(entry)
 
         return _Attempt(preset, on_verdict)
 
     def _from_broker(self, question: Question, *, preset: str | None = None, after_preset: bool = False) -> Attempt:
-        client, codes = self._client, self._codes
-        ticket, trials = next(client._tickets), tuple(self._trials)
-        ask = Ask(ticket, self.host, question, preset=preset, after_preset=after_preset, trials=trials)
+        client = self._client
+        codes_before = self._codes
+        ticket = next(client._tickets)
+        ask = Ask(ticket, self.host, question, preset=preset, after_preset=after_preset, trials=tuple(self._trials))
         grant = client._get(ask, self, self._cancellation)
         if grant.untyped:
             client._untyped_presets.add(grant.value)
@@ -159,23 +166,13 @@ class _Credentials:
 
         def on_verdict(verdict: Verdict) -> None:
             try:
-                client._tell(CloseTicket(ask.ticket, verdict, with_code=self._codes > codes))
+                client._tell(CloseTicket(ask.ticket, verdict, with_code=self._codes > codes_before))
             finally:
                 if grant.trial:
                     self._trials.discard(ask.ticket)
                     client._lock.release(self, self.host)
 
         return _Attempt(grant.value, on_verdict, trial=grant.trial)
-
-
-@contextmanager
-def _off_the_clock(cancellation: Cancellation) -> Iterator[None]:
-    """A task's `timeout` does not count a wait for a person."""
-    cancellation.open_questions += 1
-    try:
-        yield
-    finally:
-        cancellation.open_questions -= 1
 
 
 def _without_words(question: Question) -> Question:

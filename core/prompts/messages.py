@@ -21,7 +21,7 @@ class Ask(Struct, frozen=True):
     envelope: bytes | None = None  # what a vault password must open
     preset: str | None = None  # this host's password variable, which may hold what was typed for a `vars_prompt`
     after_preset: bool = False  # this host's password variable was rejected
-    trials: tuple[int, ...] = ()  # the connection's unsettled trials, for which it holds the lock
+    trials: tuple[int, ...] = ()  # the connection's unjudged trials, for which it holds the lock
     took_lock: bool = False  # it comes again, after `LockStep.TAKE`
 
     def __repr__(self) -> str:
@@ -29,7 +29,7 @@ class Ask(Struct, frozen=True):
 
 
 class Follow(Struct, frozen=True):
-    """Until its ticket is settled, `host` waits for a connection that `leader` is making."""
+    """Until its ticket is closed, `host` waits for a connection that `leader` is making."""
 
     ticket: int
     host: str
@@ -47,7 +47,7 @@ class CloseTicket(Struct, frozen=True):
 class Grant(Struct, frozen=True):
     value: str
     secret: bool = True
-    trial: bool = False  # the lock stays held until it is settled
+    trial: bool = False  # the lock stays held until its ticket is closed
     untyped: bool = False  # it is the host's own password variable, whose verdict the broker need not hear
 
     def __repr__(self) -> str:
@@ -61,7 +61,8 @@ class Refusal(Struct, frozen=True):
     declined: bool = False
 
     def error(self) -> UnansweredError:
-        return (NobodyToAskError if self.nobody else UnansweredError)(self.message, hint=self.hint)
+        error_type = NobodyToAskError if self.nobody else UnansweredError
+        return error_type(self.message, hint=self.hint)
 
 
 class LockStep(Enum):

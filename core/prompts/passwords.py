@@ -1,7 +1,7 @@
 """Which password goes to which host. Pure: no threads, no I/O.
 
-A *login* is a kind of password and its user. A *place* is one login on one host. Places that share answers
-form a *pool*, which has one dialog. All places of a login start in one pool, and the rules are:
+An *account* is a kind of password and its user. A *place* is one account on one host. Places that share answers
+form a *pool*, which has one dialog. All places of an account start in one pool, and the rules are:
 
 - A place keeps the password that it accepted, or that was typed for it alone.
 - A password that nobody has accepted goes out as a trial, to one place. If that rejects it, it is spent.
@@ -18,6 +18,7 @@ form a *pool*, which has one dialog. All places of a login start in one pool, an
 from __future__ import annotations
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from ..questions import Question, QuestionKind, Verdict
 from .messages import Ask, Ticket
@@ -25,7 +26,11 @@ from .messages import Ask, Ticket
 PASSWORD_KINDS = frozenset({QuestionKind.BECOME, QuestionKind.SSH_PASSWORD, QuestionKind.PASSPHRASE})
 _PRESET = object()  # the side pool of the places that rejected their password variable
 
-Login = tuple[QuestionKind, str, str]
+
+class Account(NamedTuple):
+    kind: QuestionKind
+    method: str  # of become
+    owner: str  # a user, or a key file
 
 
 class Secret:
@@ -44,6 +49,11 @@ class Secret:
     @property
     def spent(self) -> bool:
         return bool(self.rejected_by) and not self.proven
+
+
+class Choice(NamedTuple):
+    secret: Secret
+    trial: bool
 
 
 class Place:
@@ -68,7 +78,8 @@ class Pool:
 
     @property
     def held_back(self) -> Secret | None:
-        return secret if (secret := self.secret) and secret.held_back else None
+        secret = self.secret
+        return secret if secret and secret.held_back else None
 
     @property
     def rejected(self) -> bool:
@@ -77,21 +88,27 @@ class Pool:
             return True
         return self.side is not None and self.held_back is None
 
+    def release_held_back(self) -> None:
+        if secret := self.held_back:
+            secret.held_back = False
+        self.repeated = False
+
     def start_afresh(self) -> None:
         """The next dialog is about another host, and not about the last wrong answer."""
         self.secrets = [secret for secret in self.secrets if not secret.spent]
-        self.front, self.repeated = None, False
+        self.front = None
+        self.repeated = False
 
 
 class Passwords:
     def __init__(self) -> None:
-        self._given: dict[QuestionKind, Secret] = {}  # -k, -K and their files: for every login of the kind
+        self._given: dict[QuestionKind, Secret] = {}  # -k, -K and their files: for every account of the kind
         self.typed: set[str] = set()  # for `vars_prompt` and `pause`
-        self._places: dict[tuple[Login, str, str], Place] = {}
-        self._pools: dict[tuple[Login, Hashable], Pool] = {}
+        self._places: dict[tuple[Account, str, str], Place] = {}
+        self._pools: dict[tuple[Account, Hashable], Pool] = {}
         # What an address accepted, for the next host behind the same jump host. None once it has also
         # rejected a proven password: it then stands for several machines, on different ports.
-        self._by_address: dict[tuple[Login, str], Secret | None] = {}
+        self._by_address: dict[tuple[Account, str], Secret | None] = {}
 
     def give(self, kind: QuestionKind, value: str) -> None:
         self._given[kind] = Secret(value, shared=True)
@@ -100,27 +117,29 @@ class Passwords:
         return self._given[kind].value if kind in self._given else None
 
     def pool(self, ask: Ask) -> Pool:
-        login, side = _login(ask.question), self._place(ask.question).side
+        side = self._place(ask.question).side
         if side is None and ask.after_preset:
             side = _PRESET
-        key = (login, ask.preset if side is None else side)
+        key = (_account(ask.question), ask.preset if side is None else side)
         if key not in self._pools:
             given = Secret(ask.preset, shared=True) if ask.preset else self._given.get(ask.question.kind)
             self._pools[key] = Pool(side, [given] if given and side is None else [])
         return self._pools[key]
 
-    def choose(self, ask: Ask) -> tuple[Secret, bool] | None:
-        """The password for this place and whether it is a trial, or None if the operator must be asked."""
-        question, place, pool = ask.question, self._place(ask.question), self.pool(ask)
+    def choose(self, ask: Ask) -> Choice | None:
+        """The password for this place, or None if the operator must be asked."""
+        question = ask.question
+        place = self._place(question)
+        pool = self.pool(ask)
         if place.secret:
-            return place.secret, not place.secret.proven
-        known = self._by_address.get((_login(question), question.subject))
+            return Choice(place.secret, trial=not place.secret.proven)
+        known = self._by_address.get((_account(question), question.subject))
         if known and pool.side is None and not ask.preset and known.value not in place.rejected:
-            return known, False
+            return Choice(known, trial=False)
         secret = pool.secret
         if secret is None or secret.held_back or secret.value in place.rejected:
             return None
-        return secret, not secret.proven or pool.side is not None
+        return Choice(secret, trial=not secret.proven or pool.side is not None)
 
     def answer(self, pool: Pool, question: Question, value: str, *, for_all: bool) -> None:
         place = self._place(question)
@@ -133,15 +152,19 @@ class Passwords:
             place.secret = Secret(value, shared=False)
             pool.start_afresh()
 
-    def settle(self, ask: Ask, pool: Pool, secret: Secret, verdict: Verdict, *, with_code: bool) -> None:
-        question, place = ask.question, self._place(ask.question)
+    def record_verdict(self, ask: Ask, pool: Pool, secret: Secret, verdict: Verdict, *, with_code: bool) -> None:
+        question = ask.question
+        place = self._place(question)
         host = question.host or ask.host or question.subject
-        address = (_login(question), question.subject)
+        address = (_account(question), question.subject)
         if verdict is Verdict.UNCLEAR:
-            verdict, with_code = Verdict.REJECTED, True
+            verdict = Verdict.REJECTED
+            with_code = True
         if verdict is Verdict.ACCEPTED:
             secret.accepted_by = secret.accepted_by or host
-            place.secret, place.code_blamed, pool.failures = secret, False, 0
+            place.secret = secret
+            place.code_blamed = False
+            pool.failures = 0
             if secret.shared and question.kind is QuestionKind.SSH_PASSWORD and question.subject:
                 self._by_address.setdefault(address, secret)
         elif verdict is Verdict.REJECTED and with_code and secret.proven and not place.code_blamed:
@@ -170,22 +193,24 @@ class Passwords:
             if place.secret and place.secret.proven:
                 kept._places[key] = Place()
                 kept._places[key].secret = place.secret
-        for (login, side), pool in self._pools.items():
-            if (secret := pool.secret) and secret.proven and side in (None, _PRESET):
+        for (account, side), pool in self._pools.items():
+            secret = pool.secret
+            if secret and secret.proven and side in (None, _PRESET):
                 secret.held_back = bool(secret.rejected_by)
-                kept._pools[login, side] = Pool(side, [secret])
+                kept._pools[account, side] = Pool(side, [secret])
         return kept
 
     def _place(self, question: Question) -> Place:
         # A key file is one place, whichever host it is used for.
         host = "" if question.kind is QuestionKind.PASSPHRASE else question.host
-        key = (_login(question), host, question.subject)
+        key = (_account(question), host, question.subject)
         if key not in self._places:
             self._places[key] = Place()
         return self._places[key]
 
 
-def _login(question: Question) -> Login:
+def _account(question: Question) -> Account:
     if question.kind is QuestionKind.PASSPHRASE:
-        return question.kind, "", question.subject
-    return question.kind, question.method if question.kind is QuestionKind.BECOME else "", question.user
+        return Account(question.kind, "", question.subject)
+    method = question.method if question.kind is QuestionKind.BECOME else ""
+    return Account(question.kind, method, question.user)

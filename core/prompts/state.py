@@ -16,7 +16,7 @@ from ..questions import Question, QuestionKind, Verdict
 from . import wording
 from .keyring import Keyring
 from .messages import Ask, Follow, Grant, LockStep, PromptReply, Ticket
-from .passwords import PASSWORD_KINDS, Passwords, Pool, Secret
+from .passwords import PASSWORD_KINDS, Choice, Passwords, Pool, Secret
 
 
 class SendReply(Struct, frozen=True):
@@ -44,7 +44,7 @@ class _Dialog(Struct):
     waiters: list[_Waiter]
 
 
-class _Loan(Struct, frozen=True):
+class _Granted(Struct, frozen=True):
     """A granted answer whose verdict is still to come."""
 
     ask: Ask
@@ -62,7 +62,7 @@ class PromptState:
         self._closed = False
         self._waiters: dict[Ticket, _Waiter] = {}
         self._followers: dict[Ticket, Follow] = {}
-        self._loans: dict[Ticket, _Loan] = {}
+        self._granted: dict[Ticket, _Granted] = {}
         self._dialogs: dict[Hashable, _Dialog] = {}
         self._last_id = 0
         self._wrong: set[Hashable] = set()  # the vault ids and host prompts whose last answer was wrong
@@ -75,26 +75,28 @@ class PromptState:
             self._effects.append(SendReply(ticket, Grant(ask.preset, untyped=True)))
             return
         waiter = self._waiters.setdefault(ticket, _Waiter(ticket, ask))
-        waiter.ask, waiter.fetching_lock = ask, False
+        waiter.ask = ask
+        waiter.fetching_lock = False
 
     def follow(self, worker: int, follow: Follow) -> None:
         self._followers[worker, follow.ticket] = follow
 
-    def settle(self, ticket: Ticket, verdict: Verdict, *, with_code: bool = False) -> None:
+    def close_ticket(self, ticket: Ticket, verdict: Verdict, *, with_code: bool = False) -> None:
         self._waiters.pop(ticket, None)
         self._followers.pop(ticket, None)
-        if (loan := self._loans.pop(ticket, None)) is None:
+        granted = self._granted.pop(ticket, None)
+        if granted is None:
             return
-        if loan.pool and loan.secret:
-            loan.secret.trials.discard(ticket)
-            self.passwords.settle(loan.ask, loan.pool, loan.secret, verdict, with_code=with_code)
+        if granted.pool and granted.secret:
+            granted.secret.trials.discard(ticket)
+            self.passwords.record_verdict(granted.ask, granted.pool, granted.secret, verdict, with_code=with_code)
         elif verdict is Verdict.REJECTED:
-            self._wrong.add(loan.ask.question)
+            self._wrong.add(granted.ask.question)
 
     def forget_worker(self, worker: int) -> None:
-        for ticket in [*self._waiters, *self._followers, *self._loans]:
+        for ticket in [*self._waiters, *self._followers, *self._granted]:
             if ticket[0] == worker:
-                self.settle(ticket, Verdict.UNTRIED)
+                self.close_ticket(ticket, Verdict.UNTRIED)
 
     def handle(self, command: Answer | Decline | UsePrevious, *, expired: bool = False) -> None:
         """A command that comes too late, or does not fit its question, is dropped."""
@@ -104,8 +106,8 @@ class PromptState:
         shown = self._dialogs[key].shown
         waiters = [waiter for waiter in self._dialogs[key].waiters if waiter.ticket in self._waiters]
         if isinstance(command, UsePrevious):
-            if isinstance(key, Pool) and (secret := key.held_back):
-                secret.held_back = key.repeated = False
+            if isinstance(key, Pool) and key.held_back:
+                key.release_held_back()
                 self._close(key, "answered")
         elif isinstance(command, Decline) or (shown.question.kind is QuestionKind.HOST_KEY and command.value != "yes"):
             self._close(key, "declined")
@@ -121,7 +123,7 @@ class PromptState:
     def advance(self) -> list[Effect]:
         groups: dict[Hashable, list[_Waiter]] = {}
         nominated: set[Secret] = set()
-        for waiter in sorted(self._waiters.values(), key=self._turn):
+        for waiter in sorted(self._waiters.values(), key=self._priority):
             if (key := self._serve(waiter, nominated)) is not None:
                 groups.setdefault(key, []).append(waiter)
         for key in [key for key in self._dialogs if key not in groups]:
@@ -132,29 +134,32 @@ class PromptState:
         changes: list[Effect] = [HostWaits(host, host in waiting) for host in sorted(waiting ^ self._waiting_hosts)]
         self._waiting_hosts = waiting
         # Replies go last, so that nothing a host does with an answer is seen before its dialog closes.
-        effects, self._effects = self._effects, []
-        return sorted(effects + changes, key=lambda effect: isinstance(effect, SendReply))
+        effects = self._effects + changes
+        self._effects = []
+        return sorted(effects, key=lambda effect: isinstance(effect, SendReply))
 
     def _hosts(self, waiters: Iterable[_Waiter]) -> tuple[str, ...]:
         hosts = dict.fromkeys(waiter.ask.host for waiter in waiters if waiter.ask.host)
         behind = [follow.host for follow in self._followers.values() if follow.leader in hosts]
         return tuple(hosts | dict.fromkeys(behind))
 
-    def _turn(self, waiter: _Waiter) -> tuple[bool, bool]:
+    def _priority(self, waiter: _Waiter) -> tuple[bool, bool]:
         """Whoever is already fetching the lock goes first, then the host that the dialog named."""
-        named = _proves(waiter.ask.question) and self.passwords.pool(waiter.ask).front == waiter.ask.question
+        named = _host_will_judge(waiter.ask.question) and self.passwords.pool(waiter.ask).front == waiter.ask.question
         return not (waiter.fetching_lock or waiter.ask.took_lock), not named
 
     def _serve(self, waiter: _Waiter, nominated: set[Secret]) -> Hashable | None:
         """PromptReply if that is possible. Return the key of the dialog that the waiter needs, if it needs one."""
-        ask, question = waiter.ask, waiter.ask.question
-        choice = self.passwords.choose(ask) if _proves(question) else None
+        ask = waiter.ask
+        question = ask.question
+        choice = self.passwords.choose(ask) if _host_will_judge(question) else None
         if waiter.fetching_lock:
-            nominated.update(choice[:1] if choice else ())
+            if choice:
+                nominated.add(choice.secret)
         elif self._closed:
             self._reply(waiter, wording.ended(question))
         elif choice:
-            self._lend(waiter, *choice, nominated)
+            self._grant_password(waiter, choice, nominated)
         elif ask.took_lock:
             self._reply(waiter, LockStep.DROP)
         elif (grant := self._remembered(ask)) is not None:
@@ -163,13 +168,15 @@ class PromptState:
             return self._key(waiter)
         else:
             key = self._key(waiter)
-            pool, rejected = key if isinstance(key, Pool) else None, self._rejected(key, ask)
+            pool = key if isinstance(key, Pool) else None
+            rejected = self._rejected(key, ask)
             self._reply(waiter, wording.unaskable(question, pool, forbidden=self._no_prompt, rejected=rejected))
         return None
 
-    def _lend(self, waiter: _Waiter, secret: Secret, trial: bool, nominated: set[Secret]) -> None:
+    def _grant_password(self, waiter: _Waiter, choice: Choice, nominated: set[Secret]) -> None:
         ask = waiter.ask
-        if trial:
+        secret = choice.secret
+        if choice.trial:
             if secret.trials - {(waiter.ticket[0], ticket) for ticket in ask.trials}:
                 return
             # The lock's holder need not be the nominee, who could never get the lock while the holder waited.
@@ -179,20 +186,21 @@ class PromptState:
                     self._reply(waiter, LockStep.TAKE)
                 return
             secret.trials.add(waiter.ticket)
-        self._loans[waiter.ticket] = _Loan(ask, self.passwords.pool(ask), secret)
-        self._reply(waiter, Grant(secret.value, trial=trial))
+        self._granted[waiter.ticket] = _Granted(ask, self.passwords.pool(ask), secret)
+        self._reply(waiter, Grant(secret.value, trial=choice.trial))
 
     def _remembered(self, ask: Ask) -> Grant | None:
         question = ask.question
         if question.kind is QuestionKind.HOST_KEY and _host_key(question) in self.host_keys:
             return Grant("yes", secret=False)
-        if question.kind is QuestionKind.VAULT and (password := self.keyring.find(question.subject, ask.envelope)):
-            return Grant(password)
+        if question.kind is QuestionKind.VAULT:
+            password = self.keyring.find(question.subject, ask.envelope)
+            return Grant(password) if password else None
         return None
 
     def _key(self, waiter: _Waiter) -> Hashable:
         question = waiter.ask.question
-        if _proves(question):
+        if _host_will_judge(question):
             return self.passwords.pool(waiter.ask)
         if question.kind is QuestionKind.HOST_KEY:
             return _host_key(question)
@@ -213,11 +221,11 @@ class PromptState:
             self._last_id += 1
         question = waiters[0].ask.question
         shown = QuestionAsked(
-            dialog.shown.id if dialog else self._last_id,
-            question,
-            wording.title(question),
-            self._hosts(waiters),
-            self._rejected(key, waiters[0].ask),
+            id=dialog.shown.id if dialog else self._last_id,
+            question=question,
+            title=wording.title(question),
+            hosts=self._hosts(waiters),
+            rejected=self._rejected(key, waiters[0].ask),
             at=0.0,
         )
         if isinstance(key, Pool):
@@ -248,7 +256,8 @@ class PromptState:
 
     def _take_answer(self, key: Hashable, shown: QuestionAsked, waiters: list[_Waiter], answer: Answer) -> None:
         """Where the answer serves nobody, the waiters stay, and `advance` asks them again."""
-        question, value = shown.question, answer.value
+        question = shown.question
+        value = answer.value
         if isinstance(key, Pool):
             if value:  # a stray Enter must not cost an attempt
                 self.passwords.answer(key, question, value, for_all=answer.for_all and shown.shareable)
@@ -264,10 +273,11 @@ class PromptState:
             self._wrong.discard(question)
             if question.kind is not QuestionKind.HOST_PROMPT:
                 self.passwords.typed.add(value)
+            grant = Grant(value, secret=question.hidden) if value else Grant(question.default or "", secret=False)
             for waiter in waiters:
                 if question.kind is QuestionKind.HOST_PROMPT:
-                    self._loans[waiter.ticket] = _Loan(waiter.ask)
-                self._reply(waiter, Grant(value, question.hidden) if value else Grant(question.default or "", False))
+                    self._granted[waiter.ticket] = _Granted(waiter.ask)
+                self._reply(waiter, grant)
 
     def _reply(self, waiter: _Waiter, reply: PromptReply) -> None:
         if isinstance(reply, LockStep):
@@ -284,7 +294,7 @@ class PromptState:
                 key.start_afresh()
 
 
-def _proves(question: Question) -> bool:
+def _host_will_judge(question: Question) -> bool:
     """Whether a host will judge the answer. -k and -K are asked before there is any host."""
     return question.kind in PASSWORD_KINDS and bool(question.host)
 

@@ -26,7 +26,7 @@ class AgentHandle:
         self.retired = False
 
     def lineage(self) -> list[AgentHandle]:
-        return [self, *(self.parent.lineage() if self.parent else ())]
+        return [self, *self.parent.lineage()] if self.parent else [self]
 
 
 class _Start:
@@ -44,14 +44,15 @@ class _Start:
     def obtain(self, question: Question, preset: str | None = None) -> Attempt:
         with self._changed:
             self.prompted = True
-            self.asking |= preset is None
+            if preset is None:
+                self.asking = True
             self._changed.notify_all()
         return self.caller.credentials.obtain(question, preset)
 
     def behind(self, host: str) -> AbstractContextManager[None]:
         return self.caller.credentials.behind(host)
 
-    def speaks_for(self, other: Caller) -> bool:
+    def has_login_of(self, other: Caller) -> bool:
         ours, theirs = self.caller.context, other.context
         return (ours.host, ours.python, ours.secrets) == (theirs.host, theirs.python, theirs.secrets)
 
@@ -64,16 +65,17 @@ class Agents:
         self._starts: dict[Hashable, _Start] = {}
         self._closed = False
 
-    def take(self, key: Hashable, caller: Caller, start: Callable[[Caller], AgentHandle]) -> AgentHandle:
-        """The agent for `key`, started if need be. Give it back with `leave`."""
+    def acquire(self, key: Hashable, caller: Caller, start: Callable[[Caller], AgentHandle]) -> AgentHandle:
+        """The agent for `key`, started if need be. Give it back with `release`."""
         with self._changed:
-            if seat := self._existing(key) or self._await_start(key, caller):
-                seat.calls += 1
-                return seat
+            agent = self._existing(key) or self._await_start(key, caller)
+            if agent:
+                agent.calls += 1
+                return agent
             ours = _Start(caller, self._changed)
             self._starts.setdefault(key, ours)
         try:
-            return self._adopt(key, start(structs.replace(caller, credentials=ours)))
+            return self._register(key, start(structs.replace(caller, credentials=ours)))
         except CallboardError as error:
             ours.error = error
             raise
@@ -84,51 +86,55 @@ class Agents:
                     del self._starts[key]
                 self._changed.notify_all()
 
-    def leave(self, seat: AgentHandle) -> None:
+    def release(self, agent: AgentHandle) -> None:
         with self._changed:
-            seat.calls -= 1
-            if seat.retired:
+            agent.calls -= 1
+            if agent.retired:
                 self._close_retired()
 
     def retire(self, which: Callable[[AgentHandle], bool]) -> list[AgentHandle]:
         """These agents, and those behind them, take no more calls. Returns the ones that were idle, now closing."""
         with self._changed:
-            for seat in self._open:
-                seat.retired = seat.retired or any(map(which, seat.lineage()))
-            self._current = {key: seat for key, seat in self._current.items() if not seat.retired}
+            for agent in self._open:
+                if any(map(which, agent.lineage())):
+                    agent.retired = True
+            self._current = {key: agent for key, agent in self._current.items() if not agent.retired}
             return self._close_retired()
 
     def become_users(self) -> set[str]:
         with self._changed:
-            return {seat.user for seat in self._open if seat.user}
+            return {agent.user for agent in self._open if agent.user}
 
     def close(self) -> list[AgentHandle]:
         """Close all, busy or not. Returns the first agents, whose end ends the others."""
         with self._changed:
             self._closed = True
-            roots = [seat for seat in self._open if seat.parent is None]
-            self._open, self._current = [], {}
-        for seat in roots:
-            seat.link.close()
+            roots = [agent for agent in self._open if agent.parent is None]
+            self._open = []
+            self._current = {}
+        for agent in roots:
+            agent.link.close()
         return roots
 
     def _existing(self, key: Hashable) -> AgentHandle | None:
-        seat = self._current.get(key)
-        if seat and seat.link.error:
-            self.retire(lambda other: other is seat)
+        agent = self._current.get(key)
+        if agent and agent.link.error:
+            self.retire(lambda other: other is agent)
             return None
-        return seat
+        return agent
 
     def _await_start(self, key: Hashable, caller: Caller) -> AgentHandle | None:
         """Local hosts share agents, but each asks for itself, so that the operator sees all who are waiting."""
-        while (start := self._starts.get(key)) and (start.speaks_for(caller) or not start.asking):
+        while start := self._starts.get(key):
+            if start.asking and not start.has_login_of(caller):
+                break
             behind = caller.credentials.behind(start.host) if start.prompted else nullcontext()
             with behind, caller.cancellation.on_cancel(self._wake):
                 self._changed.wait()
             caller.cancellation.check()
-            if seat := self._existing(key):
-                return seat
-            if start.done and start.error and start.speaks_for(caller):
+            if agent := self._existing(key):
+                return agent
+            if start.done and start.error and start.has_login_of(caller):
                 raise type(start.error)(start.error.message, hint=start.error.hint)
         return None
 
@@ -136,26 +142,26 @@ class Agents:
         with self._changed:
             self._changed.notify_all()
 
-    def _adopt(self, key: Hashable, seat: AgentHandle) -> AgentHandle:
+    def _register(self, key: Hashable, agent: AgentHandle) -> AgentHandle:
         with self._changed:
             if self._closed:
-                seat.link.close()
+                agent.link.close()
                 raise UnreachableError("The connection was closed while it was being made.")
             if first := self._existing(key):
-                seat.link.close()
-                seat = first
+                agent.link.close()
+                agent = first
             else:
-                self._open.append(seat)
-                seat.retired = bool(seat.parent and seat.parent.retired)
-                if not seat.retired:
-                    self._current[key] = seat
-            seat.calls += 1
-            return seat
+                self._open.append(agent)
+                agent.retired = bool(agent.parent and agent.parent.retired)
+                if not agent.retired:
+                    self._current[key] = agent
+            agent.calls += 1
+            return agent
 
     def _close_retired(self) -> list[AgentHandle]:
-        busy = {ancestor for seat in self._open if seat.calls for ancestor in seat.lineage()}
-        closing = [seat for seat in self._open if seat.retired and seat not in busy]
-        self._open = [seat for seat in self._open if seat not in closing]
-        for seat in reversed(closing):
-            seat.link.close()
+        busy = {ancestor for agent in self._open if agent.calls for ancestor in agent.lineage()}
+        closing = [agent for agent in self._open if agent.retired and agent not in busy]
+        self._open = [agent for agent in self._open if agent not in closing]
+        for agent in reversed(closing):
+            agent.link.close()
         return closing

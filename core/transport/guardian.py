@@ -35,9 +35,9 @@ def forget(group: int) -> None:
     _tell(f"forget {group}")
 
 
-def remove_at_exit(folder: str) -> None:
-    if "\n" not in folder and folder == folder.strip():
-        _tell(f"remove {folder}")
+def remove_at_exit(directory: str) -> None:
+    if "\n" not in directory and directory == directory.strip():
+        _tell(f"remove {directory}")
 
 
 def _tell(line: str) -> None:

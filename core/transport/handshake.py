@@ -10,7 +10,7 @@ from ..agent.bootstrap import SHELL_STARTED, Greeting, Interpreter, find_greetin
 from ..agent.link import ending_error
 from ..agent.remote import frames
 from ..agent.stream import ENDINGS, QUIET, Stream, exit_code
-from ..errors import LimitError
+from ..errors import CallboardError, LimitError
 from ..questions import Attempt, Question, Verdict
 from .plugins import Caller
 
@@ -23,13 +23,18 @@ _LONG_WAIT_SECONDS = 0.5
 class EndedError(Exception):
     """The program exited during the handshake. `rc` is None if we ended it for taking too long."""
 
-    def __init__(self, rc: int | None, said: str, *, in_shell: bool) -> None:
+    def __init__(self, rc: int | None, output: str, *, in_shell: bool) -> None:
         self.rc = rc
-        self.said = said
+        self.output = output
         self.in_shell = in_shell  # the login or become had succeeded
 
 
-class AgainError(Exception):
+def python_failure(ended: EndedError) -> CallboardError:
+    how = "did not answer in time" if ended.rc is None else f"exited with {ended.rc}"
+    return CallboardError(f"The Python interpreter failed to start: it {how}. {ended.output}".strip())
+
+
+class RestartError(Exception):
     """Start the program again: it gave up on a prompt, or rejected an answer and will take no other."""
 
     def __init__(self, *, gave_up: bool = False) -> None:
@@ -37,20 +42,20 @@ class AgainError(Exception):
 
 
 class Prompter:
-    """Answers the prompts of one start of one program. This base hears none."""
+    """Answers the prompts of one start of one program. This base answers none."""
 
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
         self.pending: list[tuple[Question, Attempt]] = []
-        self.carried: dict[Question, Attempt] = {}  # unsettled since the program's last start, to be given again
+        self.carried: dict[Question, Attempt] = {}  # unjudged since the program's last start, to be given again
         self.answers = 0
         self.waited = False  # for a person or the lock, maybe longer than the other side did
 
-    def hear(self, stream: Stream, kind: int, body: bytes) -> None:
+    def on_event(self, stream: Stream, kind: int, body: bytes) -> None:
         return
 
-    def patience(self) -> float | None:
-        """How soon `hear` wants to be told that all is QUIET."""
+    def quiet_seconds(self) -> float | None:
+        """How soon `on_event` wants to be told that all is QUIET."""
         return None
 
     def obtain(self, question: Question, preset: str | None = None) -> str:
@@ -58,15 +63,16 @@ class Prompter:
         attempt = self.carried.pop(question, None) or self.caller.credentials.obtain(question, preset)
         self.pending.append((question, attempt))
         self.answers += 1
-        self.waited |= time.monotonic() - began > _LONG_WAIT_SECONDS
+        if time.monotonic() - began > _LONG_WAIT_SECONDS:
+            self.waited = True
         return attempt.value
 
-    def settle(self, verdict: Verdict, which: Callable[[Question], bool] = lambda question: True) -> bool:
-        """Returns whether there was anything to settle."""
+    def judge(self, verdict: Verdict, which: Callable[[Question], bool] = lambda question: True) -> bool:
+        """Report a verdict on the pending answers to these questions. Returns whether there were any."""
         chosen = [entry for entry in self.pending if which(entry[0])]
         self.pending = [entry for entry in self.pending if not which(entry[0])]
         for _, attempt in chosen:
-            attempt.settle(verdict)
+            attempt.report(verdict)
         return bool(chosen)
 
 
@@ -77,18 +83,23 @@ class Handshake:
         self.stderr = bytearray()  # with what came on the terminal
         self._prompter = prompter
         self._in_shell = False
-        self._answered_at = (0, 0)  # the lengths of the two when the last prompt was answered
+        # The lengths of the two when the last prompt was answered.
+        self._stdout_start = 0
+        self._stderr_start = 0
 
     def after_prompts(self) -> tuple[bytes, bytes]:
         """Of stdout and stderr."""
-        stderr = bytes(self.stderr[self._answered_at[1] :])
-        return bytes(self.stdout[self._answered_at[0] :]), stderr.lstrip(b"\r\n") if self._answered_at[1] else stderr
+        stdout = bytes(self.stdout[self._stdout_start :])
+        stderr = bytes(self.stderr[self._stderr_start :])
+        if self._stderr_start:
+            stderr = stderr.lstrip(b"\r\n")  # the end of the prompt's line
+        return stdout, stderr
 
     def greeting(self, interpreter: Interpreter) -> Greeting:
         return self.until(lambda: find_greeting(self.stdout, interpreter))
 
     def until(self, done: Callable[[], T | None]) -> T:
-        """On any error the program is ended. After EndedError the caller settles what is pending."""
+        """On any error the program is ended. After EndedError the caller judges what is pending."""
         try:
             result = self._wait(done)
         except EndedError:
@@ -96,31 +107,36 @@ class Handshake:
             raise
         except BaseException:
             self.stream.kill()
-            self._prompter.settle(Verdict.UNTRIED)
+            self._prompter.judge(Verdict.UNTRIED)
             raise
-        self._prompter.settle(Verdict.ACCEPTED)
+        self._prompter.judge(Verdict.ACCEPTED)
         return result
 
     def _wait(self, done: Callable[[], T | None]) -> T:
         caller = self._prompter.caller
         answers = 0
         while True:
-            patience = None if self._in_shell else self._prompter.patience()
-            kind, body = self.stream.read(caller.cancellation, patience or caller.context.silence_timeout)
-            if kind == frames.RESULT or (kind == QUIET and not patience):
-                said = "\n".join(filter(None, map(noise_in, self.after_prompts())))
-                raise EndedError(None if kind == QUIET else exit_code(body), said, in_shell=self._in_shell)
+            quiet_seconds = None if self._in_shell else self._prompter.quiet_seconds()
+            kind, body = self.stream.read(caller.cancellation, quiet_seconds or caller.context.silence_timeout)
+            if kind == frames.RESULT or (kind == QUIET and not quiet_seconds):
+                output = "\n".join(filter(None, map(noise_in, self.after_prompts())))
+                raise EndedError(None if kind == QUIET else exit_code(body), output, in_shell=self._in_shell)
             if kind in ENDINGS:
                 raise ending_error(self.stream, kind, body)
-            (self.stdout if kind == frames.STDOUT else self.stderr).extend(body)
+            if kind == frames.STDOUT:
+                self.stdout += body
+            else:
+                self.stderr += body
             if not self._in_shell and SHELL_STARTED in self.stdout:
                 self._in_shell = True
-                self._prompter.settle(Verdict.ACCEPTED)
+                self._prompter.judge(Verdict.ACCEPTED)
             if (result := done()) is not None:
                 return result
             if len(self.stdout) + len(self.stderr) > NOISE_LIMIT:
                 raise LimitError(f"What the host prints at login is over the limit of {NOISE_LIMIT >> 20} MiB.")
             if not self._in_shell:
-                self._prompter.hear(self.stream, kind, body)
+                self._prompter.on_event(self.stream, kind, body)
                 if self._prompter.answers > answers:
-                    answers, self._answered_at = self._prompter.answers, (len(self.stdout), len(self.stderr))
+                    answers = self._prompter.answers
+                    self._stdout_start = len(self.stdout)
+                    self._stderr_start = len(self.stderr)

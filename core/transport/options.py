@@ -4,33 +4,31 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
 from ..errors import CallboardError
+from ..settings import Settings
+from ..templating import OMIT, Templar
 from ..values.convert import to_bool
 
-if TYPE_CHECKING:
-    from ..settings import Settings
-    from ..templating import Templar
 
-
-class Option(Struct, frozen=True):
+class ConfigOption(Struct, frozen=True):
     """A variable beats a keyword, then come a flag, the environment and ansible.cfg. In each list the last wins."""
 
     variables: tuple[str, ...] = ()
     ini: tuple[tuple[str, str], ...] = ()
     env: tuple[str, ...] = ()
     setting: str = ""  # the field of Settings that a flag or a general key sets
-    default: Any = None
+    default: object = None
     kind: type = object  # str, int and bool are converted to
     secret: bool = False
 
     def resolve(self, name: str, settings: Settings, keywords: Mapping[str, Any], templar: Templar) -> Any:
-        variables = templar.variables
         for variable in reversed(self.variables):
-            if variable in variables and (value := templar.variable(variable)) is not None and not _is_omit(value):
+            value = templar.variable(variable) if variable in templar.variables else None
+            if value is not None and value is not OMIT:
                 return self._convert(variable, value)
         value = keywords.get(name)
         if value is None and (self.ini or self.env) and self.setting not in settings.from_flags:
@@ -53,12 +51,6 @@ class Option(Struct, frozen=True):
         if isinstance(value, list | Mapping) or "\0" in str(value):
             raise CallboardError(f"{name} must be plain text, without NUL characters.")
         return str(value)
-
-
-def _is_omit(value: object) -> bool:
-    from ..templating import OMIT
-
-    return value is OMIT
 
 
 def split_words(text: str | None, name: str) -> list[str]:

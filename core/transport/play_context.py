@@ -6,34 +6,33 @@ import os
 import pwd
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import CallboardError
 from ..plugin_api.play_context import PYTHONS, PlayContext
 from ..plugin_loader import become_loader, connection_loader
+from ..settings import Settings
+from ..templating import Templar
 from ..values import masking
-from .options import Option, as_list
-
-if TYPE_CHECKING:
-    from ..settings import Settings
-    from ..templating import Templar
-    from .plugins import Become, Connection
+from .options import ConfigOption, as_list
+from .plugins import Become, Connection
 
 _DISCOVERY_MODES = ("auto", "auto_silent", "auto_legacy", "auto_legacy_silent")
 _WINDOWS_SHELLS = ("powershell", "cmd")
 
 _GENERAL = {
-    "connection": Option(("ansible_connection",), setting="connection", kind=str),
-    "become": Option(("ansible_become",), setting="become", kind=bool),
-    "executable": Option(("ansible_shell_executable",), setting="executable", kind=str),
-    "shell_type": Option(("ansible_shell_type",), kind=str),
-    "remote_tmp": Option(("ansible_remote_tmp",), setting="remote_tmp", kind=str),
-    "python": Option(("ansible_python_interpreter",), setting="interpreter_python", kind=str),
-    "pythons": Option(("ansible_interpreter_python_fallback",)),
-    "silence": Option(("callboard_silence_timeout",), env=("CALLBOARD_SILENCE_TIMEOUT",), default=60, kind=int),
+    "connection": ConfigOption(("ansible_connection",), setting="connection", kind=str),
+    "become": ConfigOption(("ansible_become",), setting="become", kind=bool),
+    "executable": ConfigOption(("ansible_shell_executable",), setting="executable", kind=str),
+    "shell_type": ConfigOption(("ansible_shell_type",), kind=str),
+    "remote_tmp": ConfigOption(("ansible_remote_tmp",), setting="remote_tmp", kind=str),
+    "python": ConfigOption(("ansible_python_interpreter",), setting="interpreter_python", kind=str),
+    "pythons": ConfigOption(("ansible_interpreter_python_fallback",)),
+    "silence": ConfigOption(("callboard_silence_timeout",), env=("CALLBOARD_SILENCE_TIMEOUT",), default=60, kind=int),
 }
-_SSH_TIMEOUT = ((("defaults", "timeout"), ("ssh_connection", "timeout")), ("ANSIBLE_TIMEOUT", "ANSIBLE_SSH_TIMEOUT"))
-_BECOME_METHOD = {"become_method": Option(("ansible_become_method",), setting="become_method", kind=str)}
+_TIMEOUT_KEYS = (("defaults", "timeout"), ("ssh_connection", "timeout"))
+_TIMEOUT_VARIABLES = ("ANSIBLE_TIMEOUT", "ANSIBLE_SSH_TIMEOUT")
+_BECOME_METHOD = {"become_method": ConfigOption(("ansible_become_method",), setting="become_method", kind=str)}
 
 
 def make_play_context(
@@ -42,7 +41,7 @@ def make_play_context(
     """`templar` has the variables of `host`, which is the delegate if there is one."""
     secrets: dict[str, str] = {}
 
-    def resolve(options: Mapping[str, Option]) -> dict[str, Any]:
+    def resolve(options: Mapping[str, ConfigOption]) -> dict[str, Any]:
         values = {}
         for name, option in options.items():
             value = option.resolve(name, settings, keywords, templar)
@@ -59,7 +58,8 @@ def make_play_context(
     connection = connection_plugin(general["connection"])
     options = resolve(connection.options)
     user = options.get("remote_user") or None
-    method, become_options = settings.become_method, {}
+    method = settings.become_method
+    become_options = {}
     if general["become"]:
         method = resolve(_BECOME_METHOD)["become_method"]
         become_options = resolve(become_plugin(method).options)
@@ -81,7 +81,7 @@ def make_play_context(
         executable=general["executable"] or "/bin/sh",
         remote_tmp=general["remote_tmp"],
         python="" if general["python"] in _DISCOVERY_MODES else general["python"],
-        pythons=as_list(general["pythons"]) or PYTHONS if general["pythons"] else PYTHONS,
+        pythons=as_list(general["pythons"]) or PYTHONS,
         silence_timeout=max(1, general["silence"]),
         lock_descriptor=lock_descriptor,
     )
@@ -94,8 +94,8 @@ def connection_variables(
 
     `variables` are the task's own: ansible_host and ansible_ssh_host, and their like, stand in for each other.
     """
-    timeout = None if "timeout" in settings.from_flags else settings.option(*_SSH_TIMEOUT)
-    twice_spelt = {
+    timeout = None if "timeout" in settings.from_flags else settings.option(_TIMEOUT_KEYS, _TIMEOUT_VARIABLES)
+    with_ssh_alias = {
         "host": host,
         "user": keywords.get("remote_user", settings.remote_user),
         "port": keywords.get("port", settings.remote_port),
@@ -108,7 +108,7 @@ def connection_variables(
         "ansible_shell_executable": settings.executable,
         "ansible_module_compression": "ZIP_DEFLATED",
     }
-    for name, default in twice_spelt.items():
+    for name, default in with_ssh_alias.items():
         usual, older = f"ansible_{name}", f"ansible_ssh_{name}"
         fallbacks[usual] = default
         if variables is not None:
@@ -130,7 +130,7 @@ def connection_plugin(name: str) -> type[Connection]:
 def become_plugin(name: str) -> type[Become]:
     if become_loader.find(name) is None:
         raise CallboardError(
-            f"Invalid become method specified, could not find matching plugin: '{name}'.",
+            f"There is no become method named '{name}'.",
             hint="The supported methods are sudo, su and doas.",
         )
     plugin: type[Become] = become_loader.get(name)

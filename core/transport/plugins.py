@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from msgspec import Struct
 
 from ..agent.bootstrap import Greeting, Interpreter
 from ..agent.stream import Stream
 from ..errors import CallboardError
+from ..plugin_api.play_context import PlayContext
 from ..questions import Credentials
 from ..runtime.cancellation import Cancellation
-from .options import Option
-
-if TYPE_CHECKING:
-    from ..plugin_api.play_context import PlayContext
-    from ..settings import Settings
+from ..settings import Settings
+from .options import ConfigOption
 
 
 class Caller(Struct, frozen=True):
@@ -28,20 +26,20 @@ class Caller(Struct, frozen=True):
     cancellation: Cancellation
 
 
-def agent_ended(rc: int, said: str) -> CallboardError:
-    return CallboardError(f"The agent ended unexpectedly, with exit code {rc}. {said}".strip())
+def agent_ended(rc: int, output: str) -> CallboardError:
+    return CallboardError(f"The agent ended unexpectedly, with exit code {rc}. {output}".strip())
 
 
 class Connection(ABC):
     """A way to run programs on one host. `address`, `port` and `remote_user` among its options reach PlayContext."""
 
-    options: ClassVar[Mapping[str, Option]] = {}
+    options: ClassVar[Mapping[str, ConfigOption]] = {}
     is_local: ClassVar[bool] = False  # all such hosts are this machine, and share their agents
 
-    def __init__(self, context: PlayContext, settings: Settings, folder: str) -> None:
+    def __init__(self, context: PlayContext, settings: Settings, directory: str) -> None:
         self.context = context  # that of the first task; later ones agree with it on `identity`
         self.settings = settings
-        self.folder = folder  # the playbook's
+        self.directory = directory  # the playbook's
 
     @classmethod
     def check_supported(cls, name: str) -> None:
@@ -49,7 +47,7 @@ class Connection(ABC):
         return
 
     @classmethod
-    def identity(cls, context: PlayContext, folder: str) -> Hashable:
+    def identity(cls, context: PlayContext, directory: str) -> Hashable:
         """Tasks with equal identities share a connection."""
         return context.host, cls, repr(context.options)
 
@@ -61,11 +59,11 @@ class Connection(ABC):
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
         """Run a shell command without Python. If it `asks` for a password, give it a terminal where possible."""
 
-    def explain(self, rc: int, said: str) -> CallboardError:
+    def explain(self, rc: int, output: str) -> CallboardError:
         """Why the agent's program has ended."""
-        return agent_ended(rc, said)
+        return agent_ended(rc, output)
 
-    def check_command(self, rc: int, said: str) -> None:
+    def check_command(self, rc: int, output: str) -> None:
         """Raise UnreachableError if a command's exit code is really that of a failed connection."""
         return
 
@@ -82,7 +80,7 @@ class Become(ABC):
     """A way to run a command as another user. Its options include `become_user`, and the secret `become_pass`."""
 
     name: ClassVar[str]
-    options: ClassVar[Mapping[str, Option]]
+    options: ClassVar[Mapping[str, ConfigOption]]
 
     def __init__(self, context: PlayContext) -> None:
         self.context = context

@@ -7,31 +7,29 @@ import threading
 import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
+from ..agent.stream import Stream
+from ..loader import DataLoader
+from ..plugin_api.connection import Target
+from ..plugin_api.play_context import PlayContext
 from ..plugin_loader import connection_loader
 from ..questions import Credentials
 from ..runtime.cancellation import Cancellation
-
-if TYPE_CHECKING:
-    from ..agent.stream import Stream
-    from ..loader import DataLoader
-    from ..plugin_api.connection import Target
-    from ..plugin_api.play_context import PlayContext
-    from ..settings import Settings
-    from .plugins import Caller
-    from .session import Session
+from ..settings import Settings
+from .plugins import Caller
+from .pooled_connection import PooledConnection
+from .target import HostTarget
 
 MOST_CONNECTIONS = 1000
 _FILES_PER_CONNECTION = 4  # three pipes, and one for a prompt or the task's own file
 _SPARE_FILES = 128
-_IDLE_SECONDS = 1.0  # sooner than this, a task may only be between two calls, with files in its temporary folder
+_IDLE_SECONDS = 1.0  # sooner than this, a task may only be between two calls, with files in its temporary directory
 _EXIT_SECONDS = 5.0
 
 
 class _Entry:
-    def __init__(self, session: Session, weight: int) -> None:
-        self.session = session
+    def __init__(self, connection: PooledConnection, weight: int) -> None:
+        self.connection = connection
         self.weight = weight
         self.users = 0
         self.last_used = 0.0
@@ -51,9 +49,6 @@ class ConnectionPool:
         self._closing: list[Stream] = []
 
     def target(self, context: PlayContext, credentials: Credentials, cancellation: Cancellation) -> Target:
-        from .plugins import Caller
-        from .target import HostTarget
-
         return HostTarget(self, Caller(context, credentials, cancellation))
 
     def reset(self, host: str) -> None:
@@ -62,11 +57,11 @@ class ConnectionPool:
             keys = [
                 key
                 for key, entry in self._entries.items()
-                if entry.session.connection.context.host == host and not entry.session.connection.is_local
+                if entry.connection.plugin.context.host == host and not entry.connection.plugin.is_local
             ]
             entries = [self._entries.pop(key) for key in keys]
         for entry in entries:
-            entry.session.connection.reset()
+            entry.connection.plugin.reset()
             with self._changed:
                 entry.dropped = True
                 if not entry.users:
@@ -78,20 +73,20 @@ class ConnectionPool:
                 self._close(entry)
             self._entries.clear()
             closing, self._closing = self._closing, []
-        _see_out(closing)
+        _wait_for_exit(closing)
 
-    def sessions(self) -> list[Session]:
+    def connections(self) -> list[PooledConnection]:
         with self._changed:
-            return [entry.session for entry in self._entries.values()]
+            return [entry.connection for entry in self._entries.values()]
 
     @contextmanager
-    def session(self, caller: Caller, *, raw: bool = False) -> Iterator[Session]:
+    def borrow(self, caller: Caller, *, raw: bool = False) -> Iterator[PooledConnection]:
         """Raw commands have a login of their own, which needs no Python."""
         plugin = connection_loader.get(caller.context.connection)
         key = (plugin.identity(caller.context, self._loader.basedir), raw)
         entry = self._enter(key, caller, weight=2 if raw else 1)
         try:
-            yield entry.session
+            yield entry.connection
         finally:
             with self._changed:
                 entry.users -= 1
@@ -103,20 +98,18 @@ class ConnectionPool:
                 self._changed.notify_all()
 
     def _enter(self, key: Hashable, caller: Caller, weight: int) -> _Entry:
-        from .session import Session
-
         while True:
             with self._changed:
                 if key not in self._entries and self._weight + weight <= self.capacity:
                     plugin = connection_loader.get(caller.context.connection)
-                    connection = plugin(caller.context, self._settings, self._loader.basedir)
-                    self._entries[key] = _Entry(Session(connection), weight)
+                    connection = PooledConnection(plugin(caller.context, self._settings, self._loader.basedir))
+                    self._entries[key] = _Entry(connection, weight)
                     self._weight += weight
                 if entry := self._entries.get(key):
                     entry.users += 1
                     return entry
                 leaving = self._evict(caller.cancellation)
-            _see_out(leaving)
+            _wait_for_exit(leaving)
 
     def _evict(self, cancellation: Cancellation) -> list[Stream]:
         """Hosts take turns, so the one that was used last is the one that is needed latest."""
@@ -136,13 +129,13 @@ class ConnectionPool:
     def _close(self, entry: _Entry) -> list[Stream]:
         self._weight -= entry.weight
         entry.weight = 0
-        streams = entry.session.close()
+        streams = entry.connection.close()
         self._closing = [stream for stream in self._closing if not stream.ended.is_set()] + streams
         self._changed.notify_all()
         return streams
 
 
-def _see_out(streams: list[Stream]) -> None:
+def _wait_for_exit(streams: list[Stream]) -> None:
     deadline = time.monotonic() + _EXIT_SECONDS
     for stream in streams:
         if not stream.ended.wait(max(0, deadline - time.monotonic())):

@@ -151,7 +151,8 @@ class Process(Stream):
                 self.error = UnreachableError(f"The host has sent nothing for {self._silence} seconds.")
                 self.kill()
             elif not linked and self._process.poll() is not None:
-                deadline = deadline or time.monotonic() + _LINGER_SECONDS
+                if deadline is None:
+                    deadline = time.monotonic() + _LINGER_SECONDS
                 if not ready or time.monotonic() > deadline:
                     return
 

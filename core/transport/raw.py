@@ -26,10 +26,8 @@ def run_raw(
 ) -> Completed:
     if "\0" in command:
         raise CallboardError("A command cannot hold a NUL character.")
-    captures = {
-        frames.STDOUT: Capture(on_output and partial(on_output, "stdout")),
-        frames.STDERR: Capture(on_output and partial(on_output, "stderr")),
-    }
+    stdout = Capture(partial(on_output, "stdout") if on_output else None)
+    stderr = Capture(partial(on_output, "stderr") if on_output else None)
 
     def start(command: str) -> Stream:
         line = f"{executable} -c {shlex.quote(command)}" if executable else command
@@ -41,17 +39,17 @@ def run_raw(
         try:
             handshake, _ = escalate(become, caller, script, start, _until_started, prompts_on_stdout=True)
         except EndedError as ended:
-            connection.check_command(ended.rc or 0, ended.said)
+            connection.check_command(ended.rc or 0, ended.output)
             if ended.rc is None:
                 raise become_failure(become, caller, ended) from None
             return Completed(ended.rc, b"", become_failure(become, caller, ended).message.encode())
         stream = handshake.stream
-        said, complained = handshake.after_prompts()
-        early = {frames.STDOUT: _STARTED.sub(b"", said, count=1), frames.STDERR: complained}
+        early_stdout, early_stderr = handshake.after_prompts()
+        early = {frames.STDOUT: _STARTED.sub(b"", early_stdout, count=1), frames.STDERR: early_stderr}
     else:
-        stream, early = start(command), {}
-    rc = _collect(stream, caller, captures, early)
-    stdout, stderr = captures.values()
+        stream = start(command)
+        early = {}
+    rc = _collect(stream, caller, {frames.STDOUT: stdout, frames.STDERR: stderr}, early)
     connection.check_command(rc, stderr.kept[-2000:].decode(errors="replace").strip())
     if stdout.truncated or stderr.truncated:
         raise LimitError(
@@ -70,12 +68,15 @@ def _collect(stream: Stream, caller: Caller, captures: dict[int, Capture], early
             if body:
                 captures[kind].add(body)
         stream.close_input()
-        while (event := stream.read(caller.cancellation))[0] not in ENDINGS:
-            if capture := captures.get(event[0]):
-                capture.add(event[1])
+        while True:
+            kind, body = stream.read(caller.cancellation)
+            if kind in ENDINGS:
+                break
+            if kind in captures:
+                captures[kind].add(body)
     except BaseException:
         stream.kill()
         raise
-    if event[0] != frames.RESULT:
-        raise ending_error(stream, *event)
-    return exit_code(event[1])
+    if kind != frames.RESULT:
+        raise ending_error(stream, kind, body)
+    return exit_code(body)

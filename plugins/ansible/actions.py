@@ -154,6 +154,8 @@ class _Host:
     def _call(self, function: str, args: Mapping[str, Any], **transfers: Any) -> Any:
         target = self._context.target
         reply = target.call(f"{REMOTE_PACKAGE}.transfer:{function}", args, bundles=(remote_bundle(),), **transfers)
+        if not isinstance(reply, dict):
+            raise CallboardError("The host sent a malformed reply to the action plugin.")
         if "error" in reply:
             raise CallboardError(str(reply["error"]))
         return reply

@@ -4,24 +4,16 @@ from __future__ import annotations
 
 import re
 import shlex
-from typing import TYPE_CHECKING
 
 from ...core.errors import CallboardError
-from ...core.transport.options import Option, as_list, split_words
-
-if TYPE_CHECKING:
-    from ...core.plugin_api.play_context import PlayContext
-
-_PASSWORD_WORDS = (
-    "password|passwort|kennwort|wachtwoord|mot de passe|contraseña|contrasenya|contrasinal|senha|palavra-passe|parola"
-    "|hasło|heslo|geslo|lozinka|jelszó|lösenord|passord|adgangskode|salasana|parool|parole|slaptažodis|pasahitza|sandi"
-    "|пароль|парола|лозинка|συνθηματικό|ססמה|mật khẩu|パスワード|密码|密碼|口令|암호|비밀번호|शब्दकूट|รหัสผ่าน"
-)
+from ...core.plugin_api.play_context import PlayContext
+from ...core.transport.options import ConfigOption, as_list, split_words
+from .password_prompts import is_password_prompt
 
 
-def standard_options(method: str, flags: str = "") -> dict[str, Option]:
-    def option(name: str, key: str, default: str) -> Option:
-        return Option(
+def standard_options(method: str, flags: str = "") -> dict[str, ConfigOption]:
+    def option(name: str, key: str, default: str) -> ConfigOption:
+        return ConfigOption(
             (f"ansible_become_{name}", f"ansible_{method}_{name}"),
             ini=(("privilege_escalation", f"become_{name}"), (f"{method}_become_plugin", key)),
             env=(f"ANSIBLE_BECOME_{name.upper()}", f"ANSIBLE_{method.upper()}_{name.upper()}"),
@@ -34,7 +26,7 @@ def standard_options(method: str, flags: str = "") -> dict[str, Option]:
         "become_user": option("user", "user", "root"),
         "become_exe": option("exe", "executable", method),
         "become_flags": option("flags", "flags", flags),
-        "become_pass": Option(
+        "become_pass": ConfigOption(
             ("ansible_become_password", "ansible_become_pass", f"ansible_{method}_pass"),
             ini=((f"{method}_become_plugin", "password"),),
             env=("ANSIBLE_BECOME_PASS", f"ANSIBLE_{method.upper()}_PASS"),
@@ -44,14 +36,17 @@ def standard_options(method: str, flags: str = "") -> dict[str, Option]:
     }
 
 
-def prompt_option(method: str) -> dict[str, Option]:
-    ini = ((f"{method}_become_plugin", "localized_prompts"),)
-    return {"prompts": Option((f"ansible_{method}_prompt_l10n",), ini, (f"ANSIBLE_{method.upper()}_PROMPT_L10N",))}
+def prompt_option(method: str) -> dict[str, ConfigOption]:
+    option = ConfigOption(
+        (f"ansible_{method}_prompt_l10n",),
+        ini=((f"{method}_become_plugin", "localized_prompts"),),
+        env=(f"ANSIBLE_{method.upper()}_PROMPT_L10N",),
+    )
+    return {"prompts": option}
 
 
 def asks_for_password(line: str, context: PlayContext) -> bool:
-    words = "|".join([_PASSWORD_WORDS, *map(re.escape, as_list(context.become_options["prompts"]))])
-    return re.fullmatch(rf"(?:\S+'s )?(?:{words})(?: for \S+)? ?[:：]", line, re.IGNORECASE) is not None
+    return is_password_prompt(line, as_list(context.become_options["prompts"]))
 
 
 def program(context: PlayContext, default: str) -> str:
@@ -68,6 +63,6 @@ def user_argument(context: PlayContext) -> str:
 def flags_without_n(context: PlayContext, valued: str) -> str:
     """Drop "never ask", since we can ask. `valued` are the short options that take a value."""
     flags = context.become_options["become_flags"] or ""
-    split_words(flags, "become_flags")
+    split_words(flags, "become_flags")  # only to report an unclosed quote
     flags = re.sub(r"(?<!\S)(?:-n|--non-interactive)(?!\S)", "", flags)
     return re.sub(rf"(?<!\S)(-[^\W{valued}]*)n", r"\1", flags)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from ...core.transport.options import Option
+from ...core.transport.options import ConfigOption
 from ...core.transport.plugins import Become
 from .common import asks_for_password, flags_without_n, program, prompt_option, standard_options, user_argument
 
@@ -15,7 +15,7 @@ _PROMPTED = re.compile(r"doas \((\S+)@\S*\) password:$")
 
 class Doas(Become):
     name = "doas"
-    options: ClassVar[Mapping[str, Option]] = {**standard_options("doas"), **prompt_option("doas")}
+    options: ClassVar[Mapping[str, ConfigOption]] = {**standard_options("doas"), **prompt_option("doas")}
 
     def wrap(self, command: str) -> str:
         flags = flags_without_n(self.context, valued="Cau")
@@ -24,4 +24,6 @@ class Doas(Become):
     def password_owner(self, line: str) -> str | None:
         if match := _PROMPTED.search(line):
             return match[1]
-        return (self.context.remote_user or "") if asks_for_password(line, self.context) else None
+        if asks_for_password(line, self.context):
+            return self.context.remote_user or ""
+        return None

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Mapping
 from typing import ClassVar
 
-from ...core.transport.options import Option
+from ...core.transport.options import ConfigOption
 from ...core.transport.plugins import Become
 from .common import asks_for_password, program, prompt_option, standard_options, user_argument
 
@@ -16,7 +16,7 @@ _SUDO_PROMPT = re.compile(r"\[sudo\] password for (\S+):")  # with become_exe se
 
 class Su(Become):
     name = "su"
-    options: ClassVar[Mapping[str, Option]] = {**standard_options("su"), **prompt_option("su")}
+    options: ClassVar[Mapping[str, ConfigOption]] = {**standard_options("su"), **prompt_option("su")}
 
     def wrap(self, command: str) -> str:
         flags = self.context.become_options["become_flags"] or ""

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Mapping
 from typing import ClassVar
 
-from ...core.transport.options import Option
+from ...core.transport.options import ConfigOption
 from ...core.transport.plugins import Become
 from .common import flags_without_n, program, standard_options, user_argument
 
@@ -18,15 +18,17 @@ _PROMPTED = re.compile(r"\[callboard: (\S+)\] password:(?:\] [^:]*:)?$")
 
 class Sudo(Become):
     name = "sudo"
-    options: ClassVar[Mapping[str, Option]] = {
+    options: ClassVar[Mapping[str, ConfigOption]] = {
         **standard_options("sudo", flags="-H -S"),
-        "chdir": Option(("ansible_sudo_chdir",), (("sudo_become_plugin", "chdir"),), ("ANSIBLE_SUDO_CHDIR",), kind=str),
+        "chdir": ConfigOption(
+            ("ansible_sudo_chdir",), ini=(("sudo_become_plugin", "chdir"),), env=("ANSIBLE_SUDO_CHDIR",), kind=str
+        ),
     }
 
     def wrap(self, command: str) -> str:
         context = self.context
-        folder = context.become_options["chdir"]
-        enter = f"cd {shlex.quote(folder)} && " if folder else ""
+        directory = context.become_options["chdir"]
+        enter = f"cd {shlex.quote(directory)} && " if directory else ""
         flags = flags_without_n(context, valued="CDRTUacghprtu")
         return f"{enter}{program(context, 'sudo')} {flags} -p '{_PROMPT}' -u {user_argument(context)} {command}"
 

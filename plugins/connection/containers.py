@@ -10,11 +10,10 @@ from typing import ClassVar
 from ...core.agent.bootstrap import Greeting, Interpreter
 from ...core.agent.stream import Stream
 from ...core.errors import CallboardError, UnreachableError
-from ...core.transport.handshake import EndedError, Handshake, Prompter
-from ...core.transport.options import Option, split_words
+from ...core.transport.handshake import EndedError, Handshake, Prompter, python_failure
+from ...core.transport.options import ConfigOption, split_words
 from ...core.transport.plugins import Caller, Connection
 from ...core.transport.process import Process
-from ...core.transport.session import python_failure
 
 
 class Container(Connection):
@@ -29,14 +28,14 @@ class Container(Connection):
         except EndedError as ended:
             if ended.in_shell:
                 raise python_failure(ended) from None
-            reason = ended.said or "the engine gave no answer."
+            reason = ended.output or "the engine gave no answer."
             raise UnreachableError(f"Failed to connect to the container {self.context.address}: {reason}") from None
 
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
         return self._start(caller.context.executable, command)
 
-    def explain(self, rc: int, said: str) -> CallboardError:
-        return UnreachableError(f"The connection to the container was lost (exit code {rc}). {said}".strip())
+    def explain(self, rc: int, output: str) -> CallboardError:
+        return UnreachableError(f"The connection to the container was lost (exit code {rc}). {output}".strip())
 
     def _start(self, shell: str, command: str) -> Process:
         context = self.context
@@ -53,21 +52,23 @@ class Container(Connection):
 
 
 class Docker(Container):
-    options: ClassVar[Mapping[str, Option]] = {
-        "address": Option(("ansible_host", "ansible_docker_host"), kind=str),
-        "remote_user": Option(("ansible_user", "ansible_docker_user"), setting="remote_user", kind=str),
-        "extra_args": Option(("ansible_docker_extra_args",), (("docker_connection", "extra_cli_args"),), kind=str),
-        "extra_env": Option(("ansible_docker_extra_env",)),
-        "working_dir": Option(
+    options: ClassVar[Mapping[str, ConfigOption]] = {
+        "address": ConfigOption(("ansible_host", "ansible_docker_host"), kind=str),
+        "remote_user": ConfigOption(("ansible_user", "ansible_docker_user"), setting="remote_user", kind=str),
+        "extra_args": ConfigOption(
+            ("ansible_docker_extra_args",), ini=(("docker_connection", "extra_cli_args"),), kind=str
+        ),
+        "extra_env": ConfigOption(("ansible_docker_extra_env",)),
+        "working_dir": ConfigOption(
             ("ansible_docker_working_dir",),
-            (("docker_connection", "working_dir"),),
-            ("ANSIBLE_DOCKER_WORKING_DIR",),
+            ini=(("docker_connection", "working_dir"),),
+            env=("ANSIBLE_DOCKER_WORKING_DIR",),
             kind=str,
         ),
-        "privileged": Option(
+        "privileged": ConfigOption(
             ("ansible_docker_privileged",),
-            (("docker_connection", "privileged"),),
-            ("ANSIBLE_DOCKER_PRIVILEGED",),
+            ini=(("docker_connection", "privileged"),),
+            env=("ANSIBLE_DOCKER_PRIVILEGED",),
             kind=bool,
         ),
     }
@@ -79,21 +80,24 @@ class Docker(Container):
             raise CallboardError("ansible_docker_extra_env must be a dictionary.")
         argv = ["docker", *split_words(options["extra_args"], "ansible_docker_extra_args"), "exec"]
         argv += [f"--env={name}={value}" for name, value in environment.items()]
-        argv += [f"--workdir={options['working_dir']}"] if options["working_dir"] else []
-        return argv + (["--privileged"] if options["privileged"] else [])
+        if options["working_dir"]:
+            argv.append(f"--workdir={options['working_dir']}")
+        if options["privileged"]:
+            argv.append("--privileged")
+        return argv
 
 
 class Podman(Container):
-    options: ClassVar[Mapping[str, Option]] = {
-        "address": Option(("ansible_host", "ansible_podman_host"), kind=str),
-        "remote_user": Option(("ansible_user",), setting="remote_user", kind=str),
-        "executable": Option(
+    options: ClassVar[Mapping[str, ConfigOption]] = {
+        "address": ConfigOption(("ansible_host", "ansible_podman_host"), kind=str),
+        "remote_user": ConfigOption(("ansible_user",), setting="remote_user", kind=str),
+        "executable": ConfigOption(
             ("ansible_podman_executable",), env=("ANSIBLE_PODMAN_EXECUTABLE",), default="podman", kind=str
         ),
-        "extra_args": Option(
+        "extra_args": ConfigOption(
             ("ansible_podman_extra_args",),
-            (("defaults", "podman_extra_args"),),
-            ("ANSIBLE_PODMAN_EXTRA_ARGS",),
+            ini=(("defaults", "podman_extra_args"),),
+            env=("ANSIBLE_PODMAN_EXTRA_ARGS",),
             kind=str,
         ),
     }

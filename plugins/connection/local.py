@@ -1,29 +1,25 @@
-"""This machine. Commands start in the playbook's folder, as in Ansible."""
+"""This machine. Commands start in the playbook's directory, as in Ansible."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
 from ...core.agent.bootstrap import Greeting, Interpreter
 from ...core.agent.stream import Stream
 from ...core.errors import CallboardError
-from ...core.transport.handshake import EndedError, Handshake, Prompter
+from ...core.plugin_api.play_context import PlayContext
+from ...core.transport.handshake import EndedError, Handshake, Prompter, python_failure
 from ...core.transport.plugins import Caller, Connection
 from ...core.transport.process import Process
-from ...core.transport.session import python_failure
-
-if TYPE_CHECKING:
-    from ...core.plugin_api.play_context import PlayContext
 
 
 class Local(Connection):
     is_local = True
 
     @classmethod
-    def identity(cls, context: PlayContext, folder: str) -> Hashable:
-        return cls, folder, context.python, context.pythons, context.shell, context.remote_tmp
+    def identity(cls, context: PlayContext, directory: str) -> Hashable:
+        return cls, directory, context.python, context.pythons, context.shell, context.remote_tmp
 
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
         process = self._start("/bin/sh", interpreter.command(), ends_with_input=True)
@@ -36,8 +32,8 @@ class Local(Connection):
         return self._start(self.settings.executable, command, terminal=asks)
 
     def _start(self, shell: str, command: str, *, terminal: bool = False, ends_with_input: bool = False) -> Process:
-        folder = self.folder if os.path.isdir(self.folder) else None
+        directory = self.directory if os.path.isdir(self.directory) else None
         try:
-            return Process([shell, "-c", command], cwd=folder, terminal=terminal, ends_with_input=ends_with_input)
+            return Process([shell, "-c", command], cwd=directory, terminal=terminal, ends_with_input=ends_with_input)
         except OSError as error:
             raise CallboardError(f"Could not start {shell}: {error.strerror}.") from None

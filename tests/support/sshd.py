@@ -20,7 +20,20 @@ from support.privileges import require_root, unavailable
 
 PYTHON = "/usr/bin/python3"
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
-_NEEDED = ("unshare", "nsenter", "ip", "ssh", "sshd", "ssh-keygen", "sudo", "su", "useradd", "chpasswd", "python3")
+_NEEDED = (
+    "unshare",
+    "nsenter",
+    "ip",
+    "ss",
+    "ssh",
+    "sshd",
+    "ssh-keygen",
+    "sudo",
+    "su",
+    "useradd",
+    "chpasswd",
+    "python3",
+)
 
 
 class Server:
@@ -171,10 +184,13 @@ class Machine:
         uid = int(self.run(f"id -u {user}"))
         network = os.readlink(f"/proc/{self._holder.pid}/ns/net")
         found = {}
-        for folder in Path("/proc").glob("[0-9]*"):
+        for directory in Path("/proc").glob("[0-9]*"):
             try:
-                if os.readlink(folder / "ns/net") == network and f"Uid:\t{uid}\t" in (folder / "status").read_text():
-                    found[int(folder.name)] = (folder / "cmdline").read_text().replace("\0", " ").strip()
+                if (
+                    os.readlink(directory / "ns/net") == network
+                    and f"Uid:\t{uid}\t" in (directory / "status").read_text()
+                ):
+                    found[int(directory.name)] = (directory / "cmdline").read_text().replace("\0", " ").strip()
             except OSError:
                 continue
         return found
@@ -226,7 +242,7 @@ def machine():
 
 @pytest.fixture
 def shared(machine):
-    """A folder that the machine's users and the test can both write to."""
-    folder = Path(tempfile.mkdtemp(dir=machine.path))
-    folder.chmod(0o777)
-    return folder
+    """A directory that the machine's users and the test can both write to."""
+    directory = Path(tempfile.mkdtemp(dir=machine.path))
+    directory.chmod(0o777)
+    return directory

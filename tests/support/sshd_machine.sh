@@ -5,9 +5,9 @@ set -eu
 scratch=$1
 ip link set lo up
 mount -t tmpfs machine "$scratch"
-for folder in /etc /var; do
-    mkdir -p "$scratch$folder/upper" "$scratch$folder/work"
-    mount -t overlay machine -o "lowerdir=$folder,upperdir=$scratch$folder/upper,workdir=$scratch$folder/work" "$folder"
+for directory in /etc /var; do
+    mkdir -p "$scratch$directory/upper" "$scratch$directory/work"
+    mount -t overlay machine -o "lowerdir=$directory,upperdir=$scratch$directory/upper,workdir=$scratch$directory/work" "$directory"
 done
 # A checkout under /home must stay in view, so the users' homes are elsewhere.
 mkdir -p /var/machine/home

@@ -49,19 +49,19 @@ class Answers:
         else:
             raise UnansweredError(f"Nobody answered the {question.kind} question.")
 
-        def settle(verdict):
+        def report(verdict):
             self.verdicts.append((value, str(verdict)))
             if verdict == "untried" and value != preset:
                 self.answers.insert(0, value)
 
-        return SimpleNamespace(value=value, trial=False, settle=settle)
+        return SimpleNamespace(value=value, trial=False, report=report)
 
 
-def make_pool(folder=None, settings=None):
+def make_pool(directory=None, settings=None):
     if not registry.finders:
         finders.install()
     registry.settings = registry.settings or Settings()
-    return ConnectionPool(settings or Settings(), SimpleNamespace(basedir=str(folder or os.getcwd())))
+    return ConnectionPool(settings or Settings(), SimpleNamespace(basedir=str(directory or os.getcwd())))
 
 
 def make_context(variables, host="web", keywords=None, settings=None):
@@ -75,16 +75,18 @@ def make_target(pool, variables, *, host="web", answers=None, cancellation=None)
 
 
 @cache
-def _shared_pool(folder):
-    pool = make_pool(folder)
+def _shared_pool(directory):
+    pool = make_pool(directory)
     atexit.register(pool.close)
     return pool
 
 
-def local_target(folder=None, *, cancellation=None, python=sys.executable, **variables):
-    """A target on this machine. Its agent starts in `folder`, and is shared by all who name that folder."""
+def local_target(directory=None, *, cancellation=None, python=sys.executable, **variables):
+    """A target on this machine. Its agent starts in `directory`, and is shared by all who name that directory."""
     variables = {"ansible_connection": "local", "ansible_python_interpreter": python, **variables}
-    return make_target(_shared_pool(str(folder or os.getcwd())), variables, host="localhost", cancellation=cancellation)
+    return make_target(
+        _shared_pool(str(directory or os.getcwd())), variables, host="localhost", cancellation=cancellation
+    )
 
 
 def probe(target, function, *, isolated=False, options=None, **args):

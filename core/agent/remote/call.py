@@ -12,13 +12,14 @@ from contextlib import suppress
 from functools import partial
 
 from . import frames
+from .agent import Agent
 from .processes import Capture, Finished, end_sessions, pump
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Iterator, Mapping, Sequence
 
-    from .main import Agent
+    from .messages import RequestHeader
 
 __all__ = ["Call", "Cancelled", "Finished"]
 
@@ -32,13 +33,13 @@ class Cancelled(BaseException):
 class Call:
     def __init__(self, agent: Agent, request: bytes, write: Callable[[int, bytes], None]) -> None:
         end = frames.LENGTH.size + frames.LENGTH.unpack_from(request)[0]
-        header = json.loads(request[frames.LENGTH.size : end])
-        self.function: str = header["function"]
-        self.warm: str | None = header.get("warm")
-        self.even_if_stale: bool = header.get("even_if_stale", False)
-        self.args: dict[str, Any] = header["args"]
+        header: RequestHeader = json.loads(request[frames.LENGTH.size : end])
+        self.function = header["function"]
+        self.warm = header["warm"]
+        self.even_if_stale = header["even_if_stale"]
+        self.args: dict[str, Any] = dict(header["args"])
         self.payload = request[end:]
-        self.folder = agent.freshness.folder  # where the agent started
+        self.directory = agent.freshness.directory  # where the agent started
         # Told to end at its prompt, sudo would record a failed attempt.
         self.ends_gently = self.function != frames.TUNNEL
         self.cancelled = False
@@ -83,7 +84,7 @@ class Call:
         return dict(os.environ)
 
     def temp_dir(self) -> str:
-        """A private folder, which lasts as long as the agent."""
+        """A private directory, which lasts as long as the agent."""
         return self._agent.scratch.path()
 
     def check_cancelled(self) -> None:
@@ -99,13 +100,15 @@ class Call:
         stdin: bytes | None = None,
         executable: str | None = None,
         live: bool = True,
-        umask: int | None = None,
     ) -> Finished:
         """Run a command in a session of its own. `env` is its whole environment. Raises OSError if it cannot start."""
         self.check_cancelled()
         stdout = Capture(partial(self.emit, "stdout") if live else None)
         stderr = Capture(partial(self.emit, "stderr") if live else None)
-        source, feed = (subprocess.DEVNULL, None) if stdin is None else os.pipe()
+        source = subprocess.DEVNULL
+        feed = None
+        if stdin is not None:
+            source, feed = os.pipe()
         try:
             process = subprocess.Popen(
                 argv,
@@ -117,7 +120,6 @@ class Call:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
-                preexec_fn=None if umask is None else partial(os.umask, umask),
             )
         finally:
             if feed is not None:
@@ -145,7 +147,7 @@ class Call:
             self._track(process.pid, running=False)
 
     def detach(self) -> None:
-        """Cut a fork of this call off from the link, to live on as a job. Its output then goes nowhere."""
+        """Cut a fork of this call off from the link, to live on as an async job. Its output then goes nowhere."""
         self._write = lambda kind, body: None
         self._changed = threading.Condition()
         self._credit = frames.UNMETERED
@@ -207,10 +209,10 @@ class Call:
             self.commands.discard(session)
 
 
-def resolve(function: str) -> Callable[[Call], Any]:
+def resolve(function: str) -> Callable[[Call], object]:
     module, _, name = function.partition(":")
     __import__(module)
-    found: Callable[[Call], Any] = getattr(sys.modules[module], name)
+    found: Callable[[Call], object] = getattr(sys.modules[module], name)
     return found
 
 
@@ -218,7 +220,7 @@ def describe_failure(error: BaseException) -> bytes:
     """The message, a NUL, and the traceback, which is shown only with -vvv."""
     if isinstance(error, Cancelled):
         return b"The agent on the host was told to stop."
-    import traceback
+    import traceback  # slow to load, and most agents never need it
 
     message = f"{type(error).__name__}: {error}"[:8000]
     trace = "".join(traceback.format_tb(error.__traceback__))[-8000:]

@@ -9,13 +9,9 @@ import threading
 from contextlib import suppress
 
 from . import frames
+from .agent import ENDING_SIGNALS, Agent, Terminated
 from .call import Call, Cancelled, describe_failure, resolve
-from .main import ENDING_SIGNALS, Terminated
 from .processes import end_sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .main import Agent
 
 _REAP_SECONDS = 0.5
 
@@ -43,7 +39,8 @@ class IsolatedCall(Call):
         self.socket = None
 
     def _await_frame(self) -> None:
-        if not self.socket or not (data := self.socket.recv(frames.CHUNK)):
+        data = self.socket.recv(frames.CHUNK) if self.socket else b""
+        if not data:
             raise Cancelled
         for kind, _, body in self._parser.feed(data):
             self.receive(kind, body)
@@ -93,11 +90,12 @@ class ForkingServer:
             self._agent.importer.install(body)
         elif kind == frames.CALL:
             self._start(number, body)
-        elif (fork := self._forks.get(number)) and kind == frames.CANCEL:
-            self._end([fork])
-            self._finish(fork, frames.FAILURE, describe_failure(Cancelled()))
-        elif fork:
-            fork.unsent += frames.pack(kind, number, body)
+        elif fork := self._forks.get(number):
+            if kind == frames.CANCEL:
+                self._end([fork])
+                self._finish(fork, frames.FAILURE, describe_failure(Cancelled()))
+            else:
+                fork.unsent += frames.pack(kind, number, body)
 
     def _start(self, number: int, request: bytes) -> None:
         if self._agent.freshness.is_stale():
@@ -116,12 +114,12 @@ class ForkingServer:
             self._write(frames.FAILURE, number, describe_failure(error))
             return
         if pid == 0:
-            self._live_as_fork(call, ours)
+            self._run_in_fork(call, ours)
         call.detach()
         self._forks[number] = Fork(number, pid, ours)
         self._unreaped.add(pid)
 
-    def _live_as_fork(self, call: IsolatedCall, other_end: socket.socket) -> None:
+    def _run_in_fork(self, call: IsolatedCall, other_end: socket.socket) -> None:
         try:
             os.setsid()
             for number in ENDING_SIGNALS:
@@ -191,8 +189,10 @@ class ForkingServer:
         end_sessions([session for fork in forks for session in fork.sessions])
 
     def _report_death(self, fork: Fork, status: int) -> None:
-        killed = os.WIFSIGNALED(status)
-        how = f"was killed by signal {os.WTERMSIG(status)}" if killed else f"exited with {os.WEXITSTATUS(status)}"
+        if os.WIFSIGNALED(status):
+            how = f"was killed by signal {os.WTERMSIG(status)}"
+        else:
+            how = f"exited with {os.WEXITSTATUS(status)}"
         self._finish(fork, frames.FAILURE, f"The module's process {how} and gave no result.".encode())
 
     def _finish(self, fork: Fork, kind: int, body: bytes) -> None:

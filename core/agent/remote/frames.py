@@ -106,8 +106,11 @@ class Poller:
         poll = select.poll()
         for descriptor in {*self.readable, *self.writable}:
             wanted = select.POLLIN if descriptor in self.readable else 0
-            poll.register(descriptor, wanted | (select.POLLOUT if descriptor in self.writable else 0))
-        return [descriptor for descriptor, _ in poll.poll(None if seconds is None else seconds * 1000)]
+            if descriptor in self.writable:
+                wanted |= select.POLLOUT
+            poll.register(descriptor, wanted)
+        milliseconds = None if seconds is None else seconds * 1000
+        return [descriptor for descriptor, _ in poll.poll(milliseconds)]
 
 
 class Outlet:

@@ -6,6 +6,10 @@ import os
 import pwd
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .messages import AgentConfig
+
 _READ_BY_LIBC = ("/etc/nsswitch.conf", "/etc/resolv.conf", "/etc/localtime")
 _READ_BY_SHELLS = ("~/.bashrc", "/etc/bash.bashrc", "~/.zshenv")
 _READ_BY_BECOME = (
@@ -24,24 +28,18 @@ _ACCOUNTS = ("/etc/passwd", "/etc/group")
 
 
 class Freshness:
-    def __init__(self, role: str, interpreter: str, reads_profile: bool) -> None:
-        paths = [sys.executable, interpreter, *_READ_BY_LIBC, *_READ_BY_SHELLS, *(_PROFILES if reads_profile else ())]
-        if role != "login":
-            paths += _READ_BY_BECOME
-        if role == "forking":  # its imports last, and remember which libraries were missing
-            user_site = getattr(sys.modules.get("site"), "USER_SITE", None)
-            paths += ["/etc/ld.so.cache", user_site or "", *(path for path in sys.path if path.endswith("-packages"))]
-        self._paths = [os.path.expanduser(path) for path in dict.fromkeys(paths) if path]
+    def __init__(self, config: AgentConfig) -> None:
+        self._paths = _watched_paths(config)
         self._versions = _versions(self._paths)
-        self.folder = os.getcwd()
-        self._folder_inode = _inode(self.folder)
+        self.directory = os.getcwd()
+        self._directory_inode = _inode(self.directory)
         # A login keeps its groups until the connection is reset, under Ansible too.
-        self._accounts = _ACCOUNTS if role != "login" else ()
+        self._accounts = _ACCOUNTS if config["role"] != "login" else ()
         self._account_versions = _versions(self._accounts)
         self._identity = _identity() if self._accounts else None
 
     def is_stale(self) -> bool:
-        if _versions(self._paths) != self._versions or _inode(self.folder) != self._folder_inode:
+        if _versions(self._paths) != self._versions or _inode(self.directory) != self._directory_inode:
             return True
         account_versions = _versions(self._accounts)
         if account_versions != self._account_versions:
@@ -49,6 +47,20 @@ class Freshness:
                 return True
             self._account_versions = account_versions
         return False
+
+
+def _watched_paths(config: AgentConfig) -> list[str]:
+    paths = [sys.executable, config["interpreter"], *_READ_BY_LIBC, *_READ_BY_SHELLS]
+    if config["reads_profile"]:
+        paths += _PROFILES
+    if config["role"] != "login":
+        paths += _READ_BY_BECOME
+    if config["role"] == "forking":  # its imports last, and remember which libraries were missing
+        paths.append("/etc/ld.so.cache")
+        if user_site := getattr(sys.modules.get("site"), "USER_SITE", None):
+            paths.append(user_site)
+        paths += [path for path in sys.path if path.endswith("-packages")]
+    return [os.path.expanduser(path) for path in dict.fromkeys(paths) if path]
 
 
 def _versions(paths: list[str] | tuple[str, ...]) -> list[object]:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
     from typing import Any
 
+    from .messages import AgentConfig
+
 
 class BundleImporter:
     """A module is its source, or its bytecode when the controller runs the same version of Python."""
@@ -53,9 +55,9 @@ class BundleImporter:
         return self.modules.get(name + ".__init__", self.modules.get(name, ""))
 
 
-def start(modules: dict[str, str | bytes], config: dict[str, Any]) -> None:
+def start(modules: dict[str, str | bytes], config: AgentConfig) -> None:
     # `python -c` puts the working directory first, where anyone's json.py might lie.
-    sys.path[:] = [folder for folder in sys.path if folder]
+    sys.path[:] = [directory for directory in sys.path if directory]
     importer = BundleImporter()
     importer.modules.update(modules)
     sys.meta_path.insert(0, importer)

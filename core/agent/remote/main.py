@@ -5,39 +5,21 @@ from __future__ import annotations
 import os
 import signal
 
-from .freshness import Freshness
-from .scratch import Scratch
+from .agent import ENDING_SIGNALS, Agent, Terminated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Callable
 
     from .forking import ForkingServer
     from .importer import BundleImporter
+    from .messages import AgentConfig
     from .threaded import ThreadedServer
 
-ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
-
-class Agent:
-    """What all calls of one agent share."""
-
-    def __init__(self, importer: BundleImporter, config: dict[str, Any]) -> None:
-        self.importer = importer
-        self.config = config
-        self.input = os.dup(0)
-        self.output = os.dup(1)
-        self.scratch = Scratch(config["remote_tmp"])
-        self.freshness = Freshness(config["role"], config["interpreter"], config["reads_profile"])
-
-
-class Terminated(BaseException):
-    pass
-
-
-def main(importer: BundleImporter, config: dict[str, Any]) -> None:
+def main(importer: BundleImporter, config: AgentConfig) -> None:
     _restore_environment()
-    _enter_usable_folder()
+    _enter_usable_directory()
     agent = Agent(importer, config)
     # A stray print must not land among the frames, and a daemon must not hold the link open.
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -60,6 +42,7 @@ def main(importer: BundleImporter, config: dict[str, Any]) -> None:
 
 
 def _make_server(agent: Agent) -> ForkingServer | ThreadedServer:
+    """Each agent imports only its own server, which shortens its start."""
     if agent.config["role"] == "forking":
         from .forking import ForkingServer
 
@@ -69,7 +52,7 @@ def _make_server(agent: Agent) -> ForkingServer | ThreadedServer:
     return ThreadedServer(agent)
 
 
-def _on_ending_signals(handler: Any) -> None:
+def _on_ending_signals(handler: Callable[[int, object], None]) -> None:
     for number in ENDING_SIGNALS:
         signal.signal(number, handler)
 
@@ -85,14 +68,14 @@ def _restore_environment() -> None:
         os.environ["PYTHONUTF8"] = original
 
 
-def _enter_usable_folder() -> None:
+def _enter_usable_directory() -> None:
     """After become, the working directory is the login user's, which this user may not be able to read."""
     try:
         if os.access(os.getcwd(), os.R_OK | os.X_OK):
             return
     except OSError:
         pass
-    for folder in (os.path.expanduser("~"), "/tmp", "/"):
-        if os.path.isdir(folder) and os.access(folder, os.R_OK | os.X_OK):
-            os.chdir(folder)
+    for directory in (os.path.expanduser("~"), "/tmp", "/"):
+        if os.path.isdir(directory) and os.access(directory, os.R_OK | os.X_OK):
+            os.chdir(directory)
             return

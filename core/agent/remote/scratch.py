@@ -1,4 +1,4 @@
-"""An agent's private folder, made on first use and removed when the agent ends."""
+"""An agent's private directory, made on first use and removed when the agent ends."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import stat
 
 
 class Scratch:
-    """The name is fixed at the start, so that the agent can remove a folder that one of its forks made."""
+    """The name is fixed at the start, so that the agent can remove a directory that one of its forks made."""
 
     def __init__(self, remote_tmp: str) -> None:
         name = "callboard-" + os.urandom(8).hex()
@@ -20,8 +20,10 @@ class Scratch:
             if _is_ours(candidate):
                 return candidate
         reasons = []
-        # Scripts are run from here, so a noexec mount is the last resort.
-        for candidate in sorted(self._candidates, key=_forbids_programs) if for_programs else self._candidates:
+        candidates = self._candidates
+        if for_programs:  # a noexec mount is then the last resort
+            candidates = sorted(candidates, key=_forbids_programs)
+        for candidate in candidates:
             try:
                 if candidate == self._candidates[0]:
                     os.makedirs(os.path.dirname(candidate), 0o700, exist_ok=True)
@@ -34,13 +36,13 @@ class Scratch:
 
     def remove(self) -> None:
         for candidate in filter(_is_ours, self._candidates):
-            import shutil
+            import shutil  # slow to load, and most agents make no directory
 
             shutil.rmtree(candidate, ignore_errors=True)
 
 
 def _expand(path: str) -> str:
-    """`sudo -E` keeps another user's HOME, in which root must not leave folders that only root can use."""
+    """`sudo -E` keeps another user's HOME, in which root must not leave directories that only root can use."""
     if path.startswith("~/"):
         try:
             if os.stat(os.path.expanduser("~")).st_uid != os.geteuid():

@@ -9,12 +9,9 @@ from contextlib import suppress
 from functools import partial
 
 from . import frames
+from .agent import Agent
 from .call import Call
 from .processes import end_sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .main import Agent
 
 _CLEAN_UP_SECONDS = 3.0
 
@@ -62,9 +59,10 @@ class ThreadedServer:
 
     def _run(self, number: int) -> None:
         call = self._calls[number]
-        stale = not call.even_if_stale and self._agent.freshness.is_stale()
-        kind, body = (frames.STALE, b"") if stale else call.outcome()
-        self._write(number, kind, body)
+        if not call.even_if_stale and self._agent.freshness.is_stale():
+            self._write(number, frames.STALE, b"")
+        else:
+            self._write(number, *call.outcome())
         del self._calls[number]
 
     def _write(self, number: int, kind: int, body: bytes) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import subprocess
+import termios
 from functools import partial
 
 from . import frames
@@ -11,21 +13,31 @@ from . import frames
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .call import Call
+    from .messages import TunnelArgs
 
 
 def run(call: Call) -> int:
-    """With `terminal`, the program gets a controlling terminal beside its pipes, for requiretty and for doas."""
-    master, slave = os.openpty() if call.args.get("terminal") else (None, None)
+    args: TunnelArgs = call.args  # type: ignore[assignment]  # `cast` would import typing
+    master = slave = None
+    if args["terminal"]:
+        master, slave = os.openpty()
     source, feed = os.pipe()
     outlets = {frames.INPUT: frames.Outlet(feed)}
     if master is not None:
         outlets[frames.TYPED] = frames.Outlet(master)
+
+    def on_input(kind: int, body: bytes) -> None:
+        if kind in outlets:
+            outlets[kind].write(body)
+        else:
+            outlets[frames.INPUT].close()
+
     try:
         try:
-            process = _start(call, source, slave)
+            process = _start(call, args, source, slave)
         finally:
             os.close(source)
-        call.listen(lambda kind, body: outlets[kind].write(body) if kind in outlets else outlets[frames.INPUT].close())
+        call.listen(on_input)
         return _relay(call, process, master)
     finally:
         for outlet in outlets.values():
@@ -34,23 +46,19 @@ def run(call: Call) -> int:
             os.close(slave)
 
 
-def _start(call: Call, stdin: int, terminal: int | None) -> subprocess.Popen[bytes]:
-    argv = call.args["argv"]
+def _start(call: Call, args: TunnelArgs, stdin: int, terminal: int | None) -> subprocess.Popen[bytes]:
+    argv = args["argv"]
     environment = call.environment()
-    if call.args.get("login_shell"):  # as sshd does; bash reads ~/.bashrc only as the outermost shell
+    if args["login_shell"]:  # as sshd does; bash reads ~/.bashrc only as the outermost shell
         argv = [environment.get("SHELL") or "/bin/sh", "-c", *argv]
         environment.pop("SHLVL", None)
     take_terminal = None
     if terminal is not None:
-        import fcntl
-        import termios
-
         take_terminal = partial(fcntl.ioctl, terminal, termios.TIOCSCTTY, 0)
-    folder = call.folder
     return subprocess.Popen(
         argv,
         env=environment,
-        cwd=folder if os.path.isdir(folder) else None,
+        cwd=call.directory if os.path.isdir(call.directory) else None,
         bufsize=0,
         stdin=stdin,
         stdout=subprocess.PIPE,
@@ -62,8 +70,9 @@ def _start(call: Call, stdin: int, terminal: int | None) -> subprocess.Popen[byt
 
 def _relay(call: Call, process: subprocess.Popen[bytes], terminal: int | None) -> int:
     assert process.stdout and process.stderr
-    pipes = {process.stdout.fileno(): "stdout", process.stderr.fileno(): "stderr"}
-    streams = pipes if terminal is None else {**pipes, terminal: "terminal"}
+    streams = {process.stdout.fileno(): "stdout", process.stderr.fileno(): "stderr"}
+    if terminal is not None:
+        streams[terminal] = "terminal"
     with process.stdout, process.stderr:
         sinks = {descriptor: partial(call.emit, name) for descriptor, name in streams.items()}
         return call.supervise(process, sinks, endless=terminal)

@@ -1,4 +1,4 @@
-"""The worker's end of ssh's questions: a socket in a private folder, which answers only our own ssh processes."""
+"""The worker's end of ssh's questions: a socket in a private directory, which answers only our own ssh processes."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ import socket
 import struct
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 
 from ....core.agent.remote.scratch import Scratch
-from ....core.agent.stream import KNOCK
+from ....core.agent.stream import PROMPTED
 from ....core.errors import CallboardError
 from ....core.transport import guardian
 from ....core.transport.process import Process
@@ -44,16 +45,16 @@ class Askpass:
 
     def __init__(self) -> None:
         try:
-            self.folder = Scratch("/tmp").path(for_programs=False)  # a socket's path must be short
-            guardian.remove_at_exit(self.folder)
+            self.directory = Scratch("/tmp").path(for_programs=False)  # a socket's path must be short
+            guardian.remove_at_exit(self.directory)
             self._listener = socket.socket(socket.AF_UNIX)
-            self._listener.bind(os.path.join(self.folder, "socket"))
+            self._listener.bind(os.path.join(self.directory, "socket"))
             self._listener.listen(1024)
             client = os.path.join(os.path.dirname(__file__), "askpass_client.py")
             command = shlex.join([sys.executable, "-IS", client, self._listener.getsockname()])
-            self._program = _make_program(self.folder, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
+            self._program = _make_program(self.directory, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
         except OSError as error:
-            raise CallboardError(f"Could not make the private folder that ssh's questions need: {error}") from None
+            raise CallboardError(f"Could not make the private directory that ssh's questions need: {error}") from None
         self._lock = threading.Lock()
         self._askers: dict[int, tuple[Process, deque[Prompt]]] = {}
         threading.Thread(target=self._serve, name="askpass", daemon=True).start()
@@ -63,7 +64,7 @@ class Askpass:
         return {"DISPLAY": "-", **os.environ, "SSH_ASKPASS": self._program, "SSH_ASKPASS_REQUIRE": "force"}
 
     def start(self, launch: Callable[[], Process], prompts: deque[Prompt]) -> Process:
-        """Until `release`, each of its prompts is added to `prompts`, and announced by a KNOCK."""
+        """Until `release`, each of its prompts is added to `prompts`, and announced by a PROMPTED."""
         with self._lock:
             process = launch()
             self._askers[process.pid] = process, prompts
@@ -80,7 +81,7 @@ class Askpass:
             try:
                 channel, _ = self._listener.accept()
             except OSError:  # out of descriptors for now; the asker waits in the queue
-                threading.Event().wait(0.1)
+                time.sleep(0.1)
                 continue
             prompt = Prompt(channel, "", "")
             try:
@@ -102,18 +103,22 @@ class Askpass:
                 return False
             process, prompts = self._askers[session]
             prompts.append(prompt)
-        process.deliver(KNOCK, b"")
+        process.deliver(PROMPTED, b"")
         return True
 
 
-def _make_program(folder: str, script: bytes) -> str:
-    """In memory if the folder is full or noexec: an ssh that cannot run its askpass tries empty passwords."""
-    path, has_memory = os.path.join(folder, "askpass"), hasattr(os, "memfd_create")
-    with suppress(OSError) if has_memory else nullcontext():
+def _make_program(directory: str, script: bytes) -> str:
+    """In memory if the directory is full or noexec: an ssh that cannot run its askpass tries empty passwords."""
+    path = os.path.join(directory, "askpass")
+    has_memory_files = hasattr(os, "memfd_create")
+    try:
         with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o700), "wb") as file:
             file.write(script)
-        if os.access(path, os.X_OK) or not has_memory:
+        if os.access(path, os.X_OK) or not has_memory_files:
             return path
+    except OSError:
+        if not has_memory_files:
+            raise
     descriptor = os.memfd_create("askpass")
     os.write(descriptor, script)
     return f"/proc/{os.getpid()}/fd/{descriptor}"

@@ -9,23 +9,20 @@ from contextlib import suppress
 
 def main(socket_path: str, prompt: str = "") -> int:
     asker = os.getppid()
+    style = os.environ.get("SSH_ASKPASS_PROMPT", "")
     reply = b""
     with socket.socket(socket.AF_UNIX) as channel:
         try:
             channel.connect(socket_path)
             with suppress(BrokenPipeError):  # a refusal may come before the question is out
-                channel.sendall(os.fsencode(os.environ.get("SSH_ASKPASS_PROMPT", "") + "\n" + prompt))
+                channel.sendall(os.fsencode(f"{style}\n{prompt}"))
                 channel.shutdown(socket.SHUT_WR)
             while data := channel.recv(4096):
                 reply += data
         except OSError:
             pass
-    if (
-        not reply
-        and os.environ.get("SSH_ASKPASS_PROMPT") != "none"
-        and os.getppid() == asker
-        and os.getsid(0) == os.getsid(asker)
-    ):
+    is_unanswered = not reply and style != "none"
+    if is_unanswered and os.getppid() == asker and os.getsid(0) == os.getsid(asker):
         # The worker is gone. If we merely failed, ssh would try an empty password, and use up an attempt.
         os.kill(asker, signal.SIGKILL)
     if not reply.startswith(b"+"):

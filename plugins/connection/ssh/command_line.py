@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
-from typing import TYPE_CHECKING
 
 from ....core.errors import CallboardError, UnreachableError
-from ....core.transport.options import Option, split_words
-
-if TYPE_CHECKING:
-    from ....core.plugin_api.play_context import PlayContext
+from ....core.plugin_api.play_context import PlayContext
+from ....core.transport.options import ConfigOption, split_words
 
 # ssh pastes these into a ProxyCommand or a `Match exec`, which a shell then reads.
 _UNSAFE_ADDRESS = re.compile(r"""^-|[\x00-\x20\x7f'`"$\\;&<>|(){},*?!#~]""")
@@ -18,75 +16,94 @@ _UNSAFE_USER = re.compile(r"""^-|[\x00-\x1f\x7f'`";&<>|(){}]|\s-|\\$|\$.""")
 _ALIVE_CHECKS = 4
 
 
-def _ssh_option(name: str, *, setting: str = "", default: str = "") -> Option:
-    return Option(
-        (f"ansible_{name}",), (("ssh_connection", name),), (f"ANSIBLE_{name.upper()}",), setting, default, str
+def _ssh_option(name: str, *, setting: str = "", default: str = "") -> ConfigOption:
+    return ConfigOption(
+        (f"ansible_{name}",),
+        ini=(("ssh_connection", name),),
+        env=(f"ANSIBLE_{name.upper()}",),
+        setting=setting,
+        default=default,
+        kind=str,
     )
 
 
 OPTIONS = {
-    "address": Option(("ansible_host", "ansible_ssh_host"), kind=str),
-    "port": Option(("ansible_port", "ansible_ssh_port"), setting="remote_port", kind=int),
-    "remote_user": Option(("ansible_user", "ansible_ssh_user"), setting="remote_user", kind=str),
-    "password": Option(("ansible_password", "ansible_ssh_pass", "ansible_ssh_password"), kind=str, secret=True),
-    "private_key_file": Option(
+    "address": ConfigOption(("ansible_host", "ansible_ssh_host"), kind=str),
+    "port": ConfigOption(("ansible_port", "ansible_ssh_port"), setting="remote_port", kind=int),
+    "remote_user": ConfigOption(("ansible_user", "ansible_ssh_user"), setting="remote_user", kind=str),
+    "password": ConfigOption(("ansible_password", "ansible_ssh_pass", "ansible_ssh_password"), kind=str, secret=True),
+    "private_key_file": ConfigOption(
         ("ansible_private_key_file", "ansible_ssh_private_key_file"), setting="private_key_file", kind=str
     ),
-    "private_key": Option(
+    "private_key": ConfigOption(
         ("ansible_private_key", "ansible_ssh_private_key"), env=("ANSIBLE_PRIVATE_KEY",), kind=str, secret=True
     ),
-    "passphrase": Option(
+    "passphrase": ConfigOption(
         ("ansible_private_key_passphrase", "ansible_ssh_private_key_passphrase"),
         env=("ANSIBLE_PRIVATE_KEY_PASSPHRASE",),
         kind=str,
         secret=True,
     ),
-    "password_prompt": Option(
-        ("ansible_sshpass_prompt",), (("ssh_connection", "sshpass_prompt"),), ("ANSIBLE_SSHPASS_PROMPT",), kind=str
+    "password_prompt": ConfigOption(
+        ("ansible_sshpass_prompt",),
+        ini=(("ssh_connection", "sshpass_prompt"),),
+        env=("ANSIBLE_SSHPASS_PROMPT",),
+        kind=str,
     ),
-    "host_key_checking": Option(
+    "host_key_checking": ConfigOption(
         ("ansible_host_key_checking", "ansible_ssh_host_key_checking"), setting="host_key_checking", kind=bool
     ),
     "ssh_executable": _ssh_option("ssh_executable", default="ssh"),
     "ssh_args": _ssh_option("ssh_args", default="-C"),
     "ssh_common_args": _ssh_option("ssh_common_args", setting="ssh_common_args"),
     "ssh_extra_args": _ssh_option("ssh_extra_args", setting="ssh_extra_args"),
-    "timeout": Option(
+    "timeout": ConfigOption(
         ("ansible_timeout", "ansible_ssh_timeout"),
-        (("defaults", "timeout"), ("ssh_connection", "timeout")),
-        ("ANSIBLE_TIMEOUT", "ANSIBLE_SSH_TIMEOUT"),
+        ini=(("defaults", "timeout"), ("ssh_connection", "timeout")),
+        env=("ANSIBLE_TIMEOUT", "ANSIBLE_SSH_TIMEOUT"),
         setting="timeout",
         default=10,
         kind=int,
     ),
-    "retries": Option(
+    "retries": ConfigOption(
         ("ansible_ssh_retries",),
-        (("connection", "retries"), ("ssh_connection", "retries")),
-        ("ANSIBLE_SSH_RETRIES",),
+        ini=(("connection", "retries"), ("ssh_connection", "retries")),
+        env=("ANSIBLE_SSH_RETRIES",),
         default=0,
         kind=int,
     ),
-    "use_tty": Option(
-        ("ansible_ssh_use_tty",), (("ssh_connection", "usetty"),), ("ANSIBLE_SSH_USETTY",), default=True, kind=bool
+    "use_tty": ConfigOption(
+        ("ansible_ssh_use_tty",),
+        ini=(("ssh_connection", "usetty"),),
+        env=("ANSIBLE_SSH_USETTY",),
+        default=True,
+        kind=bool,
     ),
-    "control_path": Option(
-        ("ansible_control_path",), (("ssh_connection", "control_path"),), ("ANSIBLE_SSH_CONTROL_PATH",), kind=str
+    "control_path": ConfigOption(
+        ("ansible_control_path",),
+        ini=(("ssh_connection", "control_path"),),
+        env=("ANSIBLE_SSH_CONTROL_PATH",),
+        kind=str,
     ),
-    "control_path_dir": Option(
+    "control_path_dir": ConfigOption(
         ("ansible_control_path_dir",),
-        (("ssh_connection", "control_path_dir"),),
-        ("ANSIBLE_SSH_CONTROL_PATH_DIR",),
+        ini=(("ssh_connection", "control_path_dir"),),
+        env=("ANSIBLE_SSH_CONTROL_PATH_DIR",),
         default="~/.ansible/cp",
         kind=str,
     ),
-    "pkcs11_provider": Option(
+    "pkcs11_provider": ConfigOption(
         ("ansible_ssh_pkcs11_provider",),
-        (("ssh_connection", "pkcs11_provider"),),
-        ("ANSIBLE_PKCS11_PROVIDER",),
+        ini=(("ssh_connection", "pkcs11_provider"),),
+        env=("ANSIBLE_PKCS11_PROVIDER",),
         kind=str,
     ),
-    "verbosity": Option(
-        ("ansible_ssh_verbosity",), (("ssh_connection", "verbosity"),), ("ANSIBLE_SSH_VERBOSITY",), default=0, kind=int
+    "verbosity": ConfigOption(
+        ("ansible_ssh_verbosity",),
+        ini=(("ssh_connection", "verbosity"),),
+        env=("ANSIBLE_SSH_VERBOSITY",),
+        default=0,
+        kind=int,
     ),
 }
 
@@ -112,20 +129,17 @@ class CommandLine:
         self, *, first: tuple[str, ...] = (), last: tuple[str, ...] = (), command: str | None = None
     ) -> list[str]:
         """`first` beats the user's own -o options; `last` beats their flags."""
-        return [
-            self.program,
-            *first,
-            *self._options,
-            *last,
-            "--",
-            self._address,
-            *([] if command is None else [command]),
-        ]
+        argv = [self.program, *first, *self._options, *last, "--", self._address]
+        if command is not None:
+            argv.append(command)
+        return argv
 
 
 def _options(context: PlayContext) -> list[str]:
     options = context.options
-    words = ["-" + "v" * min(options["verbosity"], 3)] if options["verbosity"] > 0 else []
+    words = []
+    if options["verbosity"] > 0:
+        words.append("-" + "v" * min(options["verbosity"], 3))
     if options["pkcs11_provider"]:
         words += ["-o", "PreferredAuthentications=publickey"]
         words += quoted_option("PKCS11Provider", options["pkcs11_provider"])
@@ -150,14 +164,12 @@ def _options(context: PlayContext) -> list[str]:
 
 def _control_path(context: PlayContext) -> str:
     """Ansible supplies the path when the user asks for ControlPersist without one."""
-    folder = os.path.abspath(os.path.expanduser(os.path.expandvars(context.options["control_path_dir"])))
+    directory = os.path.abspath(os.path.expanduser(os.path.expandvars(context.options["control_path_dir"])))
     try:
-        os.makedirs(folder, 0o700, exist_ok=True)
+        os.makedirs(directory, 0o700, exist_ok=True)
     except OSError as error:
-        raise CallboardError(f"Cannot write to ControlPath {folder}: {error.strerror}.") from None
+        raise CallboardError(f"Cannot write to ControlPath {directory}: {error.strerror}.") from None
     if pattern := context.options["control_path"]:
-        return str(pattern).replace("%(directory)s", folder).replace("%%", "%")
-    import hashlib
-
+        return str(pattern).replace("%(directory)s", directory).replace("%%", "%")
     login = f"{context.address}-{context.port}-{context.remote_user}"
-    return os.path.join(folder, hashlib.sha256(login.encode(errors="replace")).hexdigest()[:12])
+    return os.path.join(directory, hashlib.sha256(login.encode(errors="replace")).hexdigest()[:12])

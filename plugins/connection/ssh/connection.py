@@ -5,33 +5,32 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from ....core.agent.bootstrap import Greeting, Interpreter
 from ....core.agent.stream import Stream
 from ....core.errors import CallboardError, UnreachableError
+from ....core.plugin_api.play_context import PlayContext
 from ....core.runtime import display
+from ....core.settings import Settings
 from ....core.transport.handshake import Handshake
-from ....core.transport.options import Option
+from ....core.transport.options import ConfigOption
 from ....core.transport.plugins import Caller, Connection
 from ....core.transport.process import Process
 from .askpass import askpass
 from .command_line import OPTIONS, CommandLine, quoted_option
+from .key_agent import identity_options
 from .login import FAILED, SSH_FAILURE, Login, run_quietly, start_ssh
-
-if TYPE_CHECKING:
-    from ....core.plugin_api.play_context import PlayContext
-    from ....core.settings import Settings
 
 _LOGGED_IN = b"callboard-logged-in"
 _TUNING = ("timeout", "retries", "use_tty", "verbosity")  # a task that changes these needs no new login
 
 
 class Ssh(Connection):
-    options: ClassVar[Mapping[str, Option]] = OPTIONS
+    options: ClassVar[Mapping[str, ConfigOption]] = OPTIONS
 
-    def __init__(self, context: PlayContext, settings: Settings, folder: str) -> None:
-        super().__init__(context, settings, folder)
+    def __init__(self, context: PlayContext, settings: Settings, directory: str) -> None:
+        super().__init__(context, settings, directory)
         self._master: Process | None = None
         self._master_options: tuple[str, ...] = ()
         self._logging_in = threading.Lock()
@@ -39,8 +38,9 @@ class Ssh(Connection):
             display.warn(f"The connection '{context.connection}' uses the system's ssh, with the options of 'ssh'.")
 
     @classmethod
-    def identity(cls, context: PlayContext, folder: str) -> Hashable:
-        return context.host, cls, *(value for name, value in context.options.items() if name not in _TUNING)
+    def identity(cls, context: PlayContext, directory: str) -> Hashable:
+        values = tuple(value for name, value in context.options.items() if name not in _TUNING)
+        return context.host, cls, values
 
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
         line = CommandLine(caller.context)
@@ -63,14 +63,14 @@ class Ssh(Connection):
         argv = line.build(first=first, last=("-tt",) if use_tty else (), command=command)
         return start_ssh(argv, terminal_input=use_tty)
 
-    def explain(self, rc: int, said: str) -> CallboardError:
+    def explain(self, rc: int, output: str) -> CallboardError:
         if rc == SSH_FAILURE or rc < 0:
-            return UnreachableError(f"{FAILED}the connection was lost while the task was running. {said}".strip())
-        return super().explain(rc, said)
+            return UnreachableError(f"{FAILED}the connection was lost while the task was running. {output}".strip())
+        return super().explain(rc, output)
 
-    def check_command(self, rc: int, said: str) -> None:
+    def check_command(self, rc: int, output: str) -> None:
         if rc == SSH_FAILURE or rc < 0:
-            raise UnreachableError(FAILED + said)
+            raise UnreachableError(FAILED + output)
 
     def reset(self) -> None:
         """A master that the user's own options keep would hand the old login to the next task."""
@@ -88,13 +88,14 @@ class Ssh(Connection):
 
     def _log_in(self, line: CommandLine, caller: Caller) -> None:
         """Raw commands share a master, as under Ansible: the user's if one is running, else our own."""
-        self._master, self._master_options = None, ()
+        self._master = None
+        self._master_options = ()
         if run_quietly(line.build(first=("-O", "check"))).returncode == 0:
             return
-        path = quoted_option("ControlPath", os.path.join(askpass().folder, os.urandom(6).hex()))
-        announce = f"LocalCommand=echo {_LOGGED_IN.decode()}"
-        master = ("ControlMaster=yes", "ControlPersist=no", "PermitLocalCommand=yes", announce)
-        first = (*path, *(word for option in master for word in ("-o", option)), *self._key_options(caller))
+        path = quoted_option("ControlPath", os.path.join(askpass().directory, os.urandom(6).hex()))
+        master = ("-o", "ControlMaster=yes", "-o", "ControlPersist=no")
+        announce = ("-o", "PermitLocalCommand=yes", "-o", f"LocalCommand=echo {_LOGGED_IN.decode()}")
+        first = (*path, *master, *announce, *self._key_options(caller))
         self._master, _ = Login(line, self.settings, caller).run(line.build(first=first, last=("-N",)), _logged_in)
         self._master.ignore_output()
         self._master_options = tuple(path)
@@ -102,10 +103,8 @@ class Ssh(Connection):
     def _key_options(self, caller: Caller) -> tuple[str, ...]:
         if "private_key" not in caller.context.secrets:
             return ()
-        from .key_agent import identity_options
-
         return identity_options(caller.context)
 
 
 def _logged_in(handshake: Handshake) -> bool:
-    return handshake.until(lambda: _LOGGED_IN in handshake.stdout or None)
+    return handshake.until(lambda: True if _LOGGED_IN in handshake.stdout else None)

@@ -6,16 +6,13 @@ import os
 import shutil
 import subprocess
 import threading
-from typing import TYPE_CHECKING
 
 from ....core.errors import CallboardError
+from ....core.plugin_api.play_context import PlayContext
 from ....core.runtime.cancellation import Cancellation
 from ....core.transport.process import Process
 from .askpass import askpass
 from .command_line import quoted_option
-
-if TYPE_CHECKING:
-    from ....core.plugin_api.play_context import PlayContext
 
 _START_SECONDS = 30
 _lock = threading.Lock()
@@ -33,7 +30,7 @@ def identity_options(context: PlayContext) -> tuple[str, ...]:
             added = subprocess.run(["ssh-add", "-q", "-"], input=private, env=environment, capture_output=True)
             if added.returncode:
                 raise CallboardError(f"ssh-add refused ansible_private_key: {added.stderr.decode(errors='replace')}")
-            path = os.path.join(askpass().folder, f"key{len(_public_files)}.pub")
+            path = os.path.join(askpass().directory, f"key{len(_public_files)}.pub")
             with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
                 file.write(public)
             _public_files[text] = path
@@ -46,7 +43,7 @@ def _agent() -> str:
     if _agent_socket is None:
         if not (shutil.which("ssh-agent") and shutil.which("ssh-add")):
             raise CallboardError("ansible_private_key needs the programs ssh-agent and ssh-add.")
-        path = os.path.join(askpass().folder, "agent")
+        path = os.path.join(askpass().directory, "agent")
         process = Process(["ssh-agent", "-D", "-a", path])
         process.read(Cancellation(), _START_SECONDS)  # it speaks once it listens
         process.ignore_output()

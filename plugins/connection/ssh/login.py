@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import os
+import random
 import re
 import shlex
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from itertools import chain, islice, repeat
+from typing import TypeVar
 
 from ....core.errors import CallboardError, UnansweredError, UnreachableError
 from ....core.questions import Attempt, Question, QuestionKind, Verdict
 from ....core.runtime import display
-from ....core.transport.handshake import AgainError, EndedError, Handshake
+from ....core.settings import Settings
+from ....core.transport.handshake import EndedError, Handshake, RestartError, python_failure
 from ....core.transport.plugins import Caller
 from ....core.transport.process import Process
-from ....core.transport.session import python_failure
 from .askpass import askpass
 from .command_line import CommandLine
 from .prompts import SshPrompter
-
-if TYPE_CHECKING:
-    from ....core.settings import Settings
 
 T = TypeVar("T")
 
@@ -37,12 +35,12 @@ _CHANGED_KEY = re.compile(r"HOST IDENTIFICATION HAS CHANGED|[Hh]ost key for \S+ 
 _TURNED_AWAY = re.compile(
     r"(?:kex|ssh)_exchange_identification: (?:Connection closed|read: Connection reset)|MaxStartups"
 )
-_CROWD_RETRIES = 4
+_CROWD_PAUSES = (0.2, 0.4, 0.8, 1.6)
+_RETRY_PAUSES = (0, 1, 3, 7, 15, 30)  # seconds, as timed under Ansible; the last one repeats
 _MOST_ABANDONED = 8
-_LONGEST_PAUSE = 30
 _HELPER_SECONDS = 10
 
-_at_prompts: set[SshPrompter] = set()  # the logins of this process that are under way
+_under_way: set[SshPrompter] = set()  # the logins of this process
 
 
 class Login:
@@ -54,59 +52,58 @@ class Login:
 
     def run(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
         """Nothing of a task has been sent by then, so to try again is always safe."""
-        caller = self._caller
-        failures = turned_away = abandoned = 0
+        retry_pauses = _retry_pauses(self._caller.context.options["retries"])
+        crowd_pauses = _crowd_pauses()
+        abandoned = 0
         while True:
             try:
                 return self._attempt(argv, wait)
-            except AgainError as again:
-                abandoned = abandoned + 1 if again.gave_up else 0
+            except RestartError as restart:
+                abandoned = abandoned + 1 if restart.gave_up else 0
                 if abandoned > _MOST_ABANDONED:
                     raise UnreachableError(f"{FAILED}it keeps closing the connection before the login ends.") from None
             except UnansweredError as error:
                 raise UnreachableError(FAILED + str(error)) from None
             except EndedError as ended:
-                crowded = _TURNED_AWAY.search(ended.said) is not None
-                if crowded and any(prompter.prompts for prompter in _at_prompts.copy()):
-                    caller.cancellation.sleep(1)  # our own open prompts are the crowd
-                elif crowded and turned_away < _CROWD_RETRIES:
-                    turned_away += 1
-                    caller.cancellation.sleep(0.1 * 2**turned_away * (1 + os.urandom(1)[0] / 255))
-                elif failures < caller.context.options["retries"] and _may_pass(ended):
-                    caller.cancellation.sleep(min(2**failures - 1, _LONGEST_PAUSE))
-                    failures += 1
-                else:
+                pause = None
+                if _TURNED_AWAY.search(ended.output):
+                    # While our own open prompts are the crowd, there is no limit to the tries.
+                    pause = 1 if _is_any_login_at_prompt() else next(crowd_pauses, None)
+                if pause is None and _may_pass(ended):
+                    pause = next(retry_pauses, None)
+                if pause is None:
                     raise self._failure(ended) from None
+                self._caller.cancellation.sleep(pause)
 
     def _attempt(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
-        context, settings = self._caller.context, self._settings
+        context = self._caller.context
         display.verbose(3, f"<{context.address}> ESTABLISH SSH CONNECTION FOR USER: {context.remote_user}")
         display.verbose(4, f"<{context.address}> SSH: EXEC {shlex.join(argv)}")
-        has_flag = settings.ask_pass or bool(settings.connection_password_file)
+        has_flag = self._settings.ask_pass or bool(self._settings.connection_password_file)
         prompter = SshPrompter(self._caller, self._is_destination, has_password_flag=has_flag)
         carried, self._carried = self._carried, {}
         prompter.carried = dict(carried)
-        with ExitStack() as tidy:
+        with ExitStack() as cleanup:
             for attempt in carried.values():
-                tidy.callback(attempt.settle, Verdict.UNTRIED)
+                cleanup.callback(attempt.report, Verdict.UNTRIED)
             process = askpass().start(partial(start_ssh, argv, context.silence_timeout), prompter.prompts)
-            tidy.callback(askpass().release, process)
-            _at_prompts.add(prompter)
-            tidy.callback(_at_prompts.discard, prompter)
+            cleanup.callback(askpass().release, process)
+            _under_way.add(prompter)
+            cleanup.callback(_under_way.discard, prompter)
             try:
                 return process, wait(Handshake(process, prompter))
             except EndedError as ended:
-                self._judge(prompter, ended, was_carried=bool(carried))
+                self._judge_ending(prompter, ended, was_carried=bool(carried))
                 raise
 
-    def _judge(self, prompter: SshPrompter, ended: EndedError, *, was_carried: bool) -> None:
-        """CloseTicket the answers that were open when ssh ended. Raises if there is more to say than that it ended."""
-        if _NO_WAY_ON.search(ended.said) or (ended.rc is not None and 0 <= ended.rc < SSH_FAILURE):
-            prompter.settle(Verdict.ACCEPTED)
-        elif _DENIED.search(ended.said):
-            prompter.settle(Verdict.ACCEPTED, lambda asked: not self._is_to_blame(asked, ended.said))
-            if prompter.settle(Verdict.REJECTED):
-                raise AgainError
+    def _judge_ending(self, prompter: SshPrompter, ended: EndedError, *, was_carried: bool) -> None:
+        """Judge the answers that were open when ssh ended. Raises if there is more to say than that it ended."""
+        if _NO_WAY_ON.search(ended.output) or (ended.rc is not None and 0 <= ended.rc < SSH_FAILURE):
+            prompter.judge(Verdict.ACCEPTED)
+        elif _DENIED.search(ended.output):
+            prompter.judge(Verdict.ACCEPTED, lambda asked: not self._is_to_blame(asked, ended.output))
+            if prompter.judge(Verdict.REJECTED):
+                raise RestartError
             if prompter.unanswered:
                 raise prompter.unanswered
         elif ended.rc == SSH_FAILURE and (trials := self._password_trials(prompter)):
@@ -115,11 +112,11 @@ class Login:
             if prompter.waited and not was_carried:
                 self._carried = trials
                 prompter.pending = [entry for entry in prompter.pending if entry[0] not in trials]
-            prompter.settle(Verdict.UNCLEAR, trials.__contains__)
-            prompter.settle(Verdict.UNTRIED)
-            raise AgainError
-        elif prompter.settle(Verdict.UNTRIED) and prompter.waited and not _CHANGED_KEY.search(ended.said):
-            raise AgainError(gave_up=True)  # the server, or ssh's own timeout, gave up while we waited
+            prompter.judge(Verdict.UNCLEAR, trials.__contains__)
+            prompter.judge(Verdict.UNTRIED)
+            raise RestartError
+        elif prompter.judge(Verdict.UNTRIED) and prompter.waited and not _CHANGED_KEY.search(ended.output):
+            raise RestartError(gave_up=True)  # the server, or ssh's own timeout, gave up while we waited
 
     def _password_trials(self, prompter: SshPrompter) -> dict[Question, Attempt]:
         return {
@@ -128,32 +125,34 @@ class Login:
             if attempt.trial and asked.kind is QuestionKind.SSH_PASSWORD and self._is_destination(asked.subject)
         }
 
-    def _is_to_blame(self, asked: Question, said: str) -> bool:
+    def _is_to_blame(self, asked: Question, output: str) -> bool:
         if asked.kind is QuestionKind.HOST_KEY:
             return False
         if asked.kind is QuestionKind.PASSPHRASE:  # a wrong one is asked for again, unless ssh is told not to
             return self._config.get("numberofpasswordprompts") in ("1", "2")
-        return self._is_destination(asked.subject) or f"@{self._config.get('hostname')}: Permission denied" not in said
+        return (
+            self._is_destination(asked.subject) or f"@{self._config.get('hostname')}: Permission denied" not in output
+        )
 
     def _failure(self, ended: EndedError) -> CallboardError:
         context = self._caller.context
-        said = "\n".join(line for line in ended.said.splitlines() if not line.startswith("debug"))
+        output = "\n".join(line for line in ended.output.splitlines() if not line.startswith("debug"))
         if ended.in_shell and ended.rc not in (SSH_FAILURE, None):
             return python_failure(ended)
         if ended.rc is None:
             return UnreachableError(
-                f"{FAILED}it has sent nothing for {context.silence_timeout} seconds. {said}".strip()
+                f"{FAILED}it has sent nothing for {context.silence_timeout} seconds. {output}".strip()
             )
-        if _CHANGED_KEY.search(said):
-            details = " ".join(line for line in said.splitlines() if re.match("Offending|SHA256:|Host key", line))
+        if _CHANGED_KEY.search(output):
+            details = " ".join(line for line in output.splitlines() if re.match("Offending|SHA256:|Host key", line))
             return UnreachableError(
                 f"{FAILED}the host key of {context.address} has changed, which may mean an attack. {details}",
                 hint="If you expected this, remove the old key with ssh-keygen -R.",
             )
         if ended.rc == SSH_FAILURE or ended.rc < 0:
-            return UnreachableError(FAILED + (said or "ssh ended without a message."))
+            return UnreachableError(FAILED + (output or "ssh ended without a message."))
         return UnreachableError(
-            f"{FAILED}the login shell exited with {ended.rc} before it ran anything. {said}".strip()
+            f"{FAILED}the login shell exited with {ended.rc} before it ran anything. {output}".strip()
         )
 
     def _is_destination(self, asker: str) -> bool:
@@ -165,7 +164,11 @@ class Login:
     @cached_property
     def _config(self) -> dict[str, str]:
         output = run_quietly(self._command_line.build(first=("-G",))).stdout.decode(errors="replace")
-        return {key: value for key, _, value in (line.partition(" ") for line in output.splitlines())}
+        config = {}
+        for line in output.splitlines():
+            key, _, value = line.partition(" ")
+            config[key] = value
+        return config
 
 
 def start_ssh(argv: list[str], silence: float | None = None, *, terminal_input: bool = False) -> Process:
@@ -185,5 +188,18 @@ def run_quietly(argv: list[str]) -> subprocess.CompletedProcess[bytes]:
         return subprocess.CompletedProcess(argv, SSH_FAILURE, b"", b"")
 
 
+def _retry_pauses(retries: int) -> Iterator[float]:
+    return islice(chain(_RETRY_PAUSES, repeat(_RETRY_PAUSES[-1])), max(0, retries))
+
+
+def _crowd_pauses() -> Iterator[float]:
+    """Of random length, so that the logins that were turned away together do not return together."""
+    return (random.uniform(pause, 2 * pause) for pause in _CROWD_PAUSES)
+
+
+def _is_any_login_at_prompt() -> bool:
+    return any(prompter.prompts for prompter in _under_way.copy())
+
+
 def _may_pass(ended: EndedError) -> bool:
-    return ended.rc in (SSH_FAILURE, None) and not _CHANGED_KEY.search(ended.said)
+    return ended.rc in (SSH_FAILURE, None) and not _CHANGED_KEY.search(ended.output)

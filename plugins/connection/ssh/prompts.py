@@ -10,11 +10,11 @@ import re
 from collections import deque
 from collections.abc import Callable
 
-from ....core.agent.stream import KNOCK, Stream
+from ....core.agent.stream import PROMPTED, Stream
 from ....core.errors import UnansweredError
 from ....core.questions import Question, QuestionKind, Verdict
 from ....core.runtime import display
-from ....core.transport.handshake import AgainError, Prompter
+from ....core.transport.handshake import Prompter, RestartError
 from ....core.transport.plugins import Caller
 from .askpass import Prompt
 
@@ -37,14 +37,20 @@ def classify(text: str, host: str, password_prompt: str | None = None) -> Questi
         words = match["words"]
         is_password = _PASSWORD_WORDS.fullmatch(words) or (password_prompt and password_prompt in words)
         kind = QuestionKind.SSH_PASSWORD if is_password else QuestionKind.HOST_PROMPT
-        return Question(kind, host, match["user"], match["host"], words=words.strip())
+        return Question(kind, host, user=match["user"], subject=match["host"], words=words.strip())
     if match := _PASSWORD.fullmatch(text):
-        return Question(QuestionKind.SSH_PASSWORD, host, match["user"], match["host"])
+        return Question(QuestionKind.SSH_PASSWORD, host, user=match["user"], subject=match["host"])
     if match := _PASSPHRASE.fullmatch(text):
         return Question(QuestionKind.PASSPHRASE, host, subject=match["key"])
     if match := _HOST_KEY.match(text):
-        subject, fingerprint = match["host"], match["fingerprint"]
-        return Question(QuestionKind.HOST_KEY, host, "", subject, match["type"], fingerprint=fingerprint, hidden=False)
+        return Question(
+            QuestionKind.HOST_KEY,
+            host,
+            subject=match["host"],
+            method=match["type"],
+            fingerprint=match["fingerprint"],
+            hidden=False,
+        )
     kind = QuestionKind.SSH_PASSWORD if _PASSWORD_WORDS.fullmatch(text) else QuestionKind.HOST_PROMPT
     return Question(kind, host, words=text.strip(), hidden="(yes/no" not in text)
 
@@ -60,8 +66,8 @@ class SshPrompter(Prompter):
         self._has_password_flag = has_password_flag
         self._rejections = 0
 
-    def hear(self, stream: Stream, kind: int, body: bytes) -> None:
-        if kind != KNOCK:
+    def on_event(self, stream: Stream, kind: int, body: bytes) -> None:
+        if kind != PROMPTED:
             return
         prompt = self.prompts[0]  # it stays there until it is answered, so that an error abandons it
         prompt.reply(self._answer(stream, prompt))
@@ -73,7 +79,7 @@ class SshPrompter(Prompter):
             display.info(f"{context.host}: {prompt.text}")
             return None
         if prompt.style == "confirm":
-            self.settle(Verdict.ACCEPTED, lambda asked: asked.kind is QuestionKind.PASSPHRASE)
+            self.judge(Verdict.ACCEPTED, lambda asked: asked.kind is QuestionKind.PASSPHRASE)
             return self._confirm(prompt.text)
         question = classify(prompt.text, context.host, context.options["password_prompt"])
         self._judge_earlier(question)
@@ -90,7 +96,7 @@ class SshPrompter(Prompter):
             self.unanswered = error
             return None
         if stream.ended.is_set() and self.waited:
-            raise AgainError(gave_up=True)
+            raise RestartError(gave_up=True)
         return answer
 
     def _confirm(self, text: str) -> str | None:
@@ -99,7 +105,7 @@ class SshPrompter(Prompter):
             answer = self.obtain(question)
         except UnansweredError:
             return None
-        self.settle(Verdict.ACCEPTED, lambda asked: asked is question)
+        self.judge(Verdict.ACCEPTED, lambda asked: asked is question)
         return "yes" if answer.strip().lower() in ("y", "yes") else None
 
     def _preset(self, question: Question) -> str | None:
@@ -123,12 +129,12 @@ class SshPrompter(Prompter):
             is_password = question.kind is QuestionKind.SSH_PASSWORD
             return same_login(asked) and asked.kind is question.kind and (is_password or asked.words == question.words)
 
-        self.settle(Verdict.ACCEPTED, lambda asked: not same_login(asked))
+        self.judge(Verdict.ACCEPTED, lambda asked: not same_login(asked))
         if not any(repeated(asked) for asked, _ in self.pending):
             return
         if question.kind is QuestionKind.HOST_PROMPT:  # only the code is asked again, so the password has passed
-            self.settle(Verdict.ACCEPTED, lambda asked: asked.kind is QuestionKind.SSH_PASSWORD)
-        self.settle(Verdict.REJECTED)
+            self.judge(Verdict.ACCEPTED, lambda asked: asked.kind is QuestionKind.SSH_PASSWORD)
+        self.judge(Verdict.REJECTED)
         self._rejections += 1
         if self._rejections >= _MOST_REJECTIONS:
-            raise AgainError
+            raise RestartError

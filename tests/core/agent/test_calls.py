@@ -118,12 +118,12 @@ def test_a_killed_process_is_reported_and_replaced(isolated, message, pool):
 
 
 @both_ways
-def test_the_temporary_folder_is_private_and_ends_with_the_agent(isolated, pool, tmp_path):
+def test_the_temporary_directory_is_private_and_ends_with_the_agent(isolated, pool, tmp_path):
     target = make_target(pool, LOCAL | {"ansible_remote_tmp": str(tmp_path / "a/b")})
-    folder = probe(target, "temp_dir", isolated=isolated)
-    assert (os.path.dirname(folder), os.stat(folder).st_mode & 0o777) == (str(tmp_path / "a/b"), 0o700)
+    directory = probe(target, "temp_dir", isolated=isolated)
+    assert (os.path.dirname(directory), os.stat(directory).st_mode & 0o777) == (str(tmp_path / "a/b"), 0o700)
     pool.close()
-    assert not os.path.exists(folder)
+    assert not os.path.exists(directory)
 
 
 def test_modules_in_the_working_directory_are_not_imported(pool, tmp_path):

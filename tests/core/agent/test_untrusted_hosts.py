@@ -87,7 +87,7 @@ def test_a_broken_host_harms_no_other(sent, error, message, pool, tmp_path):
     )
     fake.chmod(0o755)
     with pytest.raises(error, match=message):
-        shell(make_target(pool, {"ansible_ssh_executable": str(fake)}), "true")
+        shell(make_target(pool, {"ansible_host": "127.0.0.1", "ansible_ssh_executable": str(fake)}), "true")
     assert shell(local_target(), "echo well") == "well"
 
 
@@ -96,4 +96,4 @@ def test_an_endless_banner_meets_a_limit(pool, tmp_path):
     fake.write_text("#!/bin/sh\nexec yes\n")
     fake.chmod(0o755)
     with pytest.raises(LimitError, match="limit of 1 MiB"):
-        shell(make_target(pool, {"ansible_ssh_executable": str(fake)}), "true")
+        shell(make_target(pool, {"ansible_host": "127.0.0.1", "ansible_ssh_executable": str(fake)}), "true")

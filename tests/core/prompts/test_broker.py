@@ -64,7 +64,7 @@ class Rig:
         while True:
             attempt = credentials.obtain(Question(QuestionKind.BECOME, host, "amy", method="sudo"), preset)
             self.attempts.append((host, attempt.value))
-            attempt.settle(Verdict.ACCEPTED if attempt.value == password else Verdict.REJECTED)
+            attempt.report(Verdict.ACCEPTED if attempt.value == password else Verdict.REJECTED)
             if attempt.value == password:
                 return
 
@@ -131,10 +131,10 @@ def test_one_connection_proves_a_jump_hosts_password_and_its_own_under_one_hold(
     credentials = rig.client.credentials("a", Cancellation())
     attempts = [credentials.obtain(Question(QuestionKind.SSH_PASSWORD, "a", user, user)) for user in ("jump", "amy")]
     assert [attempt.value for attempt in attempts] == ["outer", "inner"]
-    attempts[0].settle(Verdict.ACCEPTED)
-    attempts[0].settle(Verdict.REJECTED)
+    attempts[0].report(Verdict.ACCEPTED)
+    attempts[0].report(Verdict.REJECTED)
     assert rig.lock_log[-1] == ("acquired", "a")
-    attempts[1].settle(Verdict.ACCEPTED)
+    attempts[1].report(Verdict.ACCEPTED)
     assert [state for state, _ in rig.lock_log] == ["waiting", "acquired", "released"]
 
 

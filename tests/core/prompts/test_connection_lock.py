@@ -13,7 +13,7 @@ from support.cli import wait_until
 
 PREAMBLE = """
 import os, sys, threading, time
-from callboard.core.cancellation import Cancellation
+from callboard.core.runtime.cancellation import Cancellation
 from callboard.core.executor.connection_lock import ConnectionLock
 lock = ConnectionLock(int(sys.argv[1]), lambda state, host: None)
 """

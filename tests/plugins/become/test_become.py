@@ -2,6 +2,7 @@ import pytest
 
 from callboard.core.errors import CallboardError, UnansweredError
 from callboard.core.questions import QuestionKind
+from callboard.plugins.become.password_prompts import is_password_prompt
 from callboard.plugins.become.sudo import Sudo
 from support.cli import wait_until
 from support.sshd import PYTHON
@@ -118,3 +119,10 @@ def test_local_become_with_a_prompt_that_is_not_for_the_password(pool, tmp_path)
 def test_sudo_is_always_allowed_to_ask(flags, kept):
     command = Sudo(make_context({"ansible_become": True, "ansible_become_flags": flags})).wrap("id")
     assert command.partition(" -p ")[0].split() == ["sudo", *kept.split()]
+
+
+def test_only_a_word_for_password_is_a_password_prompt():
+    for line in ["Password:", "bob's Password:", "Password for bob:", "Mot de passe\xa0:", "Kata sandi:", "Key (1):"]:
+        assert is_password_prompt(line, ["key (1)"]), line
+    for line in ["Password", "New password:", "Verification code:", "Password expired for bob:", ":"]:
+        assert not is_password_prompt(line, []), line

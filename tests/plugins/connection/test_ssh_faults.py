@@ -41,8 +41,8 @@ def test_a_cut_link_is_unreachable_and_the_task_is_not_sent_again(become, server
 def test_a_link_that_closed_between_tasks_is_made_again(server, pool):
     target = make_target(pool, server.variables("ann", ansible_become=True))
     os.kill(sshd_of(probe(target, "identity")["pid"]), signal.SIGKILL)
-    [session] = pool.sessions()
-    wait_until(lambda: all(seat.link.error for seat in session.seats._open))
+    [connection] = pool.connections()
+    wait_until(lambda: all(agent.link.error for agent in connection.agents._open))
     assert shell(target, "id -un") == "root"
 
 
@@ -96,11 +96,11 @@ def test_cancelling_raw_ends_the_command(server, pool, shared, background):
 
 
 @pytest.mark.parametrize("option", ["ro", "noexec"])
-def test_an_unusable_temporary_folder_is_passed_over(option, server, machine, pool):
+def test_an_unusable_temporary_directory_is_passed_over(option, server, machine, pool):
     machine.run(f"mkdir /var/{option}; mount -t tmpfs -o {option} none /var/{option}")
     target = make_target(pool, server.variables("ann", ansible_remote_tmp=f"/var/{option}/tmp"))
-    folder = probe(target, "temp_dir")
-    assert shell(target, f"cp /bin/echo {folder} && {folder}/echo ran") == "ran"
+    directory = probe(target, "temp_dir")
+    assert shell(target, f"cp /bin/echo {directory} && {directory}/echo ran") == "ran"
 
 
 def descendants(pid):

@@ -1,7 +1,6 @@
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -63,7 +62,7 @@ def test_without_a_passphrase_the_next_key_is_tried(server, machine, pool):
 
 def test_a_key_given_as_text(server, machine, pool):
     assert who(pool, server.variables("ann", key=False, ansible_private_key=machine.key.read_text())) == "ann"
-    assert not any(b"PRIVATE" in path.read_bytes() for path in Path(askpass().folder).iterdir() if path.is_file())
+    assert not any(b"PRIVATE" in path.read_bytes() for path in Path(askpass().directory).iterdir() if path.is_file())
 
 
 def test_a_new_host_key_is_asked_about_and_a_changed_one_is_not(server, machine, pool):
@@ -100,9 +99,7 @@ def test_an_answer_outlives_sshds_patience(server, machine, pool):
     impatient = machine.start_sshd(LoginGraceTime=4)
 
     def slowly():
-        pid = impatient.process.pid
-        wait_until(lambda: not Path(f"/proc/{pid}/task/{pid}/children").read_text(), "sshd to give up")
-        time.sleep(1)
+        wait_until(lambda: machine.run(f"ss -Htn state close-wait dport = :{impatient.port}"), "sshd to hang up")
         return "ann-pw"
 
     answers = Answers(slowly)
@@ -110,15 +107,18 @@ def test_an_answer_outlives_sshds_patience(server, machine, pool):
     assert answers.verdicts == [("ann-pw", "untried"), ("ann-pw", "accepted")]
 
 
-def test_logins_that_our_own_prompts_crowd_out_wait_their_turn(server, machine, pool, background):
+def test_logins_that_our_own_prompts_crowd_out_wait_their_turn(server, machine, pool, background, tmp_path):
     narrow = machine.start_sshd(MaxStartups=2)
+    ssh = tmp_path / "ssh"
+    ssh.write_text(f'#!/bin/sh\ncase $1 in -G) ;; *) echo >>{tmp_path}/logins ;; esac\nexec {machine.ssh} "$@"\n')
+    ssh.chmod(0o755)
 
     def slowly():
         wait_until(lambda: "MaxStartups" in narrow.log())
-        time.sleep(1)
+        wait_until(lambda: len((tmp_path / "logins").read_text()) > len(targets), "a login to be tried again")
         return "ann-pw"
 
-    variables = narrow.variables("ann", key=False)
+    variables = narrow.variables("ann", key=False, ansible_ssh_executable=str(ssh))
     targets = [make_target(pool, variables, host=host, answers=Answers(slowly)) for host in "abcd"]
     assert {call.result(90) for call in [background(shell, target, "id -un") for target in targets]} == {"ann"}
 
@@ -133,7 +133,7 @@ def test_askpass_answers_only_our_own_ssh(server, pool):
     answers = Answers(answer_after_another_has_asked)
     assert who(pool, server.variables("ann", key=False), answers) == "ann"
     assert len(answers.asked) == 1
-    assert Path(askpass().folder).stat().st_mode & 0o077 == 0
+    assert Path(askpass().directory).stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,7 @@ def test_ssh_understands_the_options_in_ansibles_order():
 
 ASK_ONCE = """
 from collections import deque
-from callboard.core.cancellation import Cancellation
+from callboard.core.runtime.cancellation import Cancellation
 from callboard.core.transport.process import Process
 from callboard.plugins.connection.ssh.askpass import askpass
 

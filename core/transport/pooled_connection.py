@@ -1,0 +1,157 @@
+"""One login to one host, and the agents that run behind it.
+
+ssh ── login agent ─┬─ its forking agent
+                    ├─ sudo ── become agent ── its forking agent
+                    └─ a newer login agent, once the first is stale or another Python is wanted
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from ..agent.bootstrap import Greeting, Interpreter
+from ..agent.link import Link, NotRunError, encode_request
+from ..agent.remote import frames
+from ..agent.remote.messages import AgentConfig, Role, TunnelArgs
+from ..agent.stream import Stream
+from ..plugin_api.play_context import PlayContext
+from ..plugin_loader import become_loader
+from .agents import AgentHandle, Agents
+from .escalation import become_failure, escalate
+from .handshake import EndedError, Handshake, Prompter, python_failure
+from .plugins import Become, Caller, Connection, agent_ended
+
+_BEATS_PER_TIMEOUT = 6
+_EXIT_SECONDS = 5.0
+
+
+class _StartedWith(NamedTuple):
+    interpreter: Interpreter
+    remote_tmp: str
+
+
+class PooledConnection:
+    def __init__(self, plugin: Connection) -> None:
+        self.plugin = plugin
+        self.agents = Agents()
+        self._first: _StartedWith | None = None  # of the first agent
+
+    @contextmanager
+    def agent(self, caller: Caller, *, isolated: bool) -> Iterator[AgentHandle]:
+        """The agent for this task. If it turns out to be stale or gone, NotRunError passes through and retires it."""
+        context = caller.context
+        wanted = _StartedWith(_interpreter(context), context.remote_tmp)
+        with ExitStack() as held:
+            agent = self._acquire(held, None, caller, partial(self._start_first, wanted))
+            if context.escalates or agent.stale or wanted != self._first:
+                become = None
+                key: Hashable = wanted
+                if context.escalates:
+                    become = become_loader.get(context.become_method)(context)
+                    key = (wanted, become.wrap(""), context.secrets.get("become_pass"))
+                agent = self._acquire(held, key, caller, partial(self._start_behind, agent, become))
+            try:
+                if isolated:
+                    agent = self._acquire(held, agent, caller, partial(self._start_forking, agent))
+                yield agent
+            except NotRunError:
+                self._retire_stale(agent)
+                raise
+
+    def retire_users(self, which: Callable[[str], bool]) -> None:
+        def is_chosen(agent: AgentHandle) -> bool:
+            return agent.user is not None and agent.user != "root" and which(agent.user)
+
+        for agent in self.agents.retire(is_chosen):
+            if agent.user:
+                agent.link.stream.ended.wait(_EXIT_SECONDS)
+
+    def close(self) -> list[Stream]:
+        """Returns the programs that are now on their way out."""
+        return [agent.link.stream for agent in self.agents.close()] + self.plugin.close()
+
+    def _acquire(
+        self, held: ExitStack, key: Hashable, caller: Caller, start: Callable[[Caller], AgentHandle]
+    ) -> AgentHandle:
+        agent = self.agents.acquire(key, caller, start)
+        held.callback(self.agents.release, agent)
+        return agent
+
+    def _retire_stale(self, agent: AgentHandle) -> None:
+        """The first agent stays, as a relay, since a new login could ask for a code, or be refused by now."""
+        if agent.parent is None and not agent.link.error and not self.plugin.is_local:
+            agent.stale = True
+            self.agents.retire(lambda other: other.parent is agent and other.user is None and not other.calls)
+        else:
+            self.agents.retire(lambda other: other is agent)
+
+    def _start_first(self, wanted: _StartedWith, caller: Caller) -> AgentHandle:
+        stream, greeting = self.plugin.start_agent(wanted.interpreter, caller)
+        self._first = wanted
+        heartbeat = 0 if self.plugin.is_local else caller.context.silence_timeout / _BEATS_PER_TIMEOUT
+        config = _config("login", caller.context, greeting, heartbeat)
+        return AgentHandle(Link(stream, greeting, config, self.plugin.explain))
+
+    def _start_behind(self, parent: AgentHandle, become: Become | None, caller: Caller) -> AgentHandle:
+        context = caller.context
+        interpreter = _interpreter(context)
+        if not context.python and self._first and interpreter == self._first.interpreter:
+            interpreter = Interpreter(shlex.quote(parent.link.greeting.path), (), context.shell)  # discovered at login
+        if become is None:
+            stream = _tunnel(parent, [interpreter.command()], even_if_stale=True, login_shell=True)
+            return _handle(parent, stream, _greeting(stream, interpreter, caller), "login", context)
+        try:
+            handshake, greeting = escalate(
+                become,
+                caller,
+                interpreter.script(),
+                lambda command: _tunnel(parent, ["/bin/sh", "-c", command], even_if_stale=True, terminal=True),
+                lambda handshake: handshake.greeting(interpreter),
+            )
+        except EndedError as ended:
+            if ended.in_shell:
+                raise python_failure(ended) from None
+            raise become_failure(become, caller, ended) from None
+        return _handle(parent, handshake.stream, greeting, "become", context)
+
+    def _start_forking(self, parent: AgentHandle, caller: Caller) -> AgentHandle:
+        interpreter = Interpreter(caller.context.python or shlex.quote(parent.link.greeting.path))
+        stream = _tunnel(parent, ["/bin/sh", "-c", interpreter.script()], even_if_stale=False)
+        return _handle(parent, stream, _greeting(stream, interpreter, caller), "forking", caller.context)
+
+
+def _interpreter(context: PlayContext) -> Interpreter:
+    return Interpreter(context.python, () if context.python else context.pythons, context.shell)
+
+
+def _tunnel(
+    parent: AgentHandle, argv: list[str], *, even_if_stale: bool, terminal: bool = False, login_shell: bool = False
+) -> Stream:
+    args = TunnelArgs(argv=argv, terminal=terminal, login_shell=login_shell)
+    return parent.link.begin(encode_request(frames.TUNNEL, args, even_if_stale=even_if_stale))
+
+
+def _greeting(stream: Stream, interpreter: Interpreter, caller: Caller) -> Greeting:
+    try:
+        return Handshake(stream, Prompter(caller)).greeting(interpreter)
+    except EndedError as ended:
+        raise python_failure(ended) from None
+
+
+def _handle(parent: AgentHandle, stream: Stream, greeting: Greeting, role: Role, context: PlayContext) -> AgentHandle:
+    link = Link(stream, greeting, _config(role, context, greeting), agent_ended)
+    return AgentHandle(link, parent, context.become_user if role == "become" else None)
+
+
+def _config(role: Role, context: PlayContext, greeting: Greeting, heartbeat: float = 0) -> AgentConfig:
+    return AgentConfig(
+        role=role,
+        interpreter=greeting.path,
+        heartbeat=heartbeat,
+        remote_tmp=context.remote_tmp,
+        reads_profile=role != "login" or context.shell != "/bin/sh",
+    )
