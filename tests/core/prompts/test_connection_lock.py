@@ -14,7 +14,7 @@ from support.cli import wait_until
 PREAMBLE = """
 import os, sys, threading, time
 from callboard.core.runtime.cancellation import Cancellation
-from callboard.core.executor.connection_lock import ConnectionLock
+from callboard.core.prompts.connection_lock import ConnectionLock
 lock = ConnectionLock(int(sys.argv[1]), lambda state, host: None)
 """
 HOLDER = """
