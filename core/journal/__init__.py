@@ -1,6 +1,6 @@
 """A run's events on disk, as JSON Lines. docs/journal.md describes the format, which is a lasting promise."""
 
-from .folder import RunRecord, find_run, list_runs, previous_run
+from .directory import RunRecord, find_run, list_runs, previous_run
 from .reader import read_events
 from .results import ResultStore
 from .writer import JournalWriter

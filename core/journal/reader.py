@@ -46,7 +46,8 @@ def read_placed_events(path: str, only: Sequence[type[Event]] = ()) -> Iterator[
                         at = event.at
                         yield event, offset, len(line)
                     elif line.endswith(b"\n") and not wanted and not _is_from_later_release(line):
-                        yield Log(Level.WARNING, f"Line {number} of {path} is damaged, and is left out.", at=at), 0, 0
+                        warning = Log(Level.WARNING, f"Line {number} of {path} is damaged, and is left out.", at=at)
+                        yield warning, 0, 0
                 offset += len(line)
     except OSError as error:
         raise JournalError(f"The journal {path} cannot be read: {error.strerror}.") from None
@@ -60,7 +61,8 @@ def read_ends(path: str) -> tuple[Header, RunFinished | None]:
             last = decode_event(_last_line(file))
     except OSError as error:
         raise JournalError(f"The journal {path} cannot be read: {error.strerror}.") from None
-    return header, last if isinstance(last, RunFinished) else None
+    end = last if isinstance(last, RunFinished) else None
+    return header, end
 
 
 def decode_event(line: bytes) -> Event | None:

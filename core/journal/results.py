@@ -82,7 +82,8 @@ class _Cache:
         self._entries[handle] = (outcome, size)
         self._size += size
         while self._size > CACHE_BYTES and len(self._entries) > 1:
-            self._size -= self._entries.popitem(last=False)[1][1]
+            _, (_, oldest_size) = self._entries.popitem(last=False)
+            self._size -= oldest_size
 
     def get(self, handle: int) -> Outcome | None:
         entry = self._entries.get(handle)

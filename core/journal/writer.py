@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ..events import Event, HostFinished, HostHeld, Level, Log, Outcome, Output, Retrying, RunFinished
 from ..runtime.batching import Batcher
-from .folder import new_journal_path, prune
+from .directory import new_journal_path, prune
 from .format import VERSION, Header, encode_line, without_secrets
 
 OUTPUT_HEAD = 64 * 1024  # characters of live output, for each host and task
@@ -23,7 +23,7 @@ MAX_JOURNAL_BYTES = 2**29  # beyond this, a journal takes no more live output, a
 class JournalWriter:
     """A listener. `warn` is called at most once, if the journal is lost, from any thread; it must not block."""
 
-    def __init__(self, playbooks: Sequence[str], folder: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, playbooks: Sequence[str], directory: str, warn: Callable[[str], None]) -> None:
         started = time.time()
         self.path = new_journal_path(started)
         self.lost = False
@@ -35,7 +35,7 @@ class JournalWriter:
         self._closed = False
         self._outputs: dict[str, _LiveOutput] = {}
         self._latest: tuple[Event | None, int, int] = (None, 0, 0)
-        self._append(encode_line(Header(VERSION, started, tuple(playbooks), folder)))
+        self._append(encode_line(Header(VERSION, started, tuple(playbooks), directory)))
 
     def __call__(self, event: Event) -> None:
         if self.lost or self._closed:
@@ -88,11 +88,14 @@ class JournalWriter:
         if output is None or output.task_id != event.task_id:
             self._end_output(event.host)
             output = self._outputs[event.host] = _LiveOutput(event.task_id)
-        if (head := output.take(event)) and not self._full:
+        head = output.take(event)
+        if head and not self._full:
             self._record(head)
 
     def _end_output(self, host: str) -> None:
-        if (output := self._outputs.pop(host, None)) and (tail := output.tail()) and not self._full:
+        output = self._outputs.pop(host, None)
+        tail = output.tail() if output else None
+        if tail and not self._full:
             self._record(tail)
 
     def _write(self, lines: list[bytes]) -> None:
@@ -113,8 +116,8 @@ class JournalWriter:
 
 
 def _create(path: str) -> int:
-    folder = os.path.dirname(path)
-    for private in (os.path.dirname(folder), folder):
+    directory = os.path.dirname(path)
+    for private in (os.path.dirname(directory), directory):
         os.makedirs(private, 0o700, exist_ok=True)
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND, 0o600)
     with suppress(OSError):  # some network file systems have no locks
@@ -138,11 +141,13 @@ class _LiveOutput:
         if not rest:
             return event
         self._beyond += len(rest)
-        self._tail = replace(event, text=((self._tail.text if self._tail else "") + rest)[-OUTPUT_TAIL:])
+        earlier = self._tail.text if self._tail else ""
+        self._tail = replace(event, text=(earlier + rest)[-OUTPUT_TAIL:])
         return replace(event, text=head) if head else None
 
     def tail(self) -> Output | None:
-        if self._tail is None or not (left_out := self._beyond - len(self._tail.text)):
+        if self._tail is None or len(self._tail.text) == self._beyond:
             return self._tail
+        left_out = self._beyond - len(self._tail.text)
         note = f"\n[{left_out:,} characters are left out here: the journal's limit for live output]\n"
         return replace(self._tail, text=note + self._tail.text)

@@ -29,7 +29,10 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
         "collections_paths": search_path("collections", home),
         "plugin_paths": plugin_paths,
     }
-    fields |= {name: value for name, key in FIELDS.items() if (value := sources.value(key)) is not None}
+    for name, key in FIELDS.items():
+        value = sources.value(key)
+        if value is not None:
+            fields[name] = value
     if os.environ.get("NO_COLOR"):
         fields["nocolor"] = True
     if fields.get("stdout_callback") in YAML_CALLBACKS:
@@ -48,7 +51,8 @@ def _apply_flags(fields: dict[str, Any], flags: dict[str, Any]) -> None:
         fields[name] = tuple(dict.fromkeys((*fields.get(name, ()), *flags.pop(name, ()))))
     fields["tags"] = fields["tags"] or ("all",)
     fields["vault_password_files"] = (*flags.pop("vault_password_files", ()), *fields.get("vault_password_files", ()))
-    fields |= {name: tuple(value) if isinstance(value, list) else value for name, value in flags.items()}
+    for name, value in flags.items():
+        fields[name] = tuple(value) if isinstance(value, list) else value
 
 
 class _Sources:
@@ -66,33 +70,38 @@ class _Sources:
         try:
             value = key.read(written)
         except NotBooleanError as expected:
-            self.warnings.append(f"{_complaint(written, expected)} It counts as false, as in Ansible.")
+            self.warnings.append(f"{_invalid_value(written, expected)} It counts as false, as in Ansible.")
             return False
         except ValueError as expected:
-            raise OptionsError(_complaint(written, expected)) from None
-        if written.file and key is not FIELDS["ansible_managed"] and (slip := _slip(written.text)):
-            self.warnings.append(f"{written} is taken whole, as in Ansible: {written.text!r}. {slip}")
+            raise OptionsError(_invalid_value(written, expected)) from None
+        hint = _syntax_hint(written)
+        if hint and key is not FIELDS["ansible_managed"]:
+            self.warnings.append(f"{written} is taken whole, as in Ansible: {written.text!r}. {hint}")
         return value
 
     def _find(self, key: Key) -> Written | None:
         for name in reversed(variables(key.env)):
             if name in self._environment:
                 return Written(self._environment[name], name)
-        for section, name in reversed(ini_keys(key.ini) if self.ini else ()):
+        if not self.ini:
+            return None
+        for section, name in reversed(ini_keys(key.ini)):
             if (section, name) in self.ini:
                 return Written(self.ini[section, name], f"[{section}] {name}", self.file)
         return None
 
 
-def _complaint(written: Written, expected: ValueError) -> str:
-    slip = _slip(written.text) if written.file else ""
-    return f"{written} has an invalid value: expected {expected}, not {written.text!r}. {slip}".rstrip()
+def _invalid_value(written: Written, expected: ValueError) -> str:
+    hint = _syntax_hint(written)
+    return f"{written} has an invalid value: expected {expected}, not {written.text!r}. {hint}".rstrip()
 
 
-def _slip(text: str) -> str:
+def _syntax_hint(written: Written) -> str:
     """What the user probably did not know, when a value holds more than was meant."""
-    if re.search(r"[ \t]#", text):
+    if not written.file:
+        return ""
+    if re.search(r"[ \t]#", written.text):
         return "Only ';' starts a comment after a value."
-    if re.search(r"\n\w+ *=", text):
+    if re.search(r"\n\w+ *=", written.text):
         return "An indented line continues the value above it."
     return ""

@@ -11,11 +11,22 @@ from ..values.key_values import unquote
 
 Paths = tuple[str, ...]
 
-# Each kind of plugin, and the name of its folder under `~/.ansible/plugins`.
-PLUGIN_FOLDERS = {
+# Each kind of plugin, and the name of its directory under `~/.ansible/plugins`.
+PLUGIN_DIRECTORIES = {
     "module": "modules",
-    **{kind: kind for kind in ("module_utils", "action", "become", "cache", "callback", "connection", "filter")},
-    **{kind: kind for kind in ("inventory", "lookup", "strategy", "test", "vars", "doc_fragments")},
+    "module_utils": "module_utils",
+    "action": "action",
+    "become": "become",
+    "cache": "cache",
+    "callback": "callback",
+    "connection": "connection",
+    "filter": "filter",
+    "inventory": "inventory",
+    "lookup": "lookup",
+    "strategy": "strategy",
+    "test": "test",
+    "vars": "vars",
+    "doc_fragments": "doc_fragments",
 }
 DEFAULT_HOME = "~/.ansible"
 DEFAULT_INVENTORY = "/etc/ansible/hosts"
@@ -23,13 +34,15 @@ _NEVER_CODE = (".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst
 
 
 def search_path(name: str, home: str = DEFAULT_HOME) -> Paths:
-    """The user's folder of that name, then the system's."""
-    system = (f"/usr/share/ansible/{name}", *(("/etc/ansible/roles",) if name == "roles" else ()))
-    return (os.path.join(os.path.expanduser(home), name), *system)
+    """The user's directory of that name, then the system's."""
+    directories = [os.path.join(os.path.expanduser(home), name), f"/usr/share/ansible/{name}"]
+    if name == "roles":
+        directories.append("/etc/ansible/roles")
+    return tuple(directories)
 
 
 def default_plugin_paths(home: str = DEFAULT_HOME) -> dict[str, Paths]:
-    return {kind: search_path(f"plugins/{folder}", home) for kind, folder in PLUGIN_FOLDERS.items()}
+    return {kind: search_path(f"plugins/{directory}", home) for kind, directory in PLUGIN_DIRECTORIES.items()}
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -124,8 +137,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     # Variables and facts
     hash_behaviour: str = "replace"
     precedence: tuple[str, ...] = (
-        *("all_inventory", "groups_inventory", "all_plugins_inventory"),
-        *("all_plugins_play", "groups_plugins_inventory", "groups_plugins_play"),
+        "all_inventory",
+        "groups_inventory",
+        "all_plugins_inventory",
+        "all_plugins_play",
+        "groups_plugins_inventory",
+        "groups_plugins_play",
     )
     vars_plugins_enabled: tuple[str, ...] = ("host_group_vars",)
     run_vars_plugins: str = "demand"

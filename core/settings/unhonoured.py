@@ -46,7 +46,8 @@ _UNHONOURED_VARIABLES = """
 
 
 def honoured_keys() -> list[tuple[str, str]]:
-    return ini_keys(" ".join((*(key.ini for key in (HOME, *FIELDS.values(), *PLUGIN_PATHS.values())), _PLUGIN_KEYS)))
+    keys = [HOME, *FIELDS.values(), *PLUGIN_PATHS.values()]
+    return ini_keys(" ".join(key.ini for key in keys)) + ini_keys(_PLUGIN_KEYS)
 
 
 def irrelevant_keys() -> list[tuple[str, str]]:
@@ -61,13 +62,17 @@ def describe_unhonoured(settings: Settings) -> Iterator[str]:
     yield from _callbacks(settings)
 
 
-def callbacks_in(folder: str) -> list[str]:
-    """A warning for each callback plugin in a folder from which Ansible would load them."""
+def callbacks_in(directory: str) -> list[str]:
+    """A warning for each callback plugin in a directory from which Ansible would load them."""
+    return [_not_run(name, directory) for name in _plugin_names(directory)]
+
+
+def _plugin_names(directory: str) -> list[str]:
     try:
-        names = sorted(name for name in os.listdir(folder) if name.endswith(".py") and name != "__init__.py")
+        files = sorted(os.listdir(directory))
     except OSError:
         return []
-    return [_not_run(name.removesuffix(".py"), folder) for name in names]
+    return [file.removesuffix(".py") for file in files if file.endswith(".py") and file != "__init__.py"]
 
 
 def _keys(settings: Settings) -> Iterator[str]:
@@ -86,17 +91,18 @@ def _right_section(key: str, known: set[tuple[str, str]]) -> str:
 
 
 def _callbacks(settings: Settings) -> Iterator[str]:
-    named = dict.fromkeys(settings.callbacks_enabled, "callbacks_enabled") | {
-        settings.stdout_callback: "stdout_callback"
-    }
+    named = dict.fromkeys(settings.callbacks_enabled, "callbacks_enabled")
+    named[settings.stdout_callback] = "stdout_callback"
     for name, setting in named.items():
         if name not in _DEFAULT_CALLBACKS:
             yield _not_run(name, setting)
-    already_named = tuple(_not_run(name, "").partition("(")[0] for name in named)
-    beside_playbooks = (os.path.dirname(os.path.abspath(playbook)) for playbook in settings.playbooks)
-    folders = (*settings.plugin_paths["callback"], *(os.path.join(f, "callback_plugins") for f in beside_playbooks))
-    for folder in dict.fromkeys(folders):
-        yield from (warning for warning in callbacks_in(folder) if not warning.startswith(already_named))
+    directories = list(settings.plugin_paths["callback"])
+    for playbook in settings.playbooks:
+        directories.append(os.path.join(os.path.dirname(os.path.abspath(playbook)), "callback_plugins"))
+    for directory in dict.fromkeys(directories):
+        for name in _plugin_names(directory):
+            if name not in named:
+                yield _not_run(name, directory)
 
 
 def _not_run(name: str, source: str) -> str:

@@ -47,12 +47,14 @@ def integer(written: Written) -> int:
 
 
 def names(written: Written) -> tuple[str, ...]:
-    return tuple(name for part in written.text.split(",") if (name := unquote(part.strip())))
+    parts = [unquote(part.strip()) for part in written.text.split(",")]
+    return tuple(part for part in parts if part)
 
 
 def choice(*choices: str) -> Callable[[Written], str]:
     def read(written: Written) -> str:
-        if (value := text(written)) not in choices:
+        value = text(written)
+        if value not in choices:
             raise ValueError(f"one of {', '.join(choices)}")
         return value
 
@@ -71,12 +73,11 @@ def comma_paths(written: Written) -> tuple[str, ...]:
     return tuple(_resolve(part.strip(), written) for part in written.text.split(","))
 
 
-def absolute_path(name: str, folder: str = "") -> str:
-    return os.path.abspath(os.path.join(folder, os.path.expanduser(os.path.expandvars(name))))
+def absolute_path(name: str, directory: str = "") -> str:
+    return os.path.abspath(os.path.join(directory, os.path.expanduser(os.path.expandvars(name))))
 
 
 def _resolve(name: str, written: Written) -> str:
-    """A path in a file is relative to that file."""
-    if "{{CWD}}" in name:
-        name = name.replace("{{CWD}}", os.getcwd())
-    return absolute_path(name, os.path.dirname(written.file or ""))
+    """A path in a file is relative to that file, unless it names the working directory as {{CWD}}."""
+    start = os.path.dirname(written.file) if written.file else ""
+    return absolute_path(name.replace("{{CWD}}", os.getcwd()), start)

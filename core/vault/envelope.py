@@ -29,23 +29,23 @@ class Envelope(NamedTuple):
         header, _, body = data.lstrip().replace(b"\r", b"\n").partition(b"\n")
         fields = [field.strip() for field in header.split(b";")]
         if fields[0] != HEADER:
-            raise VaultError("Input is not vault encrypted data.", origin)
+            raise VaultError("This is not vault encrypted data: it does not start with '$ANSIBLE_VAULT'.", origin)
         if len(fields) < 3:
             raise VaultError("Vault format error: the first line must look like '$ANSIBLE_VAULT;1.1;AES256'.", origin)
         if fields[2] != _CIPHER:
             hint = "An inline value must start with '!vault |', which keeps its line breaks."
             raise VaultError("Vault format error: the first line does not end in the cipher AES256.", origin, hint)
         try:
-            salt, signature, ciphertext = map(unhexlify, unhexlify(b"".join(body.split())).split(b"\n", 2))
+            inner = unhexlify(b"".join(body.split()))
+            salt, signature, ciphertext = map(unhexlify, inner.split(b"\n", 2))
         except binascii.Error as error:
-            raise VaultError(
-                f"Vault format unhexlify error: {error}.", origin, "The encrypted text is damaged."
-            ) from None
+            raise VaultError(f"Vault format error: the encrypted text is damaged ({error}).", origin) from None
         except ValueError:
             raise VaultError("Vault format error: the encrypted text is cut short.", origin) from None
         if not ciphertext or len(ciphertext) % _BLOCK:
             raise VaultError("Vault format error: the encrypted text is cut short.", origin)
-        return cls(fields[3].decode(errors="replace") if len(fields) > 3 else None, salt, signature, ciphertext)
+        vault_id = fields[3].decode(errors="replace") if len(fields) > 3 else None
+        return cls(vault_id, salt, signature, ciphertext)
 
     def open(self, password: bytes) -> bytes | None:
         """The plain text, or None if the password is wrong."""
@@ -70,18 +70,22 @@ def encrypt(data: bytes, password: bytes, vault_id: str | None = None, *, salt: 
     if salt is None:
         salt = os.urandom(32)
     elif not salt:
-        raise VaultError("Empty or invalid salt passed to encrypt().")
+        raise VaultError("The salt for encrypting may not be empty.")
     cipher_key, signing_key, counter = _derive_keys(password, salt)
     padding = _BLOCK - len(data) % _BLOCK
     ciphertext = _apply_cipher(cipher_key, counter, data + bytes([padding]) * padding)
-    body = hexlify(b"\n".join(map(hexlify, (salt, _sign(signing_key, ciphertext), ciphertext))))
-    fields = [b"1.2", _CIPHER, vault_id.encode()] if vault_id and vault_id != "default" else [b"1.1", _CIPHER]
+    signature = _sign(signing_key, ciphertext)
+    body = hexlify(b"\n".join(hexlify(part) for part in (salt, signature, ciphertext)))
+    if vault_id and vault_id != "default":
+        header = b";".join([HEADER, b"1.2", _CIPHER, vault_id.encode()])
+    else:
+        header = b";".join([HEADER, b"1.1", _CIPHER])
     lines = [body[start : start + _LINE_WIDTH] for start in range(0, len(body), _LINE_WIDTH)]
-    return b"\n".join([b";".join([HEADER, *fields]), *lines, b""])
+    return b"\n".join([header, *lines]) + b"\n"
 
 
 def _derive_keys(password: bytes, salt: bytes) -> tuple[bytes, bytes, bytes]:
-    import hashlib
+    import hashlib  # like hmac, it loads OpenSSL, which a run without a vault does not need
 
     keys = hashlib.pbkdf2_hmac("sha256", password, salt, _KEY_ROUNDS, 80)
     return keys[:32], keys[32:64], keys[64:]

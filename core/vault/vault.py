@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ..errors import CallboardError, UnansweredError, VaultError
 from ..runtime import display
 from ..runtime.current import current
+from ..settings import Settings
 from ..source import Origin
 from ..values import masking
 from .envelope import Envelope, is_encrypted
-from .passwords import read_passwords
-
-if TYPE_CHECKING:
-    from ..settings import Settings
-
+from .passwords import PasswordSource, configured_sources, read_passwords
 
 _LARGEST_CACHED = 1 << 20  # bytes; larger envelopes are files to copy, and decrypting dwarfs finding their key
 
@@ -65,26 +61,21 @@ class Vault:
 
         Without `prompt`, it returns the vault ids that are still to be asked for.
         """
-        settings = self._settings
-        sources = [self._split_id(entry) for entry in settings.vault_ids]
-        sources += [(self._default_id, path) for path in settings.vault_password_files]
-        if settings.ask_vault_pass:
-            sources.append((self._default_id, "prompt"))
-        failure, unasked = None, []
-        for vault_id, source in sources:
-            if source in ("prompt", "prompt_ask_vault_pass"):
-                if prompt:
-                    self._remember(vault_id, prompt(vault_id))
-                else:
-                    unasked.append(vault_id)
-                continue
-            try:
-                self._add_file(vault_id, source)
-            except CallboardError as error:
-                display.warn(f"Error getting vault password file ({vault_id}): {error}")
-                failure = error
-        if failure and not self.secrets and not unasked:
-            raise failure
+        unasked: list[str] = []
+        errors: list[CallboardError] = []
+        for source in configured_sources(self._settings):
+            if not source.is_prompt:
+                try:
+                    self._add_file(source)
+                except CallboardError as error:
+                    display.warn(f"There is no password for the vault id '{source.vault_id}': {error}")
+                    errors.append(error)
+            elif prompt:
+                self._remember(source.vault_id, prompt(source.vault_id))
+            else:
+                unasked.append(source.vault_id)
+        if errors and not (self.secrets or unasked):
+            raise errors[-1]
         return unasked
 
     def decrypt(self, envelope: bytes, origin: Origin | None = None) -> bytes:
@@ -97,7 +88,7 @@ class Vault:
             self._remember(vault_id, self._ask(vault_id, envelope, origin))
             plain = self._open_once(envelope, parsed, vault_id)
         if plain is None:
-            raise VaultError(self._why_closed(origin), origin)
+            raise VaultError(self._failure_message(origin), origin)
         return plain
 
     def reveal(self, value: VaultValue) -> str:
@@ -105,19 +96,16 @@ class Vault:
         masking.add_vaulted(text)
         return text
 
-    def _split_id(self, entry: str) -> tuple[str, str]:
-        vault_id, at, source = entry.partition("@")
-        return (vault_id or self._default_id, source) if at else (self._default_id, entry)
-
-    def _add_file(self, vault_id: str, path: str) -> None:
-        passwords = read_passwords(path, vault_id)
+    def _add_file(self, source: PasswordSource) -> None:
+        passwords = read_passwords(source.path, source.vault_id)
         if is_encrypted(passwords[0]):  # a password file may itself be vaulted, under an earlier password
-            plain = self._open_with_known(parsed := Envelope.parse(passwords[0]), parsed.vault_id or self._default_id)
+            envelope = Envelope.parse(passwords[0])
+            plain = self._open_with_known(envelope, envelope.vault_id or self._default_id)
             if plain is None:
-                raise VaultError(self._why_closed(Origin(path)))
+                raise VaultError(self._failure_message(Origin(source.path)))
             passwords = [plain.strip(b"\r\n")]
         for password in passwords:
-            self._remember(vault_id, password)
+            self._remember(source.vault_id, password)
 
     def _remember(self, vault_id: str, password: bytes) -> None:
         if (vault_id, password) not in self.secrets:
@@ -126,7 +114,8 @@ class Vault:
     def _open_once(self, envelope: bytes, parsed: Envelope, vault_id: str) -> bytes | None:
         """Hundreds of hosts may want the same value at the same moment. One derives the key for all."""
         with self._locks.setdefault(parsed.signature, threading.Lock()):
-            if (plain := self._opened.get(envelope)) is None:
+            plain = self._opened.get(envelope)
+            if plain is None:
                 plain = self._open_with_known(parsed, vault_id)
             if plain is not None and len(envelope) <= _LARGEST_CACHED:
                 self._opened[envelope] = plain
@@ -134,10 +123,9 @@ class Vault:
 
     def _open_with_known(self, envelope: Envelope, vault_id: str) -> bytes | None:
         for known_id, password in sorted(self.secrets, key=lambda secret: secret[0] != vault_id):
-            if (self._settings.vault_id_match and known_id != vault_id) or (
-                envelope.signature,
-                password,
-            ) in self._misses:
+            if self._settings.vault_id_match and known_id != vault_id:
+                continue
+            if (envelope.signature, password) in self._misses:
                 continue
             if (plain := envelope.open(password)) is not None:
                 return plain
@@ -146,16 +134,16 @@ class Vault:
 
     def _ask(self, vault_id: str, envelope: bytes, origin: Origin | None) -> bytes:
         if self.ask is None:
-            raise VaultError(self._why_closed(origin), origin, "Give the password with --vault-password-file.")
+            raise VaultError(self._failure_message(origin), origin, "Give the password with --vault-password-file.")
         if not current.may_wait:
-            raise VaultLockedError(self._why_closed(origin), origin)
+            raise VaultLockedError(self._failure_message(origin), origin)
         try:
             return self.ask(vault_id, envelope)
         except UnansweredError as error:
-            raise VaultUnansweredError(self._why_closed(origin), origin, str(error)) from None
+            raise VaultUnansweredError(self._failure_message(origin), origin, str(error)) from None
 
-    def _why_closed(self, origin: Origin | None) -> str:
+    def _failure_message(self, origin: Origin | None) -> str:
         place = f" for {origin}" if origin else ""
         if self.secrets:
-            return f"Decryption failed (no vault secrets were found that could decrypt){place}."
-        return f"Attempting to decrypt but no vault secrets found{place}."
+            return f"Decryption failed{place}: none of the vault passwords fits."
+        return f"A password is needed{place}: no vault secrets found."

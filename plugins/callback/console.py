@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import select
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -97,6 +98,4 @@ def _write_all(stream: int, data: bytes) -> None:
         try:
             rest = rest[os.write(stream, rest) :]
         except BlockingIOError:  # another program left the shared descriptor non-blocking
-            import select
-
             select.select([], [stream], [])

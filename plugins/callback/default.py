@@ -10,6 +10,7 @@ from ...core import events
 from ...core.events import Event, HostFinished, ItemFinished, Level, Outcome, Status, TaskInfo
 from ...core.plugin_loader import short_name
 from ...core.settings import Settings
+from .diffs import diff_parts
 from .printer import Printer, banner
 from .recap import show_ending, show_recap
 from .results import ResultFormatter
@@ -34,7 +35,7 @@ class DefaultOutput:
         self._banner_task: int | None = None
         self._lockstep = True
         self._dry_run = False
-        self._said: set[int] = set()
+        self._shown_messages: set[int] = set()
         self._handlers: dict[type, Callable[[Any], None]] = {
             events.RunStarted: self._run_started,
             events.PlaybookStarted: self._playbook_started,
@@ -81,7 +82,8 @@ class DefaultOutput:
         self._lockstep = short_name(event.strategy) not in ("free", "host_pinned")
         self._banner_task = None
         name = event.name.strip()
-        self._banner(f"PLAY{f' [{name}]' if name else ''}{self._check_marker(event.check)}")
+        title = f"PLAY [{name}]" if name else "PLAY"
+        self._banner(title + self._check_marker(event.check))
         if not event.hosts:
             self._show("skipping: no hosts matched", "skip")
 
@@ -94,13 +96,13 @@ class DefaultOutput:
         if self._lockstep and not event.silent:
             self._banner_task = None
             if self._settings.display_skipped_hosts and self._settings.display_ok_hosts:
-                self._head(event.task.id)
+                self._task_banner(event.task.id)
 
     def _task(self, task_id: int) -> TaskInfo:
         started = self._tasks.get(task_id)  # a damaged journal may lack it
         return started.task if started else TaskInfo(task_id, "?", "")
 
-    def _head(self, task_id: int) -> None:
+    def _task_banner(self, task_id: int) -> None:
         if self._banner_task == task_id:
             return
         self._banner_task = task_id
@@ -115,7 +117,8 @@ class DefaultOutput:
             self._show(f"task path: {task.path}:{task.line}", "debug")
 
     def _host_started(self, event: events.HostStarted) -> None:
-        if (started := self._tasks.get(event.task_id)) and not started.silent:
+        started = self._tasks.get(event.task_id)
+        if started and not started.silent:
             kind = "HANDLER" if started.task.handler else "TASK"
             self._show(f" [started {kind}: {started.task.name} on {event.host}]", "ok")
 
@@ -142,18 +145,17 @@ class DefaultOutput:
     def _succeeded(self, event: Outcome) -> None:
         if event.status is Status.OK and not self._settings.display_ok_hosts:
             return
-        self._head(event.task_id)
-        if event.status is Status.CHANGED and (diff := event.result.get("diff")):
-            from .diffs import diff_parts
-
-            if parts := diff_parts(diff, self._settings.diff_context):
+        self._task_banner(event.task_id)
+        if event.status is Status.CHANGED:
+            parts = diff_parts(event.result.get("diff"), self._settings.diff_context)
+            if parts:
                 self._printer.show_parts(parts)
         item = f" => (item={event.label})" if isinstance(event, ItemFinished) else ""
         self._show(f"{event.status}: [{host_label(event)}]{item}{self._details(event)}", event.status)
 
     def _skipped(self, event: Outcome) -> None:
         if self._settings.display_skipped_hosts:
-            self._head(event.task_id)
+            self._task_banner(event.task_id)
             item = f" => (item={event.label}) " if isinstance(event, ItemFinished) else ""
             self._show(f"skipping: [{event.host}]{item}{self._details(event)}", "skip")
 
@@ -167,20 +169,21 @@ class DefaultOutput:
         return f" => {self._formatter.format(event.result, action, spread=always)}"
 
     def _failed(self, event: Outcome) -> None:
-        settings, task = self._settings, self._task(event.task_id)
-        self._head(task.id)
+        settings = self._settings
+        task = self._task(event.task_id)
+        self._task_banner(task.id)
         if event.error and self._is_new(event.error):
             self._show(f"[ERROR]: {event.error}\n", "error", stderr=settings.display_failed_stderr)
         if settings.show_task_path_on_failure and settings.verbosity < 2 and isinstance(event, HostFinished):
             self._task_path(task)
-        self._show(
-            failure_line(event, task, self._formatter), failure_role(event), stderr=settings.display_failed_stderr
-        )
+        line = failure_line(event, task, self._formatter)
+        self._show(line, failure_role(event), stderr=settings.display_failed_stderr)
 
     def _is_new(self, message: str) -> bool:
-        known = len(self._said)
-        self._said.add(hash(message))
-        return len(self._said) > known
+        if hash(message) in self._shown_messages:
+            return False
+        self._shown_messages.add(hash(message))
+        return True
 
     def _retrying(self, event: events.Retrying) -> None:
         task = self._task(event.task_id)
@@ -192,13 +195,15 @@ class DefaultOutput:
 
     def _async_polled(self, event: events.AsyncPolled) -> None:
         job = f"on {event.host}: jid={event.job_id}"
-        if event.failed or event.finished:
-            self._show(f"ASYNC {'FAILED' if event.failed else 'OK'} {job}", "debug")
+        if event.failed:
+            self._show(f"ASYNC FAILED {job}", "debug")
+        elif event.finished:
+            self._show(f"ASYNC OK {job}", "debug")
         else:
             self._show(f"ASYNC POLL {job} started=True finished=False", "debug")
 
     def _included(self, event: events.Included) -> None:
-        self._head(event.task_id)
+        self._task_banner(event.task_id)
         item = f" => (item={event.label})" if event.label else ""
         self._show(f"included: {event.name} for {', '.join(event.hosts)}{item}", "included")
 
@@ -222,7 +227,8 @@ class DefaultOutput:
 
 
 def task_title(task: TaskInfo) -> str:
-    return f"{'RUNNING HANDLER' if task.handler else 'TASK'} [{task.name.strip()}]"
+    kind = "RUNNING HANDLER" if task.handler else "TASK"
+    return f"{kind} [{task.name.strip()}]"
 
 
 def host_label(event: Outcome | events.Retrying) -> str:

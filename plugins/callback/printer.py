@@ -24,5 +24,7 @@ class Printer(Protocol):
 
 def banner(title: str, width: int) -> str:
     title = title.strip()
-    columns = len(title) if title.isascii() else sum(1 + (east_asian_width(char) in "WF") for char in title)
+    columns = len(title)
+    if not title.isascii():
+        columns += sum(east_asian_width(char) in "WF" for char in title)  # these take two
     return f"\n{title} {'*' * max(3, width - 1 - columns)}"

@@ -49,20 +49,25 @@ def some_hosts(hosts: Sequence[str]) -> str:
 
 
 def _row(host: str, recap: HostRecap) -> list[Part]:
-    role = "error" if recap.failed or recap.unreachable else "changed" if recap.changed else "ok"
-    parts = [(host, role), (f"{' ' * (_HOST_COLUMNS - len(host))} :", "")]
+    padding = " " * (_HOST_COLUMNS - len(host))
+    parts = [(host, _host_role(recap)), (f"{padding} :", "")]
     for name, role in _COUNTS.items():
         count = getattr(recap, name)
         parts += [(" ", ""), (f"{name}={count:<4}", role if count else "")]
     return parts
 
 
-def _custom_stats(stats: dict[str, Any], width: int) -> str:
-    def flat(value: Any) -> str:
-        return to_json(value, 1).replace("\n", "")
+def _host_role(recap: HostRecap) -> str:
+    if recap.failed or recap.unreachable:
+        return "error"
+    return "changed" if recap.changed else "ok"
 
-    lines = [banner("CUSTOM STATS:", width)]
-    lines += [f"\t{host}: {flat(stats[host])}" for host in sorted(stats) if host != _WHOLE_RUN]
-    if _WHOLE_RUN in stats:
-        lines += ["", f"\tRUN: {flat(stats[_WHOLE_RUN])}"]
-    return "\n".join([*lines, ""])
+
+def _custom_stats(stats: dict[str, Any], width: int) -> str:
+    """Scripts read these lines, so the odd spacing of Ansible's JSON is kept: an indent with no line breaks."""
+    text = banner("CUSTOM STATS:", width) + "\n"
+    for owner in sorted(stats, key=lambda owner: (owner == _WHOLE_RUN, owner)):
+        label = "\n\tRUN" if owner == _WHOLE_RUN else f"\t{owner}"
+        values = "".join(to_json(stats[owner], indent=1).split("\n"))
+        text += f"{label}: {values}\n"
+    return text

@@ -9,11 +9,13 @@ from typing import Any
 
 from ...core.plugin_loader import short_name
 from ...core.settings import Settings
+from .yaml_results import to_yaml
 
 _NEVER_SHOWN = frozenset({"failed", "skipped", "exception", "warnings", "deprecations"})
 _SHOWN_FROM_VVV = frozenset({"invocation", "diff"})
 _HIDDEN_BY_DEBUG = frozenset({"changed", "invocation", "skip_reason", "ansible_loop_var", "ansible_index_var"})
 _INTERNAL = "_ansible_"
+_scalar = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class ResultFormatter:
@@ -28,13 +30,13 @@ class ResultFormatter:
             shown = _debug_view(shown)
         settings = self._settings
         if settings.result_format == "yaml":
-            from .yaml_results import to_yaml
-
             pretty = settings.pretty_results is not False
             return to_yaml(_without_internals(shown), pretty=pretty, shorten=pretty and settings.verbosity < 3)
         indent = 4 if spread or settings.verbosity >= 3 or settings.pretty_results else None
         text = to_json(shown, indent)
-        return to_json(_without_internals(shown), indent) if f'"{_INTERNAL}' in text else text
+        if f'"{_INTERNAL}' in text:  # rare, so the whole result is seldom walked
+            return to_json(_without_internals(shown), indent)
+        return text
 
 
 def to_json(value: Any, indent: int | None = None) -> str:
@@ -48,9 +50,6 @@ def to_json(value: Any, indent: int | None = None) -> str:
     except TypeError:  # keys of mixed types cannot be sorted
         text = json.dumps(value, indent=indent, ensure_ascii=False, default=str)
     return escape_controls(text)
-
-
-_scalar = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def escape_controls(json_text: str) -> str:

@@ -34,8 +34,10 @@ class Summary:
                 if len(self._failed_hosts) <= SHOWN_FAILURES:
                     self._failures.setdefault(event.task_id, []).extend(items or self._describe(event))
         elif isinstance(event, ItemFinished):
-            if _is_failure(event) and len(items := self._failed_items.setdefault(event.host, [])) < 2 * SHOWN_ITEMS:
-                items += self._describe(event)
+            if _is_failure(event):
+                items = self._failed_items.setdefault(event.host, [])
+                if len(items) < 2 * SHOWN_ITEMS:  # each has an error and a result
+                    items += self._describe(event)
         elif isinstance(event, TaskStarted):
             self._tasks[event.task.id] = event.task
         elif isinstance(event, RunFinished):
@@ -52,8 +54,11 @@ class Summary:
             show_ending(printer, self._settings, self.end)
 
     def _describe(self, event: Outcome) -> list[Part]:
-        line = (_clip(failure_line(event, self._tasks[event.task_id], self._formatter)), failure_role(event))
-        return [(f"[ERROR]: {_clip(event.error)}\n", "error"), line] if event.error else [line]
+        parts = []
+        if event.error:
+            parts.append((f"[ERROR]: {_clip(event.error)}\n", "error"))
+        line = failure_line(event, self._tasks[event.task_id], self._formatter)
+        return [*parts, (_clip(line), failure_role(event))]
 
 
 def _is_failure(event: Outcome) -> bool:

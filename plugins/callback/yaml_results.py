@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from typing import Any
 
 import yaml
 
 _NO_WRAPPING = 2**30
+_DROP_CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)])
 
 
 class _Dumper(yaml.SafeDumper):
@@ -27,10 +27,10 @@ def _as_text(dumper: yaml.SafeDumper, value: object) -> yaml.Node:
 def _as_block(dumper: yaml.SafeDumper, value: object) -> yaml.Node:
     """A block can hold neither control characters nor spaces at the ends of lines, so they are dropped."""
     text = str(value)
-    if "\n" not in text and "\r" not in text:
+    if "\n" not in text:
         return dumper.represent_str(text)
-    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "", text.strip().expandtabs())
-    return dumper.represent_scalar("tag:yaml.org,2002:str", re.sub(r" +\n", "\n", text), "|")
+    lines = [line.expandtabs().translate(_DROP_CONTROLS).rstrip(" ") for line in text.rstrip().split("\n")]
+    return dumper.represent_scalar("tag:yaml.org,2002:str", "\n".join(lines), style="|")
 
 
 for _dumper, _text in ((_Dumper, _as_text), (_PrettyDumper, _as_block)):

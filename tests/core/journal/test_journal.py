@@ -23,8 +23,8 @@ from callboard.core.events import (
 from callboard.core.journal import (
     JournalWriter,
     ResultStore,
+    directory,
     find_run,
-    folder,
     list_runs,
     previous_run,
     read_events,
@@ -187,13 +187,13 @@ def test_runs_are_found_by_folder_playbook_and_id():
 
 
 def test_old_journals_are_pruned_but_never_one_in_use(monkeypatch):
-    monkeypatch.setattr(folder, "KEPT_RUNS", 2)
+    monkeypatch.setattr(directory, "KEPT_RUNS", 2)
     in_use = start()
     in_use.flush()
     paths = [write(RUN) for _ in range(4)]
     assert [run.path for run in list_runs()] == [paths[3], paths[2], in_use.path]
     in_use.close()
-    monkeypatch.setattr(folder, "KEPT_BYTES", 1)
+    monkeypatch.setattr(directory, "KEPT_BYTES", 1)
     newest = write(RUN)
     assert [run.path for run in list_runs()] == [newest]
 

@@ -13,7 +13,7 @@ from callboard.core.settings.unhonoured import honoured_keys, irrelevant_keys
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
+def directory(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("ANSIBLE_") or name == "NO_COLOR"]:
         monkeypatch.delenv(name)
     for name in ("home", "here"):
@@ -40,7 +40,7 @@ def test_a_flag_beats_a_variable_which_beats_the_file(monkeypatch):
     assert load_settings({"forks": 9}).forks == 9
 
 
-def test_some_flags_add_to_the_configuration(folder):
+def test_some_flags_add_to_the_configuration(directory):
     settings = configured(
         "[defaults]\nverbosity=1\nlibrary=lib\nvault_password_file=pw\nvault_identity_list=a@x\n[tags]\nrun=one",
         verbosity=2,
@@ -50,16 +50,16 @@ def test_some_flags_add_to_the_configuration(folder):
         vault_ids=["b@y"],
     )
     assert (settings.verbosity, settings.tags, settings.vault_ids) == (3, ("one", "two"), ("a@x", "b@y"))
-    assert settings.plugin_paths["module"] == ("/first", f"{folder}/lib")
-    assert settings.vault_password_files == ("/flag", f"{folder}/pw")
+    assert settings.plugin_paths["module"] == ("/first", f"{directory}/lib")
+    assert settings.vault_password_files == ("/flag", f"{directory}/pw")
 
 
-def test_the_order_of_discovery(folder, monkeypatch):
-    (folder.parent / "home/.ansible.cfg").write_text("[defaults]\nforks=1")
+def test_the_order_of_discovery(directory, monkeypatch):
+    (directory.parent / "home/.ansible.cfg").write_text("[defaults]\nforks=1")
     assert load_settings().forks == 1
     assert configured("[defaults]\nforks=2").forks == 2
-    (folder / "sub").mkdir()
-    (folder / "sub/ansible.cfg").write_text("[defaults]\nforks=3")
+    (directory / "sub").mkdir()
+    (directory / "sub/ansible.cfg").write_text("[defaults]\nforks=3")
     monkeypatch.setenv("ANSIBLE_CONFIG", "sub")
     assert load_settings().forks == 3
     monkeypatch.setenv("ANSIBLE_CONFIG", "absent.cfg")
@@ -67,8 +67,8 @@ def test_the_order_of_discovery(folder, monkeypatch):
     assert "absent.cfg" in load_settings().warnings[0]
 
 
-def test_a_world_writable_folder_is_trusted_only_when_named(folder, monkeypatch):
-    folder.chmod(0o777)
+def test_a_world_writable_directory_is_trusted_only_when_named(directory, monkeypatch):
+    directory.chmod(0o777)
     settings = configured("[defaults]\nforks=2")
     assert settings.forks == 5
     assert "world writable" in settings.warnings[0]
@@ -76,16 +76,16 @@ def test_a_world_writable_folder_is_trusted_only_when_named(folder, monkeypatch)
     assert (load_settings().forks, load_settings().warnings) == (2, ())
 
 
-def test_paths_are_relative_to_their_source(folder, monkeypatch):
-    (folder / "sub").mkdir()
-    (folder / "sub/my.cfg").write_text("[defaults]\ninventory = a, ../b, ~/c\nroles_path = r:{{CWD}}/s\nhome = h")
+def test_paths_are_relative_to_their_source(directory, monkeypatch):
+    (directory / "sub").mkdir()
+    (directory / "sub/my.cfg").write_text("[defaults]\ninventory = a, ../b, ~/c\nroles_path = r:{{CWD}}/s\nhome = h")
     monkeypatch.setenv("ANSIBLE_CONFIG", "sub/my.cfg")
     monkeypatch.setenv("ANSIBLE_LOG_PATH", "log")
     settings = load_settings()
-    assert settings.inventory == (f"{folder}/sub/a", f"{folder}/b", f"{folder.parent}/home/c")
-    assert settings.roles_path == (f"{folder}/sub/r", f"{folder}/s")
-    assert settings.collections_paths[0] == f"{folder}/sub/h/collections"
-    assert settings.log_path == f"{folder}/log"
+    assert settings.inventory == (f"{directory}/sub/a", f"{directory}/b", f"{directory.parent}/home/c")
+    assert settings.roles_path == (f"{directory}/sub/r", f"{directory}/s")
+    assert settings.collections_paths[0] == f"{directory}/sub/h/collections"
+    assert settings.log_path == f"{directory}/log"
 
 
 def test_comments_quotes_and_percent_signs():
@@ -125,10 +125,10 @@ def test_a_value_that_ansible_silently_takes_for_false_is_pointed_out():
     assert "counts as false" in settings.warnings[0]
 
 
-def test_what_is_not_honoured_gets_one_warning_each(folder, monkeypatch):
-    (folder / "callback_plugins").mkdir()
+def test_what_is_not_honoured_gets_one_warning_each(directory, monkeypatch):
+    (directory / "callback_plugins").mkdir()
     for name in ("mine", "timer"):
-        (folder / f"callback_plugins/{name}.py").touch()
+        (directory / f"callback_plugins/{name}.py").touch()
     monkeypatch.setenv("ANSIBLE_KEEP_REMOTE_FILES", "1")
     monkeypatch.setenv("ANSIBLE_MY_OWN", "1")
     text = "[defaults]\nnocows=1\nfork=3\nbecome=1\ncallbacks_enabled=timer\nstdout_callback=dense\n[galaxy]\nserver=x"

@@ -45,7 +45,11 @@ def test_each_verbosity_shows_more(shown):
     assert lines(shown(COMMAND, event)) == ["changed: [a -> b]"]
     assert lines(shown(COMMAND, event, verbosity=1)) == ['changed: [a -> b] => {"rc": 0}']
     assert lines(shown(COMMAND, event, verbosity=3)) == [
-        *("task path: /site.yml:3", "changed: [a -> b] => {", '    "invocation": 1,', '    "rc": 0', "}")
+        "task path: /site.yml:3",
+        "changed: [a -> b] => {",
+        '    "invocation": 1,',
+        '    "rc": 0',
+        "}",
     ]
 
 
@@ -60,8 +64,12 @@ def test_failures(shown):
     item = ItemFinished("b", 1, Status.FAILED, {"rc": 1}, label="x", error="Task failed: no")
     gone = result(Status.UNREACHABLE, {"unreachable": True}, host="c")
     assert lines(shown(COMMAND, failed, item, result(Status.FAILED, host="b", looped=True), gone)) == [
-        *("[ERROR]: Task failed: no", "", 'fatal: [a]: FAILED! => {"msg": "no"}', "...ignoring"),
-        *('failed: [b] (item=x) => {"rc": 1}', 'fatal: [c]: UNREACHABLE! => {"unreachable": true}'),
+        "[ERROR]: Task failed: no",
+        "",
+        'fatal: [a]: FAILED! => {"msg": "no"}',
+        "...ignoring",
+        'failed: [b] (item=x) => {"rc": 1}',
+        'fatal: [c]: UNREACHABLE! => {"unreachable": true}',
     ]
     assert "fatal: [a]" in shown(COMMAND, failed, display_failed_stderr=True).err
 
@@ -77,24 +85,50 @@ def test_a_free_strategy_repeats_a_banner_only_when_the_task_changes(shown):
     other = TaskStarted(TaskInfo(2, "Other", "ping"))
     out = shown(play, COMMAND, COMMAND, result(), other, result(task=2), result(host="b")).out
     assert [line.rstrip(" *") for line in out.splitlines() if line] == [
-        *("PLAY", "TASK [web : Run]", "ok: [a]", "TASK [Other]", "ok: [a]", "TASK [web : Run]", "ok: [b]")
+        "PLAY",
+        "TASK [web : Run]",
+        "ok: [a]",
+        "TASK [Other]",
+        "ok: [a]",
+        "TASK [web : Run]",
+        "ok: [b]",
     ]
 
 
 def test_diffs(shown):
     diffs = [{"before": "a\n", "after": "a\nb", "after_header": "/x"}, {"src_binary": 1}, {"prepared": "own"}]
     assert lines(shown(COMMAND, result(Status.CHANGED, {"diff": diffs}))) == [
-        *("--- before", "+++ after: /x", "@@ -1 +1,2 @@", " a", "+b", "\\ No newline at end of file", ""),
-        *("diff skipped: source file appears to be binary", "own", "changed: [a]"),
+        "--- before",
+        "+++ after: /x",
+        "@@ -1 +1,2 @@",
+        " a",
+        "+b",
+        "\\ No newline at end of file",
+        "",
+        "diff skipped: source file appears to be binary",
+        "own",
+        "changed: [a]",
     ]
 
 
 def test_results_as_yaml(shown):
     event = result(data={"stdout": "a \nb\n", "stdout_lines": ["a ", "b"], "list": ["yes", None]})
     assert lines(shown(COMMAND, event, verbosity=1, result_format="yaml")) == [
-        *("ok: [a] => ", "    list:", "    - 'yes'", "    - null"),
-        *("    stdout: |-", "        a", "        b", "    stdout_lines: <omitted>"),
+        "ok: [a] => ",
+        "    list:",
+        "    - 'yes'",
+        "    - null",
+        "    stdout: |-",
+        "        a",
+        "        b",
+        "    stdout_lines: <omitted>",
     ]
+
+
+def test_yaml_blocks_keep_their_indentation_and_lose_what_a_block_cannot_hold(shown):
+    event = result(data={"msg": ["  a\n b  \n\n", "a\tb\r\nc\x01\t\n", "a\rb"]})
+    expected = ["    - |4-", "          a", "         b", "    - |-", "        a       b", "        c", '    - "a\\rb"']
+    assert lines(shown(COMMAND, event, verbosity=1, result_format="yaml"))[2:] == expected
 
 
 def test_the_ending(shown):

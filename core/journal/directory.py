@@ -1,4 +1,4 @@
-"""The folder of journals: their names, what `callboard runs` lists, and which ones are pruned."""
+"""The directory of journals: their names, what `callboard runs` lists, and which ones are pruned."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class RunRecord(Struct, frozen=True):
     running: bool
 
 
-def journal_folder() -> str:
+def journal_directory() -> str:
     state = os.environ.get("XDG_STATE_HOME", "")
     if not os.path.isabs(state):
         state = os.path.expanduser("~/.local/state")
@@ -38,7 +38,8 @@ def journal_folder() -> str:
 def new_journal_path(started: float) -> str:
     """Names sort by time: the last part is the fraction of the second, and then a random byte."""
     moment = time.strftime("%Y%m%d-%H%M%S", time.gmtime(started))
-    return os.path.join(journal_folder(), f"{moment}-{int(started % 1 * 0x10000):04x}{os.urandom(1).hex()}{_SUFFIX}")
+    fraction = int(started % 1 * 0x10000)
+    return os.path.join(journal_directory(), f"{moment}-{fraction:04x}{os.urandom(1).hex()}{_SUFFIX}")
 
 
 def list_runs() -> Iterator[RunRecord]:
@@ -47,28 +48,39 @@ def list_runs() -> Iterator[RunRecord]:
         with suppress(JournalError):
             header, end = read_ends(path)
             name = os.path.basename(path).removesuffix(_SUFFIX)
-            yield RunRecord(name, path, header.at, header.playbooks, header.folder, end, not end and _is_open(path))
+            yield RunRecord(
+                id=name,
+                path=path,
+                started=header.at,
+                playbooks=header.playbooks,
+                folder=header.folder,
+                end=end,
+                running=end is None and _is_open(path),
+            )
 
 
-def previous_run(playbooks: Sequence[str], folder: str) -> str | None:
+def previous_run(playbooks: Sequence[str], directory: str) -> str | None:
     """The journal of the last run of these playbooks that was not cut short."""
 
     def full_paths(names: Sequence[str]) -> list[str]:
-        return [os.path.normpath(os.path.join(folder, name)) for name in names]
+        return [os.path.normpath(os.path.join(directory, name)) for name in names]
 
     for run in list_runs():
         complete = run.end and run.end.recap is not None and not run.end.interrupted
-        if complete and run.folder == folder and full_paths(run.playbooks) == full_paths(playbooks):
+        if complete and run.folder == directory and full_paths(run.playbooks) == full_paths(playbooks):
             return run.path
     return None
 
 
-def find_run(name: str | None, folder: str) -> str:
-    """The journal with that id, start or end of an id, or path. Without a name, the folder's last."""
+def find_run(name: str | None, directory: str) -> str:
+    """The journal with that id, start or end of an id, or path. Without a name, the directory's last."""
     if name is None:
-        if run := next((run for run in list_runs() if run.folder == folder), None):
-            return run.path
-        raise JournalError(f"No run in {folder} has a journal.", hint="`callboard runs` lists those of all folders.")
+        for run in list_runs():
+            if run.folder == directory:
+                return run.path
+        raise JournalError(
+            f"No run in {directory} has a journal.", hint="`callboard runs` lists those of all directories."
+        )
     if os.path.isfile(name):
         return name
     ids = {os.path.basename(path).removesuffix(_SUFFIX): path for path in _paths()}
@@ -90,12 +102,12 @@ def prune() -> None:
 
 
 def _paths() -> list[str]:
-    folder = journal_folder()
+    directory = journal_directory()
     try:
-        names = os.listdir(folder)
+        names = os.listdir(directory)
     except OSError:
         return []
-    return [f"{folder}/{name}" for name in sorted(names, reverse=True) if name.endswith(_SUFFIX)]
+    return [f"{directory}/{name}" for name in sorted(names, reverse=True) if name.endswith(_SUFFIX)]
 
 
 def _is_open(path: str) -> bool:
