@@ -1,47 +1,50 @@
-"""What a template file is given besides the variables."""
+"""Reading a template file, and what it is given besides the variables."""
 
 from __future__ import annotations
 
-import datetime
 import os
 import pwd
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
 
-from ..source import trusted
-
-if TYPE_CHECKING:
-    from .templar import Templar
+from ..loader import DataLoader
+from ..source import SourceStr, trusted
 
 
-def read_template(templar: Templar, path: str) -> str:
+def read_template(loader: DataLoader, path: str) -> str:
     """A byte order mark, and bytes that are not UTF-8, pass through to the output."""
-    return templar.loader.read_bytes(path).decode("utf-8", "surrogateescape")
+    return loader.read_bytes(path).decode("utf-8", "surrogateescape")
 
 
-def include_path(templar: Templar, path: str) -> tuple[str, ...]:
-    directories = [*templar.variables.get("ansible_search_path", ()), templar.loader.basedir, os.path.dirname(path)]
+def with_templates_directories(directories: Iterable[str]) -> tuple[str, ...]:
+    """Each directory, after its `templates`."""
     return tuple(place for directory in directories for place in (os.path.join(directory, "templates"), directory))
 
 
-def file_variables(templar: Templar, path: str, name: str, destination: str | None) -> dict[str, Any]:
+def file_variables(path: str, name: str, destination: str | None) -> dict[str, Any]:
     status = os.stat(path)
-    try:
-        owner: str | int = pwd.getpwuid(status.st_uid).pw_name
-    except KeyError:
-        owner = status.st_uid
-    host = os.uname().nodename
-    variables = {
-        "template_host": host,
-        "template_path": str(name),
-        "template_mtime": datetime.datetime.fromtimestamp(status.st_mtime),
-        "template_uid": owner,
-        "template_run_date": datetime.datetime.now(),
+    return {
         "template_destpath": str(destination) if destination else None,
         "template_fullpath": os.path.abspath(path),
+        "template_host": os.uname().nodename,
+        "template_mtime": datetime.fromtimestamp(status.st_mtime),
+        "template_path": str(name),
+        "template_run_date": datetime.now(),
+        "template_uid": _user_name(status.st_uid),
     }
-    if "ansible_managed" not in templar.variables:
-        # The file's name may hold anything, so it enters the template as a variable, not as text.
-        managed = templar.settings.ansible_managed.format(host=host, uid=owner, file="{{ template_path }}")
-        variables["ansible_managed"] = trusted(time.strftime(managed, time.localtime(status.st_mtime)))
-    return variables
+
+
+def managed_notice(setting: str, described: dict[str, Any]) -> SourceStr:
+    """The `ansible_managed` setting, filled in from a file's `file_variables`."""
+    # The file's name may hold anything, so it enters the template as a variable, not as text.
+    notice = setting.format(host=described["template_host"], uid=described["template_uid"], file="{{ template_path }}")
+    return trusted(time.strftime(notice, time.localtime(described["template_mtime"].timestamp())))
+
+
+def _user_name(uid: int) -> str | int:
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:
+        return uid

@@ -6,25 +6,22 @@ test for that, and so every method that would read the raw storage is overridden
 
 from __future__ import annotations
 
-from collections.abc import ItemsView, Iterator, Mapping, ValuesView
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
+from typing import Any, SupportsIndex
 
 from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state
-
-if TYPE_CHECKING:
-    from .rendering import Rendering
 
 _NOTHING: Any = object()
 
 
 class Pending:
-    """A raw value and the rendering that it belongs to. Copies of a container share it, and so its result."""
+    """A raw value and the function that renders it. Copies of a container share it, and so its result."""
 
-    __slots__ = ("raw", "rendering", "value")
+    __slots__ = ("prepare", "raw", "value")
 
-    def __init__(self, raw: Any, rendering: Rendering) -> None:
+    def __init__(self, raw: Any, prepare: Callable[[Any], Any]) -> None:
         self.raw = raw
-        self.rendering = rendering
+        self.prepare = prepare
         self.value = _NOTHING
 
 
@@ -32,7 +29,7 @@ def _resolve(item: Any) -> Any:
     if type(item) is not Pending:
         return item
     if item.value is _NOTHING:
-        item.value = item.rendering.prepare(item.raw)
+        item.value = item.prepare(item.raw)
     return item.value
 
 
@@ -124,7 +121,9 @@ class LazyDict(LiteralDict):
         return LazyDict(dict.items(self))
 
     def __or__(self, other: Any) -> Any:
-        return LazyDict([*dict.items(self), *dict.items(other)]) if isinstance(other, dict) else NotImplemented
+        if not isinstance(other, dict):
+            return NotImplemented
+        return LazyDict([*dict.items(self), *dict.items(other)])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Mapping) and len(self) == len(other) and dict(self) == dict(other)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import TemplateError
 from ..plugin_loader import lookup_loader
@@ -12,36 +12,51 @@ from ..source import origin_of, trusted
 from .lazy import guarded
 from .lookup_context import Lookup, LookupContext
 from .materialise import Materialiser
-from .plugin_calls import BUNDLED, first_marker, plugin_failed
-from .values import OMIT, EmbeddedTemplate, Marker, MarkerUsedError, state, takes_markers
+from .plugin_calls import BUNDLED, plugin_failed
+from .templar import Templar
+from .values import OMIT, EmbeddedTemplate, Marker, MarkerUsedError, refuse_markers, state, takes_markers
 
-if TYPE_CHECKING:
-    from .templar import Templar
+_FORGIVEN = object()
 
 
 @takes_markers
-def lookup(name: str, /, *terms: Any, wantlist: bool = False, errors: str = "strict", **options: Any) -> Any:
-    assert state.scope is not None
-    options.pop("allow_unsafe", None)
-    call = _find(name)
-    try:
-        values = call([_render_literals(term) for term in terms], options, LookupContext(state.scope.templar))
-    except TemplateError as error:
-        if errors not in ("warn", "ignore"):
-            raise
-        if errors == "warn":
-            display.warn(f"An error occurred while running the lookup plugin '{name}': {error}", error.origin)
+def lookup(name: str, /, *terms: Any, wantlist: bool = False, **options: Any) -> Any:
+    values = _values(name, terms, options)
+    if values is _FORGIVEN:
         return [] if wantlist else None
-    if wantlist or not isinstance(values, list) or not values:
-        return values
-    if len(values) == 1:
-        return values[0]
-    return ",".join(values) if all(isinstance(value, str) for value in values) else values
+    return values if wantlist else _as_one_value(values)
 
 
 @takes_markers
 def query(name: str, /, *terms: Any, **options: Any) -> Any:
-    return lookup(name, *terms, **{**options, "wantlist": True})
+    options["wantlist"] = True
+    return lookup(name, *terms, **options)
+
+
+def _values(name: str, terms: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """What the plugin returns, or _FORGIVEN if it failed and the `errors` option allows that."""
+    assert state.scope is not None
+    errors = options.pop("errors", "strict")
+    options.pop("allow_unsafe", None)  # a lookup's result is never rendered, with or without it
+    call = _find(name)
+    try:
+        return call(list(map(_render_literals, terms)), options, LookupContext(state.scope.templar))
+    except TemplateError as error:
+        if errors == "warn":
+            display.warn(f"The lookup '{name}' gives no value: {error}", error.origin)
+        elif errors != "ignore":
+            raise
+        return _FORGIVEN
+
+
+def _as_one_value(values: Any) -> Any:
+    """A list of one is its item, and a list of several texts is those texts with commas between."""
+    match values:
+        case list([only]):
+            return only
+        case list([_, *_]) if all(isinstance(value, str) for value in values):
+            return ",".join(values)
+    return values
 
 
 def run_for_loop(templar: Templar, name: str, terms: Any, action: str) -> Any:
@@ -49,8 +64,11 @@ def run_for_loop(templar: Templar, name: str, terms: Any, action: str) -> Any:
     if isinstance(terms, Marker):
         raise MarkerUsedError(terms)
     if terms is OMIT:
-        raise TemplateError("A template was resolved to an Omit scalar.")
-    terms = terms if isinstance(terms, list) else list(terms) if isinstance(terms, tuple) else [terms]
+        raise TemplateError(f"The value of with_{name} cannot be `omit`.")
+    if isinstance(terms, tuple):
+        terms = list(terms)
+    elif not isinstance(terms, list):
+        terms = [terms]
     return call(terms, {}, LookupContext(templar, action))
 
 
@@ -69,12 +87,14 @@ def _call(
     plugin: Lookup, name: str, foreign: bool, terms: list[Any], options: dict[str, Any], context: LookupContext
 ) -> Any:
     lenient = hasattr(plugin, "takes_markers")
-    if not lenient and (marker := first_marker(terms, options)) is not None:
-        raise MarkerUsedError(marker)
-    outer, state.strict = state.strict, not lenient
+    if not lenient:
+        refuse_markers(terms, options)
+    was_strict = state.strict
+    state.strict = not lenient
     try:
         if foreign:
-            terms, options = Materialiser().materialise(terms), Materialiser().materialise(options)
+            terms = Materialiser().materialise(terms)
+            options = Materialiser().materialise(options)
         values = plugin(terms, options, context)
         return guarded(values) if type(values) is list else values
     except MarkerUsedError:
@@ -82,7 +102,7 @@ def _call(
     except Exception as error:
         raise plugin_failed("lookup", name, error) from error
     finally:
-        state.strict = outer
+        state.strict = was_strict
 
 
 def _render_literals(term: Any) -> Any:
@@ -100,5 +120,5 @@ def render_embedded(literal: EmbeddedTemplate) -> Any:
     assert state.scope is not None
     if not state.scope.templar.settings.allow_embedded_templates:
         return str(literal)
-    display.warn("Jinja constant strings should not contain embedded templates.", state.origin)
+    display.warn("A quoted string in an expression holds a template. Join the parts with `~`.", state.origin)
     return state.scope.rendering.prepare(trusted(literal, state.origin))

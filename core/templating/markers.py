@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 import jinja2
 from jinja2.utils import missing
@@ -23,8 +23,16 @@ class _Strict(Marker, jinja2.StrictUndefined):
 
     __slots__ = ()
 
-    def _fail_with_undefined_error(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise MarkerUsedError(self)
+    def __init__(self, hint: str | None = None, obj: Any = missing, name: Any = None) -> None:
+        super().__init__(hint, obj, name, exc=MarkerUsedError)  # type: ignore[arg-type]
+
+    @property
+    def _undefined_message(self) -> Any:
+        """Each of Jinja's operators raises `exc` with this as its argument."""
+        return self
+
+    # Jinja lets these through.
+    __abs__ = __index__ = __format__ = __repr__ = jinja2.Undefined._fail_with_undefined_error
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name in ("jinja_pass_arg", "unsafe_callable", "alters_data"):
@@ -35,18 +43,15 @@ class _Strict(Marker, jinja2.StrictUndefined):
         return self
 
 
-_OPERATORS = """add radd sub rsub mul rmul truediv rtruediv floordiv rfloordiv mod rmod pow rpow pos neg abs call
-    lt le gt ge eq ne hash bool int float complex index iter len contains str repr format"""
-for _operator in _OPERATORS.split():
-    setattr(_Strict, f"__{_operator}__", _Strict._fail_with_undefined_error)
-
-
 class Undefined(_Strict):
     __slots__ = ("_origin", "_scope")
 
     def __init__(self, hint: str | None = None, obj: Any = missing, name: Any = None, exc: Any = None) -> None:
         super().__init__(hint, obj, name)
-        self._origin = place_in_file(_running_frames()) if state.origin and not state.origin.line else state.origin
+        origin = state.origin
+        if origin and not origin.line:
+            origin = place_in_file(_running_frames())
+        self._origin = origin
         self._scope = state.scope
 
     def _error(self) -> CallboardError:
@@ -80,7 +85,9 @@ def place_in_file(frames: Iterable[tuple[FrameType, int]]) -> Origin | None:
             line = template.get_corresponding_lineno(line) + template.header_lines
             if template.name:
                 return Origin(template.filename, line)
-            return Origin(state.origin.path, line) if template.is_file and state.origin else state.origin
+            if template.is_file and state.origin:
+                return Origin(state.origin.path, line)
+            break
     return state.origin
 
 

@@ -20,6 +20,7 @@ _HINTS = {
     "timedelta": "Use `.total_seconds()`.",
     "Undefined": "An inline `if` needs an `else`.",
 }
+_METHOD_HINT = "Call it, or write ['name'] for a key named like a method."
 
 
 def _raise(marker: Marker) -> Any:
@@ -38,6 +39,7 @@ class Materialiser:
         self._on_marker = on_marker or _raise
         self._size = 0
         # Large containers that were met before, so that a few lines that refer to each other cannot take hours.
+        # By id: the container, which keeps the id in use, its result and its size.
         self._done: dict[int, tuple[Any, Any, int]] = {}
 
     def materialise(self, value: Any, depth: int = 0) -> Any:
@@ -63,30 +65,37 @@ class Materialiser:
         if isinstance(value, int | float):
             return int(value) if isinstance(value, int) else float(value)
         kind = type_name(value)
-        hint = _HINTS.get(kind, "Call it, or write ['name'] for a key named like a method." if callable(value) else "")
-        raise TemplateError(f"Error rendering template: Type '{kind}' is unsupported for variable storage.", None, hint)
+        hint = _HINTS.get(kind, _METHOD_HINT if callable(value) else "")
+        raise TemplateError(f"A variable cannot hold a value of type '{kind}'.", hint=hint)
 
     def _container(self, value: Any, depth: int) -> Any:
-        if known := self._done.get(id(value)):
-            self._count(known[2])
-            return known[1]
+        if id(value) in self._done:
+            _, result, size = self._done[id(value)]
+            self._count(size)
+            return result
         if depth > DEPTH_LIMIT:
             raise LimitError(
                 f"Recursive loop detected in template: a value nests deeper than the limit of {DEPTH_LIMIT} levels."
             )
-        before, ready, materialise, depth = self._size, self.ready, self.materialise, depth + 1
-        result: Any
+        before = self._size
+        ready = self.ready
         if isinstance(value, list):
             result = []
             for item in value:
-                if type(item) in ready or (item := materialise(item, depth)) is not self.dropped:
-                    result.append(item)
+                if type(item) not in ready:
+                    item = self.materialise(item, depth + 1)
+                    if item is self.dropped:
+                        continue
+                result.append(item)
         else:
             result = {}
             for key in value:
                 item = value[key]
-                if type(item) in ready or (item := materialise(item, depth)) is not self.dropped:
-                    result[key if type(key) in ready else self._key(key)] = item
+                if type(item) not in ready:
+                    item = self.materialise(item, depth + 1)
+                    if item is self.dropped:
+                        continue
+                result[key if type(key) in ready else self._key(key)] = item
         self._count(len(result))
         if self._size - before > self.worth_remembering:
             self._done[id(value)] = value, result, self._size - before
@@ -94,7 +103,7 @@ class Materialiser:
 
     def _key(self, key: Any) -> Any:
         if isinstance(key, tuple) or key is OMIT:
-            raise TemplateError(f"Error rendering template: Type '{type_name(key)}' is unsupported as a key.")
+            raise TemplateError(f"A variable cannot hold a key of type '{type_name(key)}'.")
         return self.materialise(key)
 
     def _count(self, more: int) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ from ..vault import VaultLockedError
 from .lazy import LazyDict, LazyList, guarded, without_literals
 from .markers import presentable
 from .materialise import Exporter
-from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, state
+from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, refuse_markers, state
 
 BUNDLED = "callboard"
 _ORDINARY = PLAIN_SCALARS | {SourceStr, dict, list, LazyDict, LazyList}
@@ -39,12 +39,13 @@ class _Plugins:
         self._by_name: tuple[object, dict[str, Callable[..., Any]]] = None, {}
 
     def get(self, name: Any) -> Callable[..., Any] | None:
-        lookups, known = self._by_name
-        if lookups is not self._loader.found:  # a role or playbook has brought plugins of its own
+        found, known = self._by_name
+        if found is not self._loader.found:  # a role or playbook has brought plugins of its own
             known = {}
             self._by_name = self._loader.found, known
         if name not in known:
-            if not isinstance(name, str) or (ref := self._loader.find(name)) is None:
+            ref = self._loader.find(name) if isinstance(name, str) else None
+            if ref is None:
                 return None
             if ref not in self._adapted:
                 self._adapted[ref] = _Adapter(self._loader.get(name), ref)
@@ -67,25 +68,20 @@ tests = _Plugins(test_loader)
 def missing_plugin(message: str) -> str:
     """A hint to go with Jinja's complaint about an unknown filter or test."""
     match = re.search(r"No (filter|test) named '([^']+)'", message)
-    return (filter_loader if match[1] == "filter" else test_loader).missing(match[2]).hint if match else ""
+    if match is None:
+        return ""
+    loader = filter_loader if match[1] == "filter" else test_loader
+    return loader.missing(match[2]).hint
 
 
 def plugin_failed(kind: str, name: str, error: Exception) -> Exception:
     """The error to raise for one that came out of a plugin."""
     if isinstance(error, LimitError | VaultLockedError | RecursionError):
         return error
-    cause, hint = (
-        (error.message, error.hint) if isinstance(error, CallboardError) else (str(error), missing_plugin(str(error)))
-    )
+    cause = error.message if isinstance(error, CallboardError) else str(error)
+    hint = error.hint if isinstance(error, CallboardError) else missing_plugin(cause)
     message = f"The {kind} plugin '{name}' failed: {cause or type(error).__name__}"
     return TemplateError(presentable(message), state.origin, presentable(hint))
-
-
-def first_marker(args: Iterable[Any], kwargs: dict[str, Any]) -> Marker | None:
-    for argument in (*args, *kwargs.values()) if kwargs else args:
-        if isinstance(argument, Marker):
-            return argument
-    return None
 
 
 class _Adapter:
@@ -105,51 +101,61 @@ class _Adapter:
         self._is_test = ref.kind == "test"
 
     def __call__(self, context: Context, /, *args: Any, **kwargs: Any) -> Any:
-        if kwargs or not _ORDINARY.issuperset(map(type, args)):
-            if not self._takes_markers and (marker := first_marker(args, kwargs)) is not None:
-                return marker
-            args, kwargs = without_literals(args), {key: without_literals(value) for key, value in kwargs.items()}
-        outer = state.strict
+        was_strict = state.strict
         try:
+            if kwargs or not _ORDINARY.issuperset(map(type, args)):
+                if not self._takes_markers:
+                    refuse_markers(args, kwargs)
+                args = without_literals(args)
+                kwargs = {key: without_literals(value) for key, value in kwargs.items()}
             if self._foreign:
                 state.strict = False
-                args, kwargs = tuple(map(_export, args)), {key: _export(value) for key, value in kwargs.items()}
+                args = tuple(map(_export, args))
+                kwargs = {key: _export(value) for key, value in kwargs.items()}
             state.strict = self._strict
             if self._first_argument:
                 args = self._first_argument(context), *args
             result = self._function(*args, **kwargs)
             if type(result) not in _ORDINARY:
-                result = _listed(result)
+                result = _exhaust(result)
         except MarkerUsedError as used:
             return used.marker
         except Exception as error:
             raise plugin_failed(self._ref.kind, self._ref.name, error) from error
         finally:
-            state.strict = outer
-        return _test_result(result, self._ref) if self._is_test and type(result) is not bool else result
+            state.strict = was_strict
+        if self._is_test and not isinstance(result, (bool, Marker)):
+            message = f"The test '{self._ref.name}' gave a value of type '{type_name(result)}', not true or false."
+            display.deprecated(message, state.origin)
+            return bool(result)
+        return result
 
     def each(self, context: Context, items: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
         """For `map`, which has checked the arguments. Over `groups.all`, its loop runs hosts-squared times."""
         if self._foreign or not _ORDINARY.issuperset(map(type, items)):
             return [self(context, item, *args, **kwargs) for item in items]
-        function = partial(self._function, *([self._first_argument(context)] if self._first_argument else ()), **kwargs)
+        function = partial(self._function, **kwargs)
+        if self._first_argument:
+            function = partial(function, self._first_argument(context))
         results = []
-        outer, state.strict = state.strict, self._strict
+        was_strict = state.strict
+        state.strict = self._strict
         try:
             for item in items:
                 try:
                     result = function(item, *args)
-                    results.append(result if type(result) in _ORDINARY else _listed(result))
+                    results.append(result if type(result) in _ORDINARY else _exhaust(result))
                 except MarkerUsedError as used:
                     results.append(used.marker)
         except Exception as error:
             raise plugin_failed(self._ref.kind, self._ref.name, error) from error
         finally:
-            state.strict = outer
+            state.strict = was_strict
         return results
 
 
-def _listed(result: Any) -> Any:
+def _exhaust(result: Any) -> Any:
+    """An iterator runs now, so that its errors are the plugin's and its items can be read twice."""
     return guarded(list(result)) if isinstance(result, (Iterator, *VIEWS)) else result
 
 
@@ -164,12 +170,3 @@ class _ForeignExporter(Exporter):
 
 def _export(value: Any) -> Any:
     return value if type(value) in PLAIN_SCALARS else _ForeignExporter(lambda marker: marker).materialise(value)
-
-
-def _test_result(result: Any, ref: PluginRef) -> Any:
-    if isinstance(result, Marker):
-        return result
-    display.deprecated(
-        f"The test plugin '{ref.name}' returned a non-boolean result of type '{type_name(result)}'.", state.origin
-    )
-    return bool(result)

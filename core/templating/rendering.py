@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +49,8 @@ def _simple_parts(template: str) -> tuple[str | tuple[str, ...], ...] | None:
     parts: list[str | tuple[str, ...]] = [first]
     for piece in rest:
         expression, closed, text = piece.partition("}}")
-        if not closed or (path := simple_path(expression)) is None:
+        path = simple_path(expression)
+        if not closed or path is None:
             return None
         parts += path, text
     return tuple(filter(None, parts))
@@ -74,13 +75,11 @@ class Rendering:
         if kind in _PREPARED:
             return raw
         if isinstance(raw, dict):
-            if PLAIN_SCALARS.issuperset(map(type, raw.values())) or not (items := self._deferred(raw.values())):
-                return dict(raw)
-            return LazyDict(zip(raw, items, strict=True))
+            items = self._deferred(raw.values())
+            return LazyDict(zip(raw, items, strict=True)) if items else dict(raw)
         if isinstance(raw, list):
-            if PLAIN_SCALARS.issuperset(map(type, raw)) or not (items := self._deferred(raw)):
-                return list(raw)
-            return LazyList(items)
+            items = self._deferred(raw)
+            return LazyList(items) if items else list(raw)
         if kind is VaultValue:
             return self._reveal(raw)
         if kind is tuple:
@@ -96,15 +95,19 @@ class Rendering:
             raw = raw.get(key, ABSENT)
         return raw if raw is ABSENT else self.prepare(raw)
 
-    def _deferred(self, raw_items: Any) -> list[Any] | None:
+    def _deferred(self, raw_items: Collection[Any]) -> list[Any] | None:
         """The items, with each that needs work put off until it is read. None if none does."""
-        items, lazy = [], False
+        if PLAIN_SCALARS.issuperset(map(type, raw_items)):
+            return None
+        prepare = self.prepare
+        items = []
+        lazy = False
         for item in raw_items:
             kind = type(item)
             if kind in PLAIN_SCALARS or (kind is SourceStr and "{" not in item and "#" not in item):
                 items.append(item)
             else:
-                items.append(Pending(item, self))
+                items.append(Pending(item, prepare))
                 lazy = True
         return items if lazy else None
 
@@ -119,7 +122,8 @@ class Rendering:
             return Undecryptable(error, value.envelope)
 
     def _render(self, template: SourceStr) -> Any:
-        identity, nesting = id(template), state.nesting
+        identity = id(template)
+        nesting = state.nesting
         if identity in self.active:
             return _failure(TemplateError(_LOOP, template.origin, _LOOP_HINT))
         if len(nesting) >= NESTING_LIMIT:
@@ -131,14 +135,15 @@ class Rendering:
         nesting.append(identity)
         try:
             parts = _simple_parts(template)
-            if parts and len(parts) == 1 and (value := self.follow(parts[0])) is not ABSENT:  # type: ignore[arg-type]
-                return value
+            if parts and len(parts) == 1:
+                value = self.follow(parts[0])  # type: ignore[arg-type]
+                if value is not ABSENT:
+                    return value
             scope = TemplateScope(self)
-            if parts and len(parts) > 1 and (value := scope.join(parts)) is not ABSENT:
-                return value
-            return _engine().render_text(scope, template)
+            value = scope.join(parts) if parts and len(parts) > 1 else ABSENT
+            return _engine().render_text(scope, template) if value is ABSENT else value
         except NestingError as error:
-            # Only the way into the loop fails, and softly. Were each turn to, a loop that forks would never end.
+            # Only the loop's outermost turn gives a marker. If every turn did, a loop that forks would never end.
             if error.template_id != identity or identity in nesting[:-1]:
                 raise
             return _failure(error)
@@ -176,7 +181,10 @@ class TemplateScope:
         pieces = []
         for part in parts:
             value = part if isinstance(part, str) else self._at(part)
-            if not isinstance(value, str | int | float) or len(text := str(value)) > _LONGEST_SIMPLE_PART:
+            if not isinstance(value, (str, int, float)):
+                return ABSENT
+            text = str(value)
+            if len(text) > _LONGEST_SIMPLE_PART:
                 return ABSENT
             pieces.append(text)
         return "".join(pieces)
@@ -224,7 +232,11 @@ class AllVariables(RenderedMapping):
         self._added: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
-        return self._scope.get(name) if name in self and name not in self._added else self._added[name]
+        if name in self._added:
+            return self._added[name]
+        if name not in self._scope.templar.variables:
+            raise KeyError(name)
+        return self._scope.get(name)
 
     def __contains__(self, name: object) -> bool:
         return name in self._added or name in self._scope.templar.variables

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+import os
 from collections import ChainMap
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import CallboardError, LimitError, TemplateError, UndefinedError, suggest
+from ..loader import DataLoader
 from ..runtime import display
+from ..settings import Settings
 from ..source import Origin, SourceStr, origin_of, trusted, trusted_like
 from ..values.convert import type_name
+from .files import file_variables, managed_notice, read_template, with_templates_directories
 from .materialise import Materialiser
 from .rendering import ABSENT, Rendering, TemplateScope, simple_path, too_deep
 from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state
 
-if TYPE_CHECKING:
-    from ..loader import DataLoader
-    from ..settings import Settings
-
 MISSING: Any = object()
-_BROKEN_HINT = "Broken conditionals can be allowed for now with the `allow_broken_conditionals` setting."
+_BROKEN_HINT = "The setting `allow_broken_conditionals` makes this a warning."
 
 
 class Templar:
@@ -44,9 +44,14 @@ class Templar:
         if kind in PLAIN_SCALARS or (kind is SourceStr and not looks_like_template(value)):
             return value
         if isinstance(value, dict):
-            return {key: done for key, item in value.items() if (done := self.render(item)) is not OMIT}
+            rendered = {}
+            for key, raw in value.items():
+                item = self.render(raw)
+                if item is not OMIT:
+                    rendered[key] = item
+            return rendered
         if isinstance(value, list):
-            return [done for item in value if (done := self.render(item)) is not OMIT]
+            return [item for item in map(self.render, value) if item is not OMIT]
         return _materialise(Rendering(self).prepare(value), value)
 
     def evaluate(self, expression: str) -> Any:
@@ -54,7 +59,8 @@ class Templar:
 
     def variable(self, name: str, default: Any = MISSING) -> Any:
         value = TemplateScope(Rendering(self)).get(name)
-        if value is not ABSENT and (value := _materialise(value, name)) is not OMIT:
+        value = OMIT if value is ABSENT else _materialise(value, name)
+        if value is not OMIT:
             return value
         if default is MISSING:
             raise UndefinedError(f"'{name}' is undefined", origin_of(name), suggest(name, self.variables))
@@ -76,7 +82,8 @@ class Templar:
         problems: list[str] = []
 
         def note(marker: Marker) -> str:
-            if not isinstance(error := marker._error(), UndefinedError):
+            error = marker._error()
+            if not isinstance(error, UndefinedError):
                 raise MarkerUsedError(marker)
             problems.append(error.message)
             return f"<< error {len(problems)} - {problems[-1]} >>"
@@ -95,30 +102,28 @@ class Templar:
     def _decide(self, condition: Any, origin: Origin | None) -> bool:
         if isinstance(condition, str):
             condition = trusted_like(condition.strip(), condition)
-            if condition[:2] in ("{{", "{%", "{#") and condition[-2:] in ("}}", "%}", "#}"):
-                condition = self.render(condition)
-                if condition is not None and not isinstance(condition, str):
-                    display.deprecated("Conditionals should not be surrounded by templating delimiters.", origin)
+            if condition.startswith(("{{", "{%", "{#")) and condition.endswith(("}}", "%}", "#}")):
+                condition = self.render(condition)  # to the answer, or to the expression that gives it
+                if not isinstance(condition, str | None):
+                    display.deprecated("A conditional is already an expression: leave out the `{{ }}`.", origin)
                     return self._as_boolean(condition, origin)
         if condition is None or (isinstance(condition, str) and not condition.strip()):
-            self._broken("Empty conditional expressions are not allowed.", origin)
+            self._broken("The conditional is empty.", origin)
             return True
         if not isinstance(condition, str):
-            self._broken("Conditional expressions must be strings.", origin)
+            self._broken(f"The conditional is a value of type '{type_name(condition)}', not an expression.", origin)
             return bool(self.render(condition))
         result = _evaluate(Rendering(self), condition, conditional=True)
         return result if type(result) is bool else self._as_boolean(_materialise(result, condition), origin)
 
     def _as_boolean(self, result: Any, origin: Origin | None) -> bool:
         if result is OMIT:
-            raise TemplateError("A template was resolved to an Omit scalar.", origin)
+            raise TemplateError("A conditional cannot be `omit`.", origin)
         if type(result) is not bool:
-            place = f" at '{source}'" if (source := origin_of(result) or origin) else ""
-            self._broken(
-                f"Conditional result ({bool(result)}) was derived from value of type '{type_name(result)}'{place}. "
-                "Conditionals must have a boolean result.",
-                origin,
-            )
+            source = origin_of(result)
+            place = f", from {source}," if source else ""
+            found = f"a value of type '{type_name(result)}'{place} that would count as {bool(result)}"
+            self._broken(f"Conditionals must have a boolean result, and this one gave {found}.", origin)
         return bool(result)
 
     def _broken(self, message: str, origin: Origin | None) -> None:
@@ -151,11 +156,14 @@ class Templar:
     ) -> Any:
         """A file's result as another template would see it: of any type, and maybe a marker."""
         from .engine import render_text
-        from .files import file_variables, include_path, read_template
 
-        text = trusted(read_template(self, path), Origin(str(path)))
-        templar = self.extended({**file_variables(self, path, name or path, destination), **(variables or {})})
-        templar.include_path = include_path(self, path)
+        text = trusted(read_template(self.loader, path), Origin(str(path)))
+        described = file_variables(path, name or path, destination)
+        if "ansible_managed" not in self.variables:
+            described["ansible_managed"] = managed_notice(self.settings.ansible_managed, described)
+        templar = self.extended({**described, **(variables or {})})
+        directories = [*self.variables.get("ansible_search_path", ()), self.loader.basedir, os.path.dirname(path)]
+        templar.include_path = with_templates_directories(directories)
         options = tuple(sorted((key, value) for key, value in (overrides or {}).items() if value is not None))
         return render_text(TemplateScope(Rendering(templar)), text, options)
 
@@ -192,8 +200,10 @@ def _evaluate(rendering: Rendering, expression: str, conditional: bool = False) 
         if not isinstance(expression, str):
             raise TemplateError(f"Expressions must be strings, not '{type_name(expression)}'.", origin_of(expression))
         hint = "Text that came from a host, a lookup, `!unsafe` or another template is never evaluated."
-        raise TemplateError("Encountered untrusted template or expression.", None, hint)
-    if (path := simple_path(expression)) and (value := rendering.follow(path)) is not ABSENT:
+        raise TemplateError("Encountered untrusted template or expression.", hint=hint)
+    path = simple_path(expression)
+    value = rendering.follow(path) if path else ABSENT
+    if value is not ABSENT:
         return value
     from .engine import evaluate
 
@@ -203,7 +213,8 @@ def _evaluate(rendering: Rendering, expression: str, conditional: bool = False) 
 def _materialise(value: Any, source: Any, materialiser: Materialiser | None = None) -> Any:
     if type(value) in Materialiser.ready:
         return value
-    outer, state.strict = state.strict, False
+    was_strict = state.strict
+    state.strict = False
     try:
         return (materialiser or Materialiser()).materialise(value)
     except MarkerUsedError as used:
@@ -216,4 +227,4 @@ def _materialise(value: Any, source: Any, materialiser: Materialiser | None = No
     except RecursionError:
         raise too_deep(source) from None
     finally:
-        state.strict = outer
+        state.strict = was_strict

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, ItemsView, KeysView, Mapping, ValuesView
+from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, ValuesView
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import CallboardError
@@ -50,6 +50,13 @@ class MarkerUsedError(Exception):
 
     def __str__(self) -> str:
         return self.marker._error().message
+
+
+def refuse_markers(args: Iterable[object], kwargs: Mapping[str, object]) -> None:
+    """Raise MarkerUsedError if an argument of a call is a marker."""
+    for argument in (*args, *kwargs.values()):
+        if isinstance(argument, Marker):
+            raise MarkerUsedError(argument)
 
 
 class RenderedMapping(Mapping[str, Any]):
@@ -105,7 +112,9 @@ def takes_nested_markers(function: Function) -> Function:
 
 
 def looks_like_template(text: str) -> bool:
-    return ("{" in text and ("{{" in text or "{%" in text or "{#" in text)) or text.startswith(HEADER)
+    if "{" in text and ("{{" in text or "{%" in text or "{#" in text):
+        return True
+    return text.startswith(HEADER)
 
 
 def is_template(value: object) -> bool:

@@ -19,22 +19,23 @@ def combine(
     low: Mapping[Any, Any], high: Mapping[Any, Any], recursive: bool, list_merge: str = "replace"
 ) -> dict[Any, Any]:
     """`high` over `low`. With `recursive`, mappings under the same key are combined too."""
-    if not low or low == high:  # As in Ansible, the lists of two equal mappings are not merged.
-        return dict(high)
     combined = {**low, **high}
     if len(combined) == len(low) + len(high):
         return combined
-    # A dict keeps its first key, but the winner's key has the right origin.
-    winners = {key: key for key in high}
-    combined = {winners.get(key, key): value for key, value in combined.items()}
-    if not recursive and list_merge == "replace":
-        return combined
-    for key in high:
-        if key not in low:
-            continue
-        old, new = low[key], high[key]
-        if recursive and isinstance(old, Mapping) and isinstance(new, Mapping):
-            combined[key] = combine(old, new, recursive, list_merge)
-        elif isinstance(old, list) and isinstance(new, list):
-            combined[key] = LIST_MERGES[list_merge](old, new)
-    return combined
+    if low == high:  # As in Ansible, the lists of two equal mappings are not merged.
+        return dict(high)
+    # A dict keeps its first key, but the key from `high` has the right origin.
+    contested = {key: key for key in high if key in low}
+    if recursive or list_merge != "replace":
+        for key in contested:
+            combined[key] = _combine_values(low[key], high[key], recursive, list_merge)
+    return {contested.get(key, key): value for key, value in combined.items()}
+
+
+def _combine_values(low: Any, high: Any, recursive: bool, list_merge: str) -> Any:
+    match low, high:
+        case list(), list():
+            return LIST_MERGES[list_merge](low, high)
+        case Mapping(), Mapping() if recursive:
+            return combine(low, high, recursive, list_merge)
+    return high

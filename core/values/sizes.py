@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-import re
+from string import ascii_letters
 
 SCALES = {letter: 1 << (10 * power) for power, letter in reversed(list(enumerate("BKMGTPEZY")))}  # largest first
 _PREFIXES = {"Y": "yotta", "Z": "zetta", "E": "exa", "P": "peta", "T": "tera", "G": "giga", "M": "mega", "K": "kilo"}
-_SIZE = r"(?P<number>[0-9]*\.?[0-9]+)\s*(?P<unit>[A-Za-z]*)\s*"
 
 
 def parse_size(size: object, default_unit: str | None = None, *, bits: bool = False) -> int:
     """Raises ValueError for what is no size, and for one in bytes where bits are wanted, or the reverse."""
     word, symbol = ("bit", "b") if bits else ("byte", "B")
-    if match := re.fullmatch(_SIZE, str(size)):
-        unit = match["unit"] or default_unit or "B"
-        if _is_unit(unit, word, symbol):
-            return round(float(match["number"]) * SCALES[unit[0].upper()])
-    raise ValueError(f"{size!r} is not a size in {word}s")
+    text = str(size).rstrip()
+    before_unit = text.rstrip(ascii_letters)
+    number = before_unit.rstrip()
+    unit = text.removeprefix(before_unit) or default_unit or "B"
+    if not _is_decimal(number) or not _is_unit(unit, word, symbol):
+        raise ValueError(f"{size!r} is not a size in {word}s")
+    return round(float(number) * SCALES[unit[0].upper()])
+
+
+def _is_decimal(number: str) -> bool:
+    """Stricter than `float`: no sign, exponent, space or final point."""
+    return number.isascii() and number.replace(".", "", 1).isdigit() and not number.endswith(".")
 
 
 def _is_unit(unit: str, word: str, symbol: str) -> bool:

@@ -7,11 +7,20 @@ from typing import Any
 from ...core.errors import TemplateError
 from ...core.runtime import display
 from ...core.templating.markers import Undefined
+from ...core.templating.materialise import plain
 from ...core.templating.values import Marker, state, takes_markers
 from ...core.values.convert import type_name
 
-_TRUE = ("yes", "on", "true", "1")
-_FALSE = ("no", "off", "false", "0")
+_BOOLEAN_WORDS = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "0": False,
+}
 
 
 @takes_markers
@@ -25,8 +34,11 @@ def default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
 def mandatory(a: Any, msg: str | None = None) -> Any:
     if not isinstance(a, Undefined):
         return a
-    name = f" {a._undefined_name!r}" if a._undefined_name is not None else ""
-    raise TemplateError(f"Mandatory variable{name} not defined." if msg is None else str(msg))
+    if msg is not None:
+        raise TemplateError(str(msg))
+    if a._undefined_name is None:
+        raise TemplateError("Mandatory variable not defined.")
+    raise TemplateError(f"Mandatory variable {a._undefined_name!r} not defined.")
 
 
 @takes_markers
@@ -43,10 +55,13 @@ def type_debug(obj: Any) -> str:
     return type_name(obj)
 
 
-def to_bool(value: Any) -> bool:
-    word = str(int(value)) if isinstance(value, int) else value.lower() if isinstance(value, str) else None
-    if word in _TRUE or word in _FALSE:
-        return word in _TRUE
-    result = bool(value == 1)
-    display.deprecated(f"The `bool` filter coerced an invalid value ({type_name(value)}) to {result}.", state.origin)
-    return result
+def bool_filter(value: Any) -> bool:
+    """It knows fewer words than keywords and options do ("y" is false here), and never refuses a value."""
+    if isinstance(value, str | int):
+        meaning = _BOOLEAN_WORDS.get(str(value).lower())
+        if meaning is not None:
+            return meaning
+    guess = bool(plain(value) == 1)  # true of 1.0 alone
+    message = f"The `bool` filter took a value of type '{type_name(value)}' that is not a boolean as {guess}."
+    display.deprecated(message, state.origin)
+    return guess

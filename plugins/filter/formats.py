@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import json
+from collections.abc import Callable
 from typing import Any
 
 import yaml
@@ -88,8 +89,9 @@ def to_json(
 
 
 def to_nice_json(a: Any, indent: int = 4, sort_keys: bool = True, **options: Any) -> str:
-    options.pop("separators", None)
-    return to_json(a, indent=indent, sort_keys=sort_keys, separators=(",", ": "), **options)
+    # With a null indent, Ansible's output still has no space after a comma, whatever `separators` says.
+    layout = {"indent": indent, "sort_keys": sort_keys, "separators": (",", ": ")}
+    return to_json(a, **(options | layout))
 
 
 def from_json(a: Any, profile: Any = None, **options: Any) -> Any:
@@ -107,28 +109,31 @@ def _untag(mapping: dict[str, Any]) -> Any:
 
 
 @takes_nested_markers
-def to_yaml(a: Any, *_: Any, default_flow_style: bool | None = None, **options: Any) -> str:
-    data = _KeepingVaults(_still_encrypted).materialise(a)
-    text: str = yaml.dump(data, Dumper=_Dumper, allow_unicode=True, default_flow_style=default_flow_style, **options)
-    return text
+def to_yaml(a: Any, *_ignored: Any, **options: Any) -> str:
+    return _dump_yaml(a, {"default_flow_style": None} | options)
 
 
 @takes_nested_markers
-def to_nice_yaml(a: Any, indent: int = 4, *_: Any, default_flow_style: bool | None = False, **options: Any) -> str:
-    return to_yaml(a, indent=indent, default_flow_style=default_flow_style, **options)
+def to_nice_yaml(a: Any, indent: int = 4, *_ignored: Any, **options: Any) -> str:
+    return _dump_yaml(a, {"default_flow_style": False, "indent": indent} | options)
+
+
+def _dump_yaml(value: Any, layout: dict[str, Any]) -> str:
+    data = _KeepingVaults(_still_encrypted).materialise(value)
+    return str(yaml.dump(data, Dumper=_Dumper, allow_unicode=True, **layout))
 
 
 def from_yaml(data: Any) -> Any:
-    return yaml.load(str(data), _Loader) if isinstance(data, str) else _not_text("from_yaml", data)
+    return _parse_yaml(data, lambda text: yaml.load(text, _Loader))
 
 
 def from_yaml_all(data: Any) -> Any:
-    if data is None:
-        return []
-    return list(yaml.load_all(str(data), _Loader)) if isinstance(data, str) else _not_text("from_yaml_all", data)
+    return _parse_yaml(data, lambda text: list(yaml.load_all(text, _Loader)))
 
 
-def _not_text(name: str, data: Any) -> Any:
-    if data is not None:
-        display.deprecated(f"The {name} filter ignored non-string input of type {type_name(data)!r}.", state.origin)
+def _parse_yaml(data: Any, parse: Callable[[str], Any]) -> Any:
+    """Null reads as empty text. Any other value that is not text is returned as it is."""
+    if isinstance(data, str | None):
+        return parse(str(data or ""))  # libyaml refuses subclasses of str
+    display.deprecated(f"A value of type '{type_name(data)}' is not text, so it was not read as YAML.", state.origin)
     return data

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from jinja2 import Environment, pass_environment
@@ -14,50 +17,58 @@ from ...core.values.convert import type_name
 from .sequences import flatten
 
 
-def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace", **others: Any) -> Any:
-    if others:
-        raise TemplateError("'recursive' and 'list_merge' are the only valid keyword arguments")
-    mappings = flatten(terms, levels=1)
-    # Copying also reads every value, so one that is undefined makes the result undefined.
-    mappings = [dict(guarded(dict(mapping))) if isinstance(mapping, Mapping) else mapping for mapping in mappings]
-    if len(mappings) < 2:
-        return mappings[0] if mappings else {}
-    if list_merge not in merge.LIST_MERGES:
-        raise TemplateError(f"'list_merge' must be one of {', '.join(map(repr, merge.LIST_MERGES))}")
-    if not all(isinstance(mapping, Mapping) for mapping in mappings):
-        kinds = ", ".join(f"'{type_name(mapping)}'" for mapping in mappings)
-        raise TemplateError(f"failed to combine variables, expected dicts but got {kinds}")
+def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace") -> Any:
+    layers = [_read_in_full(term) for term in flatten(terms, levels=1)]
+    combined = layers.pop() if layers else {}
     # From the right: it shows when lists are merged, or a value that is not a dict comes between two that are.
-    result = mappings.pop()
-    for lower in reversed(mappings):
-        result = merge.combine(lower, result, recursive, list_merge)
-    return result
+    for lower in reversed(layers):
+        _need_choice("list_merge", list_merge, merge.LIST_MERGES)
+        combined = merge.combine(_need_mapping(lower), _need_mapping(combined), recursive, list_merge)
+    return combined
+
+
+def _read_in_full(value: Any) -> Any:
+    """A copy of a mapping. Making it reads every value, so one that is undefined makes the result undefined."""
+    return dict(guarded(dict(value))) if isinstance(value, Mapping) else value
+
+
+def _need_mapping(value: Any) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise TemplateError(f"It needs a dictionary, not a value of type '{type_name(value)}'.")
+    return value
+
+
+def _need_choice(option: str, value: Any, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise TemplateError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def _field(item: Any, name: Any) -> Any:
+    try:
+        return item[name]
+    except (LookupError, TypeError):
+        raise TemplateError(f"The item {item!r} has no key {name!r}.") from None
 
 
 def dict2items(mydict: Any, key_name: str = "key", value_name: str = "value") -> list[dict[str, Any]]:
-    if not isinstance(mydict, Mapping):
-        raise TemplateError(f"dict2items requires a dictionary, got <class '{type_name(mydict)}'> instead.")
-    return [{key_name: key, value_name: mydict[key]} for key in mydict]
+    return [{key_name: key, value_name: mydict[key]} for key in _need_mapping(mydict)]
 
 
 def items2dict(mylist: Any, key_name: str = "key", value_name: str = "value") -> dict[Any, Any]:
     if not isinstance(mylist, list | tuple):
-        raise TemplateError(f"items2dict requires a list, got <class '{type_name(mylist)}'> instead.")
-    try:
-        return {item[key_name]: item[value_name] for item in mylist}
-    except KeyError:
-        raise TemplateError(
-            f"items2dict requires each dictionary in the list to contain the keys '{key_name}' and '{value_name}', "
-            f"got {mylist} instead."
-        ) from None
-    except TypeError:
-        raise TemplateError(f"items2dict requires a list of dictionaries, got {mylist} instead.") from None
+        raise TemplateError(f"It needs a list, not a value of type '{type_name(mylist)}'.")
+    return {_field(item, key_name): _field(item, value_name) for item in mylist}
 
 
 @pass_environment
 def extract(environment: Environment, item: Any, container: Any, morekeys: Any = None) -> Any:
+    keys = [item]
+    if isinstance(morekeys, list):
+        keys.extend(morekeys)
+    elif morekeys is not None:
+        keys.append(morekeys)
     value = container
-    for key in (item,) if morekeys is None else (item, *morekeys) if isinstance(morekeys, list) else (item, morekeys):
+    for key in keys:
         try:
             value = value[key]
         except (TypeError, LookupError):
@@ -66,17 +77,40 @@ def extract(environment: Environment, item: Any, container: Any, morekeys: Any =
 
 
 def rekey_on_member(data: Any, key: Any, duplicates: str = "error") -> dict[Any, Any]:
-    if duplicates not in ("error", "overwrite"):
-        raise TemplateError(f"duplicates parameter to rekey_on_member has unknown value {duplicates!r}")
-    if isinstance(data, str | bytes) or not isinstance(data, Iterable):
-        raise TemplateError("Type is not a valid list, set, or dict")
-    result: dict[Any, Any] = {}
-    for item in data.values() if isinstance(data, Mapping) else data:
-        if not isinstance(item, Mapping):
-            raise TemplateError("List item is not a valid dict")
-        if key not in item:
-            raise TemplateError(f"Key {key!r} was not found.")
-        if duplicates == "error" and item[key] in result:
-            raise TemplateError(f"Key {item[key]!r} is not unique, cannot convert to dict.")
-        result[item[key]] = item
-    return result
+    _need_choice("duplicates", duplicates, ("error", "overwrite"))
+    records = [_need_mapping(record) for record in _members(data)]
+    names = [_field(record, key) for record in records]
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated and duplicates == "error":
+        hint = "With duplicates='overwrite', the last of them is kept."
+        raise TemplateError(f"Several items have {repeated[0]!r} as their {key!r}.", hint=hint)
+    return dict(zip(names, records, strict=True))
+
+
+def _members(data: Any) -> Iterable[Any]:
+    """The items of a list, or the values of a dictionary."""
+    if isinstance(data, Mapping):
+        return data.values()
+    if isinstance(data, Iterable) and not isinstance(data, str | bytes):
+        return data
+    raise TemplateError(f"It needs a list or a dictionary, not a value of type '{type_name(data)}'.")
+
+
+def subelements(obj: Any, subelements: Any, skip_missing: bool = False) -> list[tuple[Any, Any]]:
+    """Each record, paired with each item of the list that it holds at a path such as "a.b" or ["a", "b"]."""
+    path = subelements.split(".") if isinstance(subelements, str) else subelements
+    if not isinstance(obj, dict | list) or not isinstance(path, list):
+        raise TemplateError("It needs a list or dictionary of records, and the key or list of keys to follow in each.")
+    pairs: list[tuple[Any, Any]] = []
+    for record in _members(obj):
+        try:
+            found = reduce(getitem, path, record)
+        except (LookupError, TypeError) as error:
+            # A key that is absent may be skipped, but not a value that can have no keys.
+            if skip_missing and isinstance(error, KeyError):
+                continue
+            raise TemplateError(f"The item {record!r} has nothing at {subelements!r}.") from None
+        if not isinstance(found, list):
+            raise TemplateError(f"The value at {subelements!r} must be a list, not {found!r}.")
+        pairs.extend((record, item) for item in found)
+    return pairs

@@ -25,7 +25,7 @@ win_splitdrive = ntpath.splitdrive
 
 def commonpath(paths: Any) -> str:
     if not isinstance(paths, list | tuple):
-        raise TemplateError(f"|commonpath expects sequence, got <class '{type_name(paths)}'> instead.")
+        raise TemplateError(f"It needs a list of paths, not a value of type '{type_name(paths)}'.")
     return str(os.path.commonpath(list(paths)))
 
 
@@ -34,6 +34,8 @@ def fileglob(pathname: str) -> list[str]:
 
 
 def path_join(paths: Any) -> str:
-    if not isinstance(paths, str | list | tuple):
-        raise TemplateError(f"|path_join expects string or sequence, got <class '{type_name(paths)}'> instead.")
-    return paths if isinstance(paths, str) else str(os.path.join(*paths))
+    if isinstance(paths, str):
+        return paths
+    if not isinstance(paths, list | tuple):
+        raise TemplateError(f"It needs a path or a list of paths, not a value of type '{type_name(paths)}'.")
+    return str(os.path.join(*paths))

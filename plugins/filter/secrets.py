@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import random
 import string
-import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.errors import TemplateError
 from ...core.templating.values import vaulted_text
@@ -14,54 +13,72 @@ from ...core.values.convert import type_name
 from ...core.vault.envelope import Envelope, encrypt, is_encrypted
 from .text import as_bytes, as_text
 
-_SCHEMES = {"md5": "md5_crypt", "blowfish": "bcrypt", "sha256": "sha256_crypt", "sha512": "sha512_crypt"}
-_SALT_SIZES = {"md5_crypt": 8, "bcrypt": 22, "sha256_crypt": 16, "sha512_crypt": 16}
-_ROUNDS = {"bcrypt": 12, "sha256_crypt": 535_000, "sha512_crypt": 656_000}
+
+class _Scheme(NamedTuple):
+    """A way of hashing, with the defaults that make our hashes equal Ansible's."""
+
+    short_name: str = ""
+    salt_length: int = 8
+    rounds: int | None = None
+    ident: str | None = None  # only a scheme that has a default takes one
+
+
+# By passlib's name. The filter takes only these, and the `password` lookup any that passlib has.
+_SCHEMES = {
+    "bcrypt": _Scheme("blowfish", salt_length=22, rounds=12, ident="2b"),
+    "md5_crypt": _Scheme("md5"),
+    "sha256_crypt": _Scheme("sha256", salt_length=16, rounds=535_000),
+    "sha512_crypt": _Scheme("sha512", salt_length=16, rounds=656_000),
+}
+_OTHER_SCHEME = _Scheme()
 _SALT_CHARACTERS = string.ascii_letters + string.digits + "./"
 
 
-def _handler(scheme: str) -> Any:
-    with warnings.catch_warnings():  # passlib imports the deprecated `crypt`
-        warnings.simplefilter("ignore", DeprecationWarning)
-        from passlib.registry import get_crypt_handler
-
-        try:
-            return get_crypt_handler(scheme)
-        except KeyError:
-            raise TemplateError(f"passlib does not support '{scheme}' algorithm") from None
-
-
 def new_salt(scheme: str) -> str:
-    return "".join(random.SystemRandom().choice(_SALT_CHARACTERS) for _ in range(_SALT_SIZES.get(scheme, 8)))
+    length = _SCHEMES.get(scheme, _OTHER_SCHEME).salt_length
+    return "".join(random.SystemRandom().choices(_SALT_CHARACTERS, k=length))
 
 
 def usual_ident(scheme: str) -> str | None:
-    return "2b" if scheme == "bcrypt" else None
+    return _SCHEMES.get(scheme, _OTHER_SCHEME).ident
 
 
 def hash_password(
     secret: Any, scheme: str, salt: Any = None, salt_size: Any = None, rounds: Any = None, ident: Any = None
 ) -> str:
-    """Hash by a scheme under passlib's name for it. `vars_prompt` with `encrypt` does the same."""
-    handler = _handler(scheme)
-    if salt_size is not None and not isinstance(salt_size, int):
-        raise TemplateError("salt_size must be an integer")
-    if salt:
-        salt = as_bytes(salt) if isinstance(getattr(handler, "salt_chars", ""), bytes) else as_text(salt)
-        if scheme == "bcrypt":
-            from passlib.utils.binary import bcrypt64
+    """Hash by a scheme under passlib's name for it."""
+    from passlib.registry import get_crypt_handler
 
-            salt = bcrypt64.repair_unused(salt)  # type: ignore[no-untyped-call]
-    settings = {
-        "salt": salt,
-        "salt_size": salt_size,
-        "rounds": rounds or _ROUNDS.get(scheme),
-        "ident": (ident or usual_ident(scheme)) if scheme == "bcrypt" else None,
-    }
+    hasher = get_crypt_handler(scheme, None)
+    if hasher is None:
+        raise TemplateError(f"passlib has no hashing scheme named '{scheme}'.")
+    if not isinstance(salt_size, int | None):
+        raise TemplateError(f"salt_size must be a whole number, not {salt_size!r}.")
+    defaults = _SCHEMES.get(scheme, _OTHER_SCHEME)
+    settings = {}
+    if rounds or defaults.rounds:
+        settings["rounds"] = rounds or defaults.rounds
+    if defaults.ident:
+        settings["ident"] = ident or defaults.ident
+    if salt_size:
+        settings["salt_size"] = salt_size
     try:
-        return str(handler.using(**{name: value for name, value in settings.items() if value}).hash(secret))
+        if salt:
+            settings["salt"] = _salt_for(hasher, salt)
+        return str(hasher.using(**settings).hash(secret))
     except ValueError as error:
-        raise TemplateError(f"Could not hash the secret: {error}") from error
+        raise TemplateError(f"The password cannot be hashed with {scheme}: {error}") from error
+
+
+def _salt_for(hasher: Any, salt: Any) -> str | bytes:
+    """A salt in the form that this one of passlib's hashers takes."""
+    from passlib.utils.binary import bcrypt64
+
+    if hasher.name == "bcrypt":
+        # Its last character holds four spare bits, and passlib warns unless they are zero.
+        return as_text(bcrypt64.repair_unused(as_text(salt)))  # type: ignore[no-untyped-call]
+    takes_bytes = isinstance(getattr(hasher, "salt_chars", None), bytes)
+    return as_bytes(salt) if takes_bytes else as_text(salt)
 
 
 def password_hash(
@@ -72,10 +89,11 @@ def password_hash(
     rounds: Any = None,
     ident: Any = None,
 ) -> str:
-    scheme = _SCHEMES.get(hashtype, hashtype)
-    if scheme not in _SALT_SIZES:
-        raise TemplateError(f"{hashtype} is not in the list of supported passlib algorithms: {', '.join(_SCHEMES)}")
-    return hash_password(password, scheme, salt, salt_size, rounds, ident)
+    for name, scheme in _SCHEMES.items():
+        if hashtype in (name, scheme.short_name):
+            return hash_password(password, name, salt=salt, salt_size=salt_size, rounds=rounds, ident=ident)
+    known = ", ".join(scheme.short_name for scheme in _SCHEMES.values())
+    raise TemplateError(f"There is no hash type {hashtype!r}. Use one of {known}.")
 
 
 def _need_text(**values: Any) -> None:
@@ -94,7 +112,9 @@ def unvault(vault: Any, secret: Any, vault_id: str = "filter_default") -> str:
     _need_text(secret=secret, vault=vault)
     if not is_encrypted(as_bytes(vault)):
         return as_text(vault)
-    if (opened := Envelope.parse(as_bytes(vault)).open(as_bytes(secret))) is None:
-        raise TemplateError("Unable to decrypt: Decryption failed (no vault secrets were found that could decrypt).")
-    masking.add_vaulted(text := as_text(opened))
+    opened = Envelope.parse(as_bytes(vault)).open(as_bytes(secret))
+    if opened is None:
+        raise TemplateError("Decryption failed: the secret does not open this vault.")
+    text = as_text(opened)
+    masking.add_vaulted(text)
     return text

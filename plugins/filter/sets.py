@@ -16,7 +16,7 @@ def unique(environment: Environment, a: Any, case_sensitive: bool | None = None,
         return list(filters.sync_do_unique(environment, a, bool(case_sensitive), attribute))
     except TypeError as error:
         if case_sensitive is False or attribute:
-            hint = "We cannot fall back on comparing items, which does not support case_sensitive=False or attribute."
+            hint = "Lists and dictionaries are compared whole and exactly, so leave out case_sensitive and attribute."
             raise TemplateError(f"{error}.", hint=hint) from error
         return _distinct(a)
 
@@ -29,7 +29,7 @@ def _distinct(items: Iterable[Any]) -> list[Any]:
     return found
 
 
-def _combine(a: Any, b: Any, operation: Callable[[set[Any], set[Any]], set[Any]]) -> list[Any] | None:
+def _as_sets(a: Any, b: Any, operation: Callable[[set[Any], set[Any]], set[Any]]) -> list[Any] | None:
     """None if the items cannot be put in a set."""
     try:
         members = operation(set(a), set(b))
@@ -42,20 +42,22 @@ def _combine(a: Any, b: Any, operation: Callable[[set[Any], set[Any]], set[Any]]
 
 
 def union(a: Any, b: Any) -> list[Any]:
-    members = _combine(a, b, set.__or__)
+    members = _as_sets(a, b, set.__or__)
     return _distinct(a + b) if members is None else members
 
 
 def intersect(a: Any, b: Any) -> list[Any]:
-    members = _combine(a, b, set.__and__)
+    members = _as_sets(a, b, set.__and__)
     return _distinct(item for item in a if item in b) if members is None else members
 
 
 def difference(a: Any, b: Any) -> list[Any]:
-    members = _combine(a, b, set.__sub__)
+    members = _as_sets(a, b, set.__sub__)
     return _distinct(item for item in a if item not in b) if members is None else members
 
 
 def symmetric_difference(a: Any, b: Any) -> list[Any]:
-    members = _combine(a, b, set.__xor__)
-    return [item for item in union(a, b) if (item in a) != (item in b)] if members is None else members
+    members = _as_sets(a, b, set.__xor__)
+    if members is None:
+        return [item for item in union(a, b) if (item in a) != (item in b)]
+    return members

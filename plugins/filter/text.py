@@ -6,18 +6,13 @@ import base64
 import re
 import shlex
 import urllib.parse
+from itertools import takewhile
 from typing import Any
 
 from ...core.errors import TemplateError
 
-_COMMENT_STYLES = {
-    "plain": {"decoration": "# "},
-    "erlang": {"decoration": "% "},
-    "c": {"decoration": "// "},
-    "cblock": {"beginning": "/*", "decoration": " * ", "end": " */"},
-    "xml": {"beginning": "<!--", "decoration": " - ", "end": "-->"},
-}
 _URL_PARTS = ("fragment", "hostname", "netloc", "password", "path", "port", "query", "scheme", "username")
+_POSIX_BASIC_ESCAPES = str.maketrans({character: "\\" + character for character in "$*.[\\]^"})
 
 split = str.split
 
@@ -55,9 +50,9 @@ def regex_replace(
     count: int = 0,
     mandatory_count: int = 0,
 ) -> str:
-    result, made = re.compile(pattern, regex_flags(ignorecase, multiline)).subn(replacement, as_text(value), count)
+    result, made = re.subn(pattern, replacement, as_text(value), count=count, flags=regex_flags(ignorecase, multiline))
     if mandatory_count and made != mandatory_count:
-        raise TemplateError(f"'{pattern}' should match {mandatory_count} times, but matches {made} times in '{value}'")
+        raise TemplateError(f"mandatory_count is {mandatory_count}, but '{pattern}' has {made} matches in '{value}'.")
     return result
 
 
@@ -65,56 +60,44 @@ def regex_findall(value: Any, regex: str, multiline: bool = False, ignorecase: b
     return re.findall(regex, as_text(value), regex_flags(ignorecase, multiline))
 
 
-def regex_search(value: Any, regex: str, *references: str, **options: Any) -> Any:
-    groups = [_group(reference) for reference in references]
-    flags = regex_flags(options.get("ignorecase", False), options.get("multiline", False))
-    if (match := re.search(regex, as_text(value), flags)) is None:
+def regex_search(
+    value: Any, regex: str, *references: str, ignorecase: bool = False, multiline: bool = False, **_ignored: Any
+) -> str | list[str | None] | None:
+    """The first match, or the listed groups of it. As in Ansible, other options have no effect."""
+    groups = list(map(_referenced_group, references))
+    found = re.search(regex, as_text(value), regex_flags(ignorecase, multiline))
+    if found is None:
         return None
-    return [match[group] for group in groups] if groups else match[0]
+    return list(map(found.group, groups)) if groups else found.group()
 
 
-def _group(reference: str) -> str | int:
-    if named := re.match(r"\\g<(\S+)>", reference):
-        return named[1]
-    if numbered := re.match(r"\\(\d+)", reference):
-        return int(numbered[1])
-    raise TemplateError(f"Unknown argument {reference!r}: name a group as \\1 or \\g<name>.")
+def _referenced_group(reference: str) -> str | int:
+    """The group that a text such as `\\1` or `\\g<name>` begins with."""
+    first_word = str(reference).partition(" ")[0]
+    opening, _, rest = first_word.partition("<")
+    if opening == "\\g" and ">" in rest:
+        return rest[: rest.rindex(">")]
+    digits = "".join(takewhile(str.isdecimal, first_word[1:]))
+    if not digits or first_word[0] != "\\":
+        raise TemplateError(f"Unknown argument {reference!r}: name a group as \\1 or \\g<name>.")
+    return int(digits)
 
 
 def regex_escape(string: Any, re_type: str = "python") -> str:
-    if re_type == "python":
-        return re.escape(as_text(string))
-    if re_type == "posix_basic":
-        return re.sub(r"[][.^$*\\]", r"\\\g<0>", as_text(string))
-    if re_type == "posix_extended":
-        raise TemplateError(f"Regex type ({re_type}) not yet implemented")
-    raise TemplateError(f"Invalid regex type ({re_type})")
-
-
-def comment(text: str, style: str = "plain", **options: Any) -> str:
-    if style not in _COMMENT_STYLES:
-        raise TemplateError(f"Invalid style {style!r}. Available styles: {', '.join(_COMMENT_STYLES)}")
-    chosen = {**_COMMENT_STYLES[style], **options}
-    newline, decoration = chosen.get("newline", "\n"), chosen["decoration"]
-    bare = decoration.rstrip()
-    prefix, postfix = chosen.get("prefix", bare), chosen.get("postfix", bare)
-    head = f"{chosen['beginning']}{newline}" if chosen.get("beginning") else ""
-    if prefix:
-        head += (newline if prefix == newline else f"{prefix}{newline}") * int(chosen.get("prefix_count", 1))
-    body = (decoration + text.replace(newline, newline + decoration)).replace(decoration + newline, bare + newline)
-    tail = f"{newline}{postfix}" * chosen.get("postfix_count", 1)
-    if chosen.get("end"):
-        tail += f"{newline}{chosen['end']}"
-    return f"{head}{body}{tail}"
+    if re_type not in ("python", "posix_basic"):
+        raise TemplateError(f"re_type must be 'python' or 'posix_basic', not {re_type!r}.")
+    text = as_text(string)
+    return re.escape(text) if re_type == "python" else text.translate(_POSIX_BASIC_ESCAPES)
 
 
 def urldecode(string: str) -> str:
     return urllib.parse.unquote_plus(string)
 
 
-def urlsplit(value: str, query: str = "", alias: str = "urlsplit") -> Any:
+def urlsplit(value: str, query: str = "") -> Any:
+    """All the parts of a URL, or the one that `query` names."""
+    if query and query not in _URL_PARTS:
+        raise TemplateError(f"A URL has no part {query!r}. Its parts are {', '.join(_URL_PARTS)}.")
     url = urllib.parse.urlsplit(value)
-    parts = {name: getattr(url, name) for name in _URL_PARTS}
-    if query and query not in parts:
-        raise TemplateError(f"{alias}: unknown URL component: {query}")
+    parts = {name: getattr(url, name) for name in _URL_PARTS}  # a bad port is an error, whichever part is wanted
     return parts[query] if query else parts

@@ -12,7 +12,7 @@ from ...core.templating.values import state
 
 def _checked(result: Any, test: str) -> Mapping[str, Any]:
     if not isinstance(result, Mapping):
-        raise TemplateError(f"The '{test}' test expects a dictionary")
+        raise TemplateError(f"The '{test}' test expects a dictionary, such as a registered result.")
     return result
 
 
@@ -59,5 +59,5 @@ def finished(result: Any) -> bool:
 def _async_state(result: Any, key: str) -> bool:
     if key in _checked(result, key):
         return bool(result[key])
-    display.warn(f"The '{key}' test expects an async task, but a non-async task was tested", state.origin)
+    display.warn(f"This is not the result of an async job, so it counts as {key}.", state.origin)
     return True

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-import operator as operators
 import re
 from collections.abc import Callable
 from typing import Any
 
+from packaging.version import Version
+
 from ...core.errors import TemplateError
 
-_SPELLINGS = {"eq": "== = eq", "lt": "< lt", "le": "<= le", "gt": "> gt", "ge": ">= ge", "ne": "!= <> ne"}
-_OPERATORS = {word: getattr(operators, name) for name, words in _SPELLINGS.items() for word in words.split()}
+# How the first version may stand to the second, for each way of writing an operator.
+_OPERATORS = {
+    ("<", "lt"): {"older"},
+    ("<=", "le"): {"older", "same"},
+    ("==", "=", "eq"): {"same"},
+    (">=", "ge"): {"same", "newer"},
+    (">", "gt"): {"newer"},
+    ("!=", "<>", "ne"): {"older", "newer"},
+}
+_ACCEPTED = {spelling: standings for spellings, standings in _OPERATORS.items() for spelling in spellings}
 
 _STRICT = re.compile(r"(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?", re.ASCII)
 _NUMBER = r"(?:0|[1-9]\d*)"
@@ -27,22 +36,19 @@ def _loose(version: str) -> Any:
 
 def _strict(version: str) -> Any:
     if not (match := _STRICT.fullmatch(version)):
-        raise ValueError(f"invalid version number '{version}'")
-    stage = (0, match[4], int(match[5])) if match[4] else (1,)
-    return int(match[1]), int(match[2]), int(match[3] or 0), stage
+        raise ValueError(f"'{version}' is not a strict version, such as 1.2, 1.2.3 or 1.2b1.")
+    major, minor, patch, stage, stage_number = match.groups("0")
+    is_release = stage == "0"
+    return int(major), int(minor), int(patch), is_release, stage, int(stage_number)
 
 
 def _semantic(version: str) -> Any:
     if not (match := _SEMANTIC.fullmatch(version)):
-        raise ValueError(f"invalid semantic version '{version}'")
-    labels = [(0, int(label)) if label.isdigit() else (1, label) for label in (match[4] or "").split(".")]
-    return int(match[1]), int(match[2]), int(match[3]), not match[4], labels
-
-
-def _pep440(version: str) -> Any:
-    from packaging.version import Version
-
-    return Version(version)
+        raise ValueError(f"'{version}' is not a semantic version, such as 1.2.3 or 1.2.3-rc.1.")
+    major, minor, patch, prerelease = match.groups("")
+    is_release = not prerelease
+    labels = [(0, int(label)) if label.isdigit() else (1, label) for label in prerelease.split(".")]  # numbers first
+    return int(major), int(minor), int(patch), is_release, labels
 
 
 _SCHEMES: dict[str, Callable[[str], Any]] = {
@@ -50,24 +56,40 @@ _SCHEMES: dict[str, Callable[[str], Any]] = {
     "strict": _strict,
     "semver": _semantic,
     "semantic": _semantic,
-    "pep440": _pep440,
+    "pep440": Version,
 }
 
 
 def compare(value: Any, version: Any, operator: str = "eq", strict: Any = None, version_type: Any = None) -> bool:
-    if strict is not None and version_type is not None:
-        raise TemplateError("Cannot specify both 'strict' and 'version_type'")
-    if not value:
-        raise TemplateError("Input version value cannot be empty")
-    if not version:
-        raise TemplateError("Version parameter to compare against cannot be empty")
-    scheme = "strict" if strict else version_type or "loose"
-    if scheme not in _SCHEMES:
-        raise TemplateError(f"Invalid version type ({scheme}). Must be one of {', '.join(map(repr, _SCHEMES))}")
-    if operator not in _OPERATORS:
-        raise TemplateError(f"Invalid operator type ({operator}). Must be one of {', '.join(map(repr, _OPERATORS))}")
+    if operator not in _ACCEPTED:
+        raise TemplateError(f"The operator must be one of {', '.join(_ACCEPTED)}, not {operator!r}.")
+    return _standing(value, version, _scheme(strict, version_type)) in _ACCEPTED[operator]
+
+
+def _scheme(strict: Any, version_type: Any) -> str:
+    if version_type is None:
+        return "strict" if strict else "loose"
+    if strict is not None:
+        raise TemplateError("`strict` is another way to write version_type='strict', so give only one of them.")
+    if version_type and version_type not in _SCHEMES:
+        raise TemplateError(f"version_type must be one of {', '.join(_SCHEMES)}, not {version_type!r}.")
+    return str(version_type or "loose")
+
+
+def _standing(first: Any, second: Any, scheme: str) -> str:
+    """Whether the first version is "older" than the second, the "same" or "newer"."""
+    first_key = _sort_key(first, scheme)
+    second_key = _sort_key(second, scheme)
+    if first_key == second_key:
+        return "same"
     try:
-        left, right = _SCHEMES[scheme](str(value)), _SCHEMES[scheme](str(version))
-        return bool(_OPERATORS[operator](0 if left == right else -1 if left < right else 1, 0))
-    except (TypeError, ValueError) as error:
-        raise TemplateError(f"Version comparison failed: {error}") from error
+        return "older" if first_key < second_key else "newer"
+    except TypeError:
+        reason = "one has a number where the other has text"
+        raise TemplateError(f"The versions '{first}' and '{second}' cannot be compared: {reason}.") from None
+
+
+def _sort_key(version: Any, scheme: str) -> Any:
+    if not version:
+        raise TemplateError(f"A version cannot be empty, and {version!r} is.")
+    return _SCHEMES[scheme](str(version))
