@@ -193,7 +193,7 @@ class Environment(SandboxedEnvironment):
                 raise MarkerUsedError(argument) from None
             return super().getitem(obj, argument)
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         """A call that uses a marker, be it the function, an argument or an item of one, has it as its result."""
         was_strict = state.strict
         try:

@@ -6,6 +6,9 @@ import random
 import string
 from typing import Any, NamedTuple
 
+from passlib.registry import get_crypt_handler
+from passlib.utils.binary import bcrypt64
+
 from ...core.errors import TemplateError
 from ...core.templating.values import vaulted_text
 from ...core.values import masking
@@ -47,8 +50,6 @@ def hash_password(
     secret: Any, scheme: str, salt: Any = None, salt_size: Any = None, rounds: Any = None, ident: Any = None
 ) -> str:
     """Hash by a scheme under passlib's name for it."""
-    from passlib.registry import get_crypt_handler
-
     hasher = get_crypt_handler(scheme, None)
     if hasher is None:
         raise TemplateError(f"passlib has no hashing scheme named '{scheme}'.")
@@ -72,8 +73,6 @@ def hash_password(
 
 def _salt_for(hasher: Any, salt: Any) -> str | bytes:
     """A salt in the form that this one of passlib's hashers takes."""
-    from passlib.utils.binary import bcrypt64
-
     if hasher.name == "bcrypt":
         # Its last character holds four spare bits, and passlib warns unless they are zero.
         return as_text(bcrypt64.repair_unused(as_text(salt)))  # type: ignore[no-untyped-call]

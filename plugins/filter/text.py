@@ -94,8 +94,8 @@ def urldecode(string: str) -> str:
     return urllib.parse.unquote_plus(string)
 
 
-def urlsplit(value: str, query: str = "") -> Any:
-    """All the parts of a URL, or the one that `query` names."""
+def urlsplit(value: str, query: str = "", alias: Any = None) -> Any:
+    """All the parts of a URL, or the one that `query` names. Ansible also takes `alias`, which changes no result."""
     if query and query not in _URL_PARTS:
         raise TemplateError(f"A URL has no part {query!r}. Its parts are {', '.join(_URL_PARTS)}.")
     url = urllib.parse.urlsplit(value)
