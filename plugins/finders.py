@@ -6,11 +6,15 @@ import importlib
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import CallboardError
 from ..core.plugin_loader import PluginRef, registry, short_name
+from .ansible.builtin import core_file
 from .ansible.finders import CoreFinder, UserFinder
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 
 def install() -> None:
@@ -25,11 +29,13 @@ class BundledFinder:
 
     def find(self, kind: str, name: str) -> PluginRef | None:
         short = short_name(name)
-        if (place := _table(kind).get(short)) is None:
+        place = _table(kind).get(short)
+        if place is None:
             return None
         module = place.partition(":")[0]
         path = os.path.join(os.path.dirname(__file__), kind, *module.split(".")) + ".py"
-        return PluginRef(kind, short if "." in short else f"ansible.builtin.{short}", self.name, path, place)
+        full_name = short if "." in short else f"ansible.builtin.{short}"
+        return PluginRef(kind, full_name, finder=self.name, path=path, attribute=place)
 
     def load(self, ref: PluginRef) -> Any:
         module, _, attribute = ref.attribute.partition(":")
@@ -56,9 +62,12 @@ class EntryPointFinder:
     name = "entry point"
 
     def find(self, kind: str, name: str) -> PluginRef | None:
-        if name.startswith("ansible.builtin.") or (point := _entry_points(kind).get(short_name(name))) is None:
+        if _is_builtin(kind, name):
             return None
-        return PluginRef(kind, name, self.name, str(point.dist.locate_file("")), point.name)
+        point = _entry_points(kind).get(short_name(name))
+        if point is None or point.dist is None:
+            return None
+        return PluginRef(kind, name, finder=self.name, path=str(point.dist.locate_file("")), attribute=point.name)
 
     def load(self, ref: PluginRef) -> Any:
         try:
@@ -73,24 +82,19 @@ class EntryPointFinder:
         return ""
 
 
+def _is_builtin(kind: str, name: str) -> bool:
+    """A task's name is looked up both as an action and as a module, and a builtin one may be only one of them."""
+    if name.startswith("ansible.builtin."):
+        return True
+    if kind not in ("action", "module"):
+        return False
+    short = short_name(name)
+    return short in _table("action") or short in _table("module") or core_file("module", short) is not None
+
+
 @cache
-def _entry_points(kind: str) -> Mapping[str, Any]:
-    # importlib.metadata is slow to import, and most tasks ask for an action that does not exist.
-    if not _any_package_declares(f"[callboard.{kind}]"):
-        return {}
+def _entry_points(kind: str) -> Mapping[str, EntryPoint]:
+    # Slow to import, and a run that names only builtin plugins never gets here.
     from importlib.metadata import entry_points
 
     return {point.name: point for point in entry_points(group=f"callboard.{kind}")}
-
-
-def _any_package_declares(heading: str) -> bool:
-    import sys
-
-    for folder in filter(os.path.isdir, sys.path):
-        for name in os.listdir(folder):
-            path = os.path.join(folder, name, "entry_points.txt")
-            if name.endswith("-info") and os.path.isfile(path):
-                with open(path, encoding="utf-8", errors="replace") as file:
-                    if heading in file.read():
-                        return True
-    return False

@@ -4,15 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+
+import msgspec
+from msgspec import Struct
 
 from ..errors import CallboardError, ParseError
 from ..runtime import display
 from ..source import origin_of
 from ..values.convert import to_bool
 from .loaders import action_loader, module_loader, registry
-from .routing import _dig, _load_yaml, _parse, _route_key, _runtime_file, routing
-from .search import BUILTIN, _read, split_name
+from .routing import follow_redirects, mapping_at, runtime_data
+from .search import BUILTIN, LEGACY, in_full, is_full_name, split_name
+
+
+class _Metadata(Struct, forbid_unknown_fields=True):
+    extend_group: str | list[str] = []
+
+
+class _MetadataEntry(Struct, forbid_unknown_fields=True):
+    """The one entry of a group that need not be a member's name."""
+
+    metadata: _Metadata
 
 
 def action_groups(name: str, collections: Sequence[str]) -> set[str]:
@@ -22,80 +34,79 @@ def action_groups(name: str, collections: Sequence[str]) -> set[str]:
 
 @cache
 def _action_group(name: str, collections: tuple[str, ...], _folders: tuple[str, ...]) -> set[str]:
-    """Every task asks, and the answer changes only when there are new folders to search."""
-    owners = [""] if name.count(".") >= 2 else [f"{collection}." for collection in (BUILTIN, *collections)]
-    for owner in owners:
-        if _group_entries(owner + name) is not None:
-            return _group_members(owner + name, set())
-    raise ParseError(
-        f"Error loading module_defaults: could not resolve the module_defaults group {owners[0]}{name}", origin_of(name)
-    )
+    """Every task asks, and the answer changes only when there are new directories to search."""
+    candidates = [name] if is_full_name(name) else [f"{owner}.{name}" for owner in (BUILTIN, *collections)]
+    for group in candidates:
+        if _entries(group) is not None:
+            return _members(group)
+    raise ParseError(f"module_defaults names the group {candidates[0]}, which no collection defines.", origin_of(name))
 
 
-def _group_entries(group: str) -> list[Any] | None:
+def _entries(group: str) -> list[object] | None:
+    """A collection may list a group under its full name or its short one."""
     collection, short = split_name(group)
-    path = _runtime_file(collection)
-    if path is None:
-        return None
-    if collection == BUILTIN:
-        groups = _dig(_load_yaml(_read(path).partition("\naction_groups:")[2], path))
-    else:
-        groups = _dig(_parse(path), "action_groups")
-    entries = groups.get(group, groups.get(short))
-    return entries if isinstance(entries, list) else None
+    table = mapping_at(runtime_data(collection), "action_groups")
+    for key in (group, short):
+        if key in table:
+            return table[key] if isinstance(table[key], list) else None
+    return None
 
 
-def _group_members(group: str, seen: set[str]) -> set[str]:
-    if group in seen:
-        return set()
-    seen.add(group)
-    collection = split_name(group)[0]
-
-    def in_full(name: str) -> str:
-        return name if name.count(".") >= 2 else f"{collection}.{name}"
-
-    entries = _group_entries(group) or []
-    members = {name for entry in entries if isinstance(entry, str) for name in _resolved(in_full(entry))}
-    for position, entry in enumerate(entry for entry in entries if not isinstance(entry, str)):
-        if (fault := _metadata_fault(entry, is_first=position == 0)) and _validates_metadata():
-            display.warn(f"Invalid metadata was found for action_group {group} while loading module_defaults. {fault}")
-        extended = _dig(entry, "metadata").get("extend_group")
-        for other in extended if isinstance(extended, list) else [extended] if isinstance(extended, str) else ():
-            members |= _group_members(in_full(str(other)), seen)
+def _members(first: str) -> set[str]:
+    members: set[str] = set()
+    groups = [first]
+    for group in groups:  # grows by the groups that these extend
+        collection = split_name(group)[0]
+        entries = _entries(group) or []
+        metadata = [entry for entry in entries if not isinstance(entry, str)]
+        _check_metadata(group, metadata)
+        for entry in entries:
+            if isinstance(entry, str):
+                members |= _aliases(in_full(entry, collection))
+        for name in _extended_groups(metadata):
+            if in_full(name, collection) not in groups:
+                groups.append(in_full(name, collection))
     return members
 
 
-def _metadata_fault(entry: Any, *, is_first: bool) -> str:
-    if list(_dig(entry)) != ["metadata"]:
-        return f"The only expected key is metadata, but got keys: {', '.join(sorted(_dig(entry)))}"
-    metadata = entry["metadata"]
-    if not is_first:
-        return "The group contains multiple metadata entries."
-    if not isinstance(metadata, dict):
-        return f"The metadata is not a dictionary. Got {metadata}"
-    if unknown := metadata.keys() - {"extend_group"}:
-        return f"The metadata contains unexpected keys: {', '.join(sorted(unknown))}"
-    if not isinstance(extended := metadata.get("extend_group", []), str | list):
-        return f"The metadata contains unexpected key types: extend_group is {extended} (expected type list)"
-    return ""
+def _extended_groups(entries: list[object]) -> list[str]:
+    """Only the last entry counts, even if it has faults."""
+    if not entries:
+        return []
+    written = mapping_at(entries[-1], "metadata").get("extend_group")
+    if isinstance(written, list):
+        return [str(name) for name in written]
+    return [written] if isinstance(written, str) else []
+
+
+def _check_metadata(group: str, entries: list[object]) -> None:
+    if not entries or not _validates_metadata():
+        return
+    if len(entries) > 1:
+        display.warn(f"The action group {group} has {len(entries)} entries that are not names. The last one counts.")
+    for entry in entries:
+        try:
+            msgspec.convert(entry, _MetadataEntry)
+        except msgspec.ValidationError as error:
+            display.warn(f"The action group {group} has a faulty entry: {error}.")
 
 
 def _validates_metadata() -> bool:
-    keys = [("defaults", "validate_action_group_metadata")], ["ANSIBLE_VALIDATE_ACTION_GROUP_METADATA"]
-    written = registry.settings.option(*keys) if registry.settings else None
+    if registry.settings is None:
+        return True
+    written = registry.settings.option(
+        [("defaults", "validate_action_group_metadata")], ["ANSIBLE_VALIDATE_ACTION_GROUP_METADATA"]
+    )
     return written is None or to_bool(written, strict=False)
 
 
-def _resolved(name: str) -> set[str]:
+def _aliases(name: str) -> set[str]:
     """A member's names after redirects. Looking at a group uses none of its members, so nothing is reported."""
-    names = {name}
-    for kind in ("module", "action"):
-        current = name
-        while (target := routing(*_route_key(kind, current)).get("redirect")) and target not in names:
-            names.add(current := str(target))
-    if name.startswith("ansible.legacy."):
+    names = {*follow_redirects("module", name), *follow_redirects("action", name)}
+    if name.startswith(f"{LEGACY}."):
         try:
-            names |= {ref.name for loader in (module_loader, action_loader) if (ref := loader.find(name))}
+            refs = [module_loader.find(name), action_loader.find(name)]
         except CallboardError:
             return set()
+        names.update(ref.name for ref in refs if ref)
     return names

@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from msgspec import Struct
 
 from ..errors import CallboardError, suggest
+from ..settings import Settings
 from ..source import origin_of
-
-if TYPE_CHECKING:
-    from ..settings import Settings
 
 KINDS = ("action", "module", "connection", "become", "strategy", "filter", "test", "lookup", "inventory", "vars")
 # A connection is made from a PlayContext, which holds secrets and a descriptor, so it is never proxied.
@@ -65,7 +63,8 @@ class PluginLoader:
 
     def find(self, name: str, collections: Collections = ()) -> PluginRef | None:
         key = (name, collections)
-        if (ref := self.found.get(key)) or key in self._missing:
+        ref = self.found.get(key)
+        if ref or key in self._missing:
             return ref
         with self._registry.lock:
             ref = self._search(str(name), collections)
@@ -130,7 +129,7 @@ class PluginRegistry:
         self.finders: list[PluginFinder] = []
         self.settings: Settings | None = None
         self.playbook_folders: list[str] = []  # these may also hold `collections/`
-        self.folders: list[str] = []  # playbooks' and roles' folders, which may hold `library/`, `filter_plugins/`...
+        self.folders: list[str] = []  # playbooks' and roles' own, which may hold `library/`, `filter_plugins/`...
         self.observer: Callable[[str, str, Collections, PluginRef], None] | None = None
         self.loaders = {kind: PluginLoader(kind, self) for kind in KINDS}
 
@@ -139,7 +138,8 @@ class PluginRegistry:
 
     def add_folder(self, folder: str, *, of_playbook: bool = False) -> None:
         with self.lock:
-            if folder in (self.playbook_folders if of_playbook else self.folders):
+            known = self.playbook_folders if of_playbook else self.folders
+            if folder in known:
                 return
             if of_playbook:
                 self.playbook_folders.append(folder)

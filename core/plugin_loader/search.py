@@ -14,23 +14,25 @@ from ..errors import CallboardError
 from .loaders import registry
 
 BUILTIN = "ansible.builtin"
+LEGACY = "ansible.legacy"
 _ROOT = "ansible_collections"
 _PROBE_SECONDS = 30
 
 
 def find_collection(name: str) -> str | None:
-    """The folder of the collection "namespace.name". The first one on the search path hides all others."""
+    """The directory of the collection "namespace.name". The first one on the search path hides all others."""
     parts = name.split(".")
-    if len(parts) != 2 or not all(part.isidentifier() for part in parts) or name in (BUILTIN, "ansible.legacy"):
+    if len(parts) != 2 or not all(part.isidentifier() for part in parts) or name in (BUILTIN, LEGACY):
         return None
     for path in search_path():
-        if os.path.isdir(folder := os.path.join(path, _ROOT, *parts)):
+        folder = os.path.join(path, _ROOT, *parts)
+        if os.path.isdir(folder):
             return folder
     return None
 
 
 def search_path() -> Iterator[str]:
-    """The folders that may hold `ansible_collections`. The last ones cost a process, so stop early if you can."""
+    """The directories that may hold `ansible_collections`. The last ones cost a process, so stop early if you can."""
     settings = registry.settings
     for folder in registry.playbook_folders:
         yield os.path.join(folder, "collections")
@@ -55,20 +57,22 @@ def _ansible_playbook_path(path: str) -> tuple[str, ...]:
     try:
         with open(program, "rb") as file:
             first_line = os.fsdecode(file.readline(1024))
-        is_python = first_line.startswith("#!") and "python" in first_line
-        # A shim or wrapper has no interpreter to ask, but the program itself can say where it lives.
-        ask = ["-c", "import sys; print(*sys.path, sep='\\n')"]
-        command = [*first_line[2:].split(), *ask] if is_python else [program, "--version"]
+        if first_line.startswith("#!") and "python" in first_line:
+            command = [*first_line[2:].split(), "-c", "import sys; print(*sys.path, sep='\\n')"]
+            pattern = r"^(/.*)$"
+        else:
+            # A shim or wrapper has no interpreter to ask, but the program itself can say where it lives.
+            command = [program, "--version"]
+            pattern = r"module location = (/.*)/ansible$"
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PROBE_SECONDS, cwd="/")
     except (OSError, subprocess.TimeoutExpired):
         return ()
-    pattern = r"^(/.*)$" if is_python else r"module location = (/.*)/ansible$"
     return tuple(re.findall(pattern, os.fsdecode(done.stdout), re.MULTILINE))
 
 
 @cache
 def core_folder() -> str | None:
-    """The folder of the `ansible` package in our own environment."""
+    """The directory of the `ansible` package in our own environment."""
     for path in filter(os.path.isabs, sys.path):
         if os.path.isfile(os.path.join(path, "ansible", "release.py")):
             return os.path.join(path, "ansible")
@@ -77,9 +81,10 @@ def core_folder() -> str | None:
 
 @cache
 def core_version() -> str | None:
-    if (folder := core_folder()) is None:
+    folder = core_folder()
+    if folder is None:
         return None
-    found = re.search(r"""^__version__ = ['"](.+)['"]""", _read(os.path.join(folder, "release.py")), re.MULTILINE)
+    found = re.search(r"""^__version__ = ['"](.+)['"]""", read_text(os.path.join(folder, "release.py")), re.MULTILINE)
     return found[1] if found else None
 
 
@@ -89,8 +94,18 @@ def split_name(name: str) -> tuple[str, str]:
     return ".".join(collection), short
 
 
+def is_full_name(name: str) -> bool:
+    return name.count(".") >= 2
+
+
+def in_full(name: str, collection: str) -> str:
+    """A name that is short stands for one in this collection."""
+    return name if is_full_name(name) else f"{collection}.{name}"
+
+
 @cache
-def _read(path: str) -> str:
+def read_text(path: str) -> str:
+    """Empty if there is no such file."""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             return file.read()

@@ -10,11 +10,11 @@ from typing import Any
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Action, AddHost, JoinGroup, Result, SetStats, TaskContext
 from ...core.plugin_loader import PluginRef, module_loader
-from ...core.plugin_loader.search import BUILTIN, split_name
+from ...core.plugin_loader.search import BUILTIN, LEGACY, split_name
 from .bundle import REMOTE_PACKAGE, remote_bundle
-from .imports import read_file
+from .folders import read_file
 from .modules import AnsibleModule, real_module
-from .sidecar.session import Session
+from .sidecar.client import PluginProcess
 
 
 def action_class(ref: PluginRef) -> type[Action]:
@@ -33,34 +33,36 @@ def action_class(ref: PluginRef) -> type[Action]:
 
 
 def _run(ref: PluginRef, context: TaskContext) -> Result:
-    if context.previewing and ref.name.startswith("ansible.legacy."):
+    if context.previewing and ref.name.startswith(f"{LEGACY}."):
         return {"skipped": True, "changed": False, "msg": "This action plugin may not honour check mode."}
     host = _Host(context)
     variables = dict(context.templar.variables)
     if context.delegate:
         variables["ansible_delegated_vars"] = {context.delegate: dict(context.target_templar.variables)}
-    with Session(ref, context.loader, context.templar) as session:
-        session.services |= {
+    with PluginProcess(ref, context.loader, context.templar) as process:
+        process.services |= {
             "run_module": host.run_module,
             "execute": host.execute,
             "put": host.put,
             "fetch": host.fetch,
             "reset": context.reset_connection,
         }
-        result = session.call("actions:run", _task_fields(ref, context), _connection_fields(context), variables)
+        result = process.call("actions:run", _task_fields(ref, context), _connection_fields(context), variables)
     if not isinstance(result, dict):
         raise CallboardError(f"The action plugin '{ref.name}' returned {type(result).__name__}, not a dictionary.")
     _take_effects(result, context)
-    return {
-        key: value for key, value in result.items() if key == "_ansible_no_log" or not str(key).startswith("_ansible_")
-    }
+    return {key: value for key, value in result.items() if not _is_internal(str(key))}
+
+
+def _is_internal(key: str) -> bool:
+    return key.startswith("_ansible_") and key != "_ansible_no_log"
 
 
 def _task_fields(ref: PluginRef, context: TaskContext) -> dict[str, Any]:
     return {
         "name": context.name,
         "action": context.action,
-        "resolved_action": ref.name.removeprefix("ansible.legacy."),
+        "resolved_action": ref.name.removeprefix(f"{LEGACY}."),
         "args": context.args,
         "check_mode": context.check_mode,
         "diff": context.diff,
@@ -77,11 +79,9 @@ def _task_fields(ref: PluginRef, context: TaskContext) -> dict[str, Any]:
 
 def _with_legacy(collections: tuple[str, ...]) -> tuple[str, ...]:
     """Ansible's loaders search only what the list names."""
-    return (
-        collections
-        if not collections or {BUILTIN, "ansible.legacy"} & {*collections}
-        else (*collections, "ansible.legacy")
-    )
+    if not collections or BUILTIN in collections or LEGACY in collections:
+        return collections
+    return (*collections, LEGACY)
 
 
 def _connection_fields(context: TaskContext) -> dict[str, Any]:
@@ -106,11 +106,14 @@ def _connection_fields(context: TaskContext) -> dict[str, Any]:
 def _take_effects(result: Result, context: TaskContext) -> None:
     """Ansible's actions change the run through keys of their results. Modules' results lose those keys."""
     context.always_show |= bool(result.get("_ansible_verbose_always"))
-    if isinstance(host := result.get("add_host"), dict) and "host_name" in host:
+    host = result.get("add_host")
+    if isinstance(host, dict) and "host_name" in host:
         context.effects.append(AddHost(host["host_name"], tuple(host.get("groups", ())), host.get("host_vars", {})))
-    if isinstance(group := result.get("add_group"), str):
+    group = result.get("add_group")
+    if isinstance(group, str):
         context.effects.append(JoinGroup(group, tuple(result.get("parent_groups", ()))))
-    if isinstance(stats := result.get("ansible_stats"), dict) and isinstance(stats.get("data"), dict):
+    stats = result.get("ansible_stats")
+    if isinstance(stats, dict) and isinstance(stats.get("data"), dict):
         context.effects.append(SetStats(stats["data"], bool(stats.get("per_host")), bool(stats.get("aggregate", True))))
 
 
@@ -124,12 +127,12 @@ class _Host:
         context = self._context.on_controller() if local else self._context
         ref = module_loader.find(name, context.collections)
         if ref is None:
-            raise CallboardError(f"The module {name} was not found in configured module paths.")
+            raise CallboardError(f"The action plugin asked for the module {name}, which was not found.")
         # The plugin may pass arguments that are private to ansible-core's own module, so it gets no native one.
         real = real_module(split_name(ref.name)[1]) if ref.name.startswith(f"{BUILTIN}.") else None
         module = real or module_loader.get(name, context.collections)
         if isinstance(module, AnsibleModule):
-            module = module.told(internal)
+            module = module.with_internal_arguments(internal)
         result: Result = module.start_job(context, args) if as_job else module.run(context, args)
         return {key: value for key, value in result.items() if key not in ("add_host", "add_group")}
 

@@ -8,7 +8,6 @@ import importlib.util
 import marshal
 import os
 import threading
-import warnings
 import zlib
 from functools import cache
 from typing import Any
@@ -19,7 +18,9 @@ from ...core.agent.bundles import BytecodeBundle
 from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader.search import core_folder
 from . import folders
-from .imports import CORE_UTILS, Closure, SourceFile, read_file
+from .folders import read_file
+from .imports import SourceFile
+from .module_utils import CORE_UTILS, Closure
 
 # What every module needs, with the files that `basic` and a respawn import by a computed name.
 _SHARED_NAMES = (
@@ -40,7 +41,7 @@ _building = threading.Lock()
 class Archive(Struct, frozen=True):
     sources: tuple[Bundle, ...]
     bytecode: tuple[Bundle, ...]  # spares a host with our version of Python the compiling
-    library: str  # the folder that it is unpacked into; modules that replace a core file get their own
+    library: str  # the directory that it is unpacked into; modules that replace a core file get their own
     preload: tuple[str, ...]
     names: frozenset[str]
 
@@ -57,13 +58,18 @@ def _build(module: SourceFile, user_folders: tuple[str, ...]) -> Archive:
     closure = shared.copy()
     closure.add(module)
     resources = closure.add_resources()
-    sources, bytecode = _pack([file for name, file in closure.files.items() if name not in shared.files], resources)
-    library, preload = sources.key, sorted(n for n in closure.standard_library if not n.startswith(_NEVER_PRELOADED))
+    added = [file for name, file in closure.files.items() if name not in shared.files]
+    sources, bytecode = _pack(added, resources)
+    preload = sorted(name for name in closure.standard_library if not name.startswith(_NEVER_PRELOADED))
     if not closure.hides_core_file:
-        library = "shared"
-        preload += [name for short in _PRELOADED if (name := f"{CORE_UTILS}.{short}") in closure.files]
+        stateless = [f"{CORE_UTILS}.{short}" for short in _PRELOADED]
+        preload += [name for name in stateless if name in closure.files]
     return Archive(
-        (shared_sources, sources), (shared_bytecode, bytecode), library, tuple(preload), frozenset(closure.files)
+        sources=(shared_sources, sources),
+        bytecode=(shared_bytecode, bytecode),
+        library=sources.key if closure.hides_core_file else "shared",
+        preload=tuple(preload),
+        names=frozenset(closure.files),
     )
 
 
@@ -75,13 +81,17 @@ def _shared(user_folders: tuple[str, ...]) -> tuple[Closure, Bundle, Bundle]:
     # A module that starts another Python needs these on disk too.
     remote = os.path.join(os.path.dirname(__file__), "remote")
     ours = [SourceFile(f"callboard_{name}", read_file(f"{remote}/{name}.py")) for name in ("launch", "apt_lists")]
-    return closure, *_pack([*closure.files.values(), *ours], {})
+    sources, bytecode = _pack([*closure.files.values(), *ours], {})
+    return closure, sources, bytecode
 
 
 def _pack(files: list[SourceFile], resources: dict[str, bytes]) -> tuple[Bundle, Bundle]:
     sources = resources | {file.archive_path: file.text for file in files}
-    bytecode = {importlib.util.cache_from_source(file.archive_path, optimization=""): _compile(file) for file in files}
-    return _bundle(Bundle, sources), _bundle(BytecodeBundle, {path: code for path, code in bytecode.items() if code})
+    bytecode = {}
+    for file in files:
+        if code := _compile(file):
+            bytecode[importlib.util.cache_from_source(file.archive_path, optimization="")] = code
+    return _bundle(Bundle, sources), _bundle(BytecodeBundle, bytecode)
 
 
 def _bundle(kind: type[Bundle], files: dict[str, bytes]) -> Bundle:
@@ -89,8 +99,8 @@ def _bundle(kind: type[Bundle], files: dict[str, bytes]) -> Bundle:
     return kind(hashlib.sha256(data).hexdigest()[:20], data=data)
 
 
-class _TidyLoader(importlib.machinery.SourceFileLoader):
-    """Uses the bytecode that the installer left, and adds none to the user's folders."""
+class _ReadingLoader(importlib.machinery.SourceFileLoader):
+    """Uses the bytecode that the installer left, and adds none to the user's directories."""
 
     def set_data(self, path: str, data: Any, *, _mode: int = 0o666) -> None:
         if path.startswith(f"{core_folder()}{os.sep}"):
@@ -99,11 +109,10 @@ class _TidyLoader(importlib.machinery.SourceFileLoader):
 
 def _compile(file: SourceFile) -> bytes:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            if file.path:
-                code = _TidyLoader(file.name, file.path).get_code(file.name)
-            else:
-                code = compile(file.text, file.archive_path, "exec", dont_inherit=True)
+        if file.path:
+            code = _ReadingLoader(file.name, file.path).get_code(file.name)
+        else:
+            code = compile(file.text, file.archive_path, "exec", dont_inherit=True)
     except (SyntaxError, ValueError):
         return b""  # the host's Python has the last word on syntax
     return _UNCHECKED_PYC_HEADER + marshal.dumps(code)

@@ -12,8 +12,8 @@ from ...core.loader import DataLoader
 from ...core.plugin_loader import PluginRef, registry
 from ...core.settings import Settings
 from ...core.vault import Vault
+from .sidecar.client import PluginProcess
 from .sidecar.messages import GroupRecord, Snapshot
-from .sidecar.session import Session
 
 
 class AnsibleInventoryPlugin(InventoryPlugin):
@@ -21,14 +21,15 @@ class AnsibleInventoryPlugin(InventoryPlugin):
         self._ref = ref
 
     def accepts(self, source: str, context: InventoryContext) -> bool:
-        with Session(self._ref, context.loader) as session:
-            return bool(session.call("inventory:accepts", source))
+        with PluginProcess(self._ref, context.loader) as process:
+            return bool(process.call("inventory:accepts", source))
 
     def parse(self, source: str, context: InventoryContext) -> None:
         before = _snapshot(context.graph)
-        with Session(self._ref, context.loader) as session:
-            arguments = (source, before, context.parsed_sources, context.extra_vars, not context.refreshing)
-            _apply(session.call("inventory:parse", *arguments), context.graph)
+        with PluginProcess(self._ref, context.loader) as process:
+            cached = not context.refreshing
+            after = process.call("inventory:parse", source, before, context.parsed_sources, context.extra_vars, cached)
+        _apply(after, context.graph)
 
 
 def _snapshot(graph: Graph) -> Snapshot:
@@ -65,10 +66,10 @@ class AnsibleVarsPlugin(VarsPlugin):
     def __init__(self, ref: PluginRef) -> None:
         self._ref = ref
         self._lock = threading.Lock()
-        self._session: Session | None = None
+        self._process: PluginProcess | None = None
         settings = registry.settings or Settings()
-        with Session(ref, DataLoader(settings, Vault(settings))) as session:
-            self.requires_enabling, self._stage = session.call("inventory:describe_vars_plugin")
+        with PluginProcess(ref, DataLoader(settings, Vault(settings))) as process:
+            self.requires_enabling, self._stage = process.call("inventory:describe_vars_plugin")
 
     def stage(self, settings: Settings) -> str | None:
         return str(self._stage) if self._stage else None
@@ -76,10 +77,11 @@ class AnsibleVarsPlugin(VarsPlugin):
     def variables(self, loader: DataLoader, folder: str, entity: Host | Group) -> Sequence[Mapping[str, Any]]:
         groups = list(entity.groups) if isinstance(entity, Host) else None
         with self._lock:
-            session = self._session = self._session or Session(self._ref, loader)
+            process = self._process or PluginProcess(self._ref, loader)
+            self._process = process
             try:
-                return [session.call("inventory:variables", folder, entity.name, entity.vars, groups)]
+                return [process.call("inventory:variables", folder, entity.name, entity.vars, groups)]
             except BaseException:
-                self._session = None
-                session.close()
+                self._process = None
+                process.close()
                 raise

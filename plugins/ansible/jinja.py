@@ -20,12 +20,19 @@ from ...core.plugin_loader import PluginRef
 from ...core.plugin_loader.search import core_folder, search_path
 from ...core.source import Origin, SourceStr
 from . import runtime
-from .imports import read_file
+from .folders import read_file
 from .jinja_names import ENTRY_POINTS
 
 _IMPORTS_ANSIBLE = re.compile(rb"^\s*(?:from|import)\s+ansible", re.MULTILINE)
 _UNCHANGED = frozenset({str, int, float, bool, bytes, type(None), datetime.date, datetime.datetime})
-_UNTAGGED: dict[type, Callable[[Any], Any]] = {str: "".join} | {kind: kind for kind in (int, float, bytes, tuple, set)}
+_UNTAGGED: dict[type, Callable[[Any], Any]] = {
+    str: "".join,
+    int: int,
+    float: float,
+    bytes: bytes,
+    tuple: tuple,
+    set: set,
+}
 
 
 def load_function(ref: PluginRef) -> Callable[..., Any]:
@@ -33,7 +40,8 @@ def load_function(ref: PluginRef) -> Callable[..., Any]:
     if not callable(function):
         raise CallboardError(f"The {ref.kind} plugin '{ref.name}' is not a function.", Origin(ref.path))
 
-    wants_environment = getattr(getattr(function, "jinja_pass_arg", None), "name", "") == "environment"
+    first_argument = getattr(function, "jinja_pass_arg", None)
+    wants_environment = getattr(first_argument, "name", "") == "environment"
 
     @functools.wraps(function)  # keeps the mark by which it asks for Jinja's context
     def call(*args: Any, **options: Any) -> Any:
@@ -55,7 +63,8 @@ class _Environment:
     """Jinja's environment, with tables of filters and tests that a plugin can call as plain functions."""
 
     def __init__(self, context: Context) -> None:
-        self._environment = environment = context.environment
+        environment = context.environment
+        self._environment = environment
         self.filters = _Table(environment.filters, functools.partial(environment.call_filter, context=context))
         self.tests = _Table(environment.tests, functools.partial(environment.call_test, context=context))
 
@@ -84,7 +93,8 @@ class _Table:
 def plugin_table(path: str, kind: str) -> Mapping[str, Any]:
     class_name, method_name = ENTRY_POINTS[kind]
     try:
-        return dict(getattr(getattr(_import_file(path, kind), class_name)(), method_name)())
+        plugin = getattr(_import_file(path, kind), class_name)()
+        return dict(getattr(plugin, method_name)())
     except CallboardError:
         raise
     except (Exception, SystemExit) as error:
@@ -112,7 +122,8 @@ def _stem(path: str) -> str:
 def _package_name(path: str) -> str | None:
     if match := re.search(r"/(ansible_collections/\w+/\w+/plugins/(?:filter|test)/.+)\.py$", path):
         return match[1].replace("/", ".")
-    if (core := core_folder()) and path.startswith(core + os.sep):
+    core = core_folder()
+    if core and path.startswith(core + os.sep):
         return "ansible." + os.path.relpath(path, core).removesuffix(".py").replace(os.sep, ".")
     return None
 

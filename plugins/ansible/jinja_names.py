@@ -38,14 +38,15 @@ def _source(path: str) -> bytes:
 def _names(path: str, kind: str) -> frozenset[str]:
     if ENTRY_POINTS[kind][0].encode() not in _source(path):
         return frozenset()
-    if (names := _written_names(path, kind)) is not None:
+    names = _written_names(path, kind)
+    if names is not None:
         return names
-    from .jinja import plugin_table
+    from .jinja import plugin_table  # imports Jinja
 
     try:
         return frozenset(plugin_table(path, kind))
     except CallboardError as error:
-        display.warn(f"Skipping {kind} plugin ({path}). {error}")
+        display.warn(f"The {kind} plugin file {path} is skipped. {error}")
         return frozenset()
 
 
@@ -56,14 +57,17 @@ def _written_names(path: str, kind: str) -> frozenset[str] | None:
         tree = ast.parse(_source(path))
     except (SyntaxError, ValueError):
         return None
-    classes = (node for node in tree.body if isinstance(node, ast.ClassDef) and node.name == class_name)
-    methods = [n for found in classes for n in found.body if isinstance(n, ast.FunctionDef) and n.name == method_name]
-    statements = [n for method in methods for n in method.body if not isinstance(n, ast.Expr)]
+    statements = []
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef) and node.name == class_name:
+            for method in node.body:
+                if isinstance(method, ast.FunctionDef) and method.name == method_name:
+                    statements += [statement for statement in method.body if not isinstance(statement, ast.Expr)]
     match statements:
-        case [ast.Return(value=ast.Dict(keys=keys))] if all(isinstance(key, ast.Constant) for key in keys):
-            return frozenset(str(key.value) for key in keys if isinstance(key, ast.Constant))
-        case [ast.Return(value=ast.Call(func=ast.Name(id="dict"), args=[], keywords=words))] if all(
-            w.arg for w in words
-        ):
-            return frozenset(str(word.arg) for word in words)
+        case [ast.Return(value=ast.Dict(keys=keys))]:
+            names = [str(key.value) for key in keys if isinstance(key, ast.Constant)]
+            return frozenset(names) if len(names) == len(keys) else None
+        case [ast.Return(value=ast.Call(func=ast.Name(id="dict"), args=[], keywords=keywords))]:
+            names = [keyword.arg for keyword in keywords if keyword.arg]
+            return frozenset(names) if len(names) == len(keywords) else None
     return None

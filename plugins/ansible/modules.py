@@ -17,17 +17,19 @@ from msgspec import Struct
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
-from ...core.plugin_loader.search import BUILTIN, core_folder, core_version, find_collection, split_name
-from ...core.settings import Settings
+from ...core.plugin_loader.search import BUILTIN, LEGACY, core_folder, find_collection, split_name
 from ...core.values import masking
 from ..module.interpreter import open_files_limit, with_discovered_interpreter
 from ..module.jobs import start_job
 from . import folders
+from .archive import archive_for
+from .builtin import core_file
 from .bundle import REMOTE_PACKAGE, remote_bundle
-from .finders import INSTALL_EXTRA, OUT_OF_SCOPE, core_file
-from .imports import SourceFile, read_file
+from .folders import read_file
+from .hints import INSTALL_EXTRA, OUT_OF_SCOPE
+from .imports import SourceFile
+from .internal_arguments import internal_arguments
 
-_FOLLOWED_VERSION = "2.19.0"  # what a script module is told when ansible-core is not installed
 _SECRETS_LIMIT = 16 << 20
 _PYTHON_MODULE = re.compile(
     rb"(?:from|import) +(?:ansible\.|ansible_collections\.\w+\.\w+\.plugins\.|\.\.+ *)module_utils"
@@ -57,14 +59,14 @@ class AnsibleModule(Module):
         self.name = name
         self.path = path
         self._collection, self._short = split_name(name)
-        self._told: Mapping[str, Any] = {}
+        self._overrides: Mapping[str, Any] = {}
         self.honours_check_mode = self._style == "python"
 
-    def told(self, internal: Mapping[str, Any]) -> AnsibleModule:
+    def with_internal_arguments(self, internal: Mapping[str, Any]) -> AnsibleModule:
         """The same module, with internal arguments that an action plugin has chosen."""
-        twin = copy.copy(self)
-        twin._told = internal
-        return twin
+        module = copy.copy(self)
+        module._overrides = internal
+        return module
 
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         invocation = self._invocation(context, args)
@@ -90,7 +92,8 @@ class AnsibleModule(Module):
     def _invocation(self, context: TaskContext, args: Mapping[str, Any]) -> _Invocation:
         if self._style == "windows":
             raise CallboardError(f"{self.name} is a module for Windows. {OUT_OF_SCOPE}", context.origin)
-        if self._short == "user" and isinstance(user := args.get("name", args.get("user")), str):
+        user = args.get("name", args.get("user"))
+        if self._short == "user" and isinstance(user, str):
             context.target.retire_user(user)
         shared = {
             "args": args,
@@ -104,8 +107,6 @@ class AnsibleModule(Module):
         return _Invocation(f"{REMOTE_PACKAGE}.run:program_module", shared | details, (self._program,))
 
     def _python_invocation(self, context: TaskContext, shared: dict[str, Any]) -> _Invocation:
-        from .archive import archive_for
-
         if core_folder() is None:
             raise CallboardError(f"The module {self.name} needs ansible-core.", context.origin, INSTALL_EXTRA)
         archive = archive_for(self._source)
@@ -125,36 +126,16 @@ class AnsibleModule(Module):
         return _Invocation(f"{REMOTE_PACKAGE}.run:python_module", shared | details, bundles, warm)
 
     def _internal_arguments(self, context: TaskContext) -> dict[str, Any]:
-        settings, templar = context.settings, context.target_templar
         as_written = context.action.rpartition(".")[2] == self._short.rpartition(".")[2]
-        return {
-            "check_mode": context.check_mode,
-            "no_log": context.no_log or bool(templar.variable("ansible_no_target_syslog", settings.no_target_syslog)),
-            "debug": False,
-            "diff": context.diff,
-            "verbosity": settings.verbosity,
-            "version": core_version() or _FOLLOWED_VERSION,
-            "module_name": context.action if as_written else self.name.replace(BUILTIN, "ansible.legacy"),
-            "syslog_facility": templar.variable("ansible_syslog_facility", settings.syslog_facility),
-            "selinux_special_fs": settings.selinux_special_fs,
-            "socket": None,
-            "shell_executable": context.play_context.executable,
-            "keep_remote_files": False,
-            "tmpdir": None,
-            "remote_tmp": context.play_context.remote_tmp,
-            "ignore_unknown_opts": False,
-            "inject_invocation": True,
-            "target_log_info": templar.variable("ansible_target_log_info", settings.target_log_info),
-            "tracebacks_for": _traceback_events(settings),
-            **self._told,
-        }
+        name = context.action if as_written else self.name.replace(BUILTIN, LEGACY)
+        return {**internal_arguments(context), "module_name": name, **self._overrides}
 
     def _interpreter(self, context: TaskContext) -> list[str]:
         """The `#!` line, after any `ansible_NAME_interpreter`. An empty first word is the host's Python."""
         if self._style == "binary":
             return []
         if not self._shebang and self._style != "python":
-            raise CallboardError(f"module ({context.action}) is missing interpreter line", context.origin)
+            raise CallboardError(f"The module {context.action} does not start with a #! line.", context.origin)
         program, *options = self._shebang or ["python"]
         name = os.path.basename(program)
         if name == "python":
@@ -188,7 +169,7 @@ class AnsibleModule(Module):
     def _source(self) -> SourceFile:
         if self._collection == BUILTIN:
             name = f"ansible.modules.{self._short}"
-        elif self._collection == "ansible.legacy":
+        elif self._collection == LEGACY:
             name = f"ansible.legacy.{self._short.replace('.', '_')}"
         else:
             name = f"ansible_collections.{self._collection}.plugins.modules.{self._short}"
@@ -204,12 +185,6 @@ class AnsibleModule(Module):
     def _drives_network_devices(self) -> bool:
         root = find_collection(self._collection)
         return root is not None and folders.drives_network_devices(root)
-
-
-def _traceback_events(settings: Settings) -> list[str]:
-    written = settings.option([("defaults", "display_traceback")], ["ANSIBLE_DISPLAY_TRACEBACK"]) or ""
-    events = {word.strip() for word in written.lower().split(",")} | ({"error"} if settings.verbosity >= 3 else set())
-    return [event for event in ("error", "warning", "deprecated") if events & {event, "always"}]
 
 
 class _SecretsSink:

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.errors import CallboardError
 from ...core.plugin_loader.search import core_folder
 from ...core.runtime import display
-from .finders import INSTALL_EXTRA
+from .hints import INSTALL_EXTRA
 
 _LEVELS = (("[WARNING]: ", display.warn), ("[ERROR]: ", display.warn), ("[DEPRECATION WARNING]: ", display.deprecated))
 
@@ -26,20 +26,24 @@ def start(collection_paths: Sequence[str]) -> None:
     global _collection_paths
     if _collection_paths is None:
         _import_core(collection_paths)
-    elif new := [path for path in collection_paths if path not in _collection_paths]:
-        from ansible.utils.collection_loader import AnsibleCollectionConfig as config
-
-        # Only a later playbook adds a path, which is its `collections` folder.
-        known = [*config.playbook_paths, *new]
-        config.playbook_paths = [os.path.dirname(path) for path in known]
+    else:
+        _add_paths([path for path in collection_paths if path not in _collection_paths])
     _collection_paths = list(collection_paths)
+
+
+def _add_paths(new: list[str]) -> None:
+    """Only a later playbook adds a path, which is its `collections` directory."""
+    from ansible.utils.collection_loader import AnsibleCollectionConfig as config
+
+    if new:
+        config.playbook_paths = [os.path.dirname(path) for path in (*config.playbook_paths, *new)]
 
 
 def _import_core(collection_paths: Sequence[str]) -> None:
     from ansible import constants
     from ansible.utils.display import Display
 
-    # Importing made this folder, and would remove it in an exit handler, which a worker never runs.
+    # Importing made this directory, and would remove it in an exit handler, which a worker never runs.
     with suppress(OSError):
         os.rmdir(constants.DEFAULT_LOCAL_TMP)
     Display.display = _show

@@ -10,13 +10,14 @@ import importlib
 import json
 import os
 import runpy
+import subprocess
 import sys
 import traceback
 from typing import Any, Callable, NoReturn
 
 
 def launch(request: dict[str, Any]) -> None:
-    """`request` has the module's name, its arguments, the library's folder and the pipes for what is sent live."""
+    """`request` has the module's name, its arguments, the library's directory and the pipes for what is sent live."""
     reporter = _Reporter(request["pipes"])
     try:
         _prepare(request, reporter)
@@ -24,7 +25,7 @@ def launch(request: dict[str, Any]) -> None:
         if request.get("respawned"):
             names["_respawned"] = True
         runpy.run_module(request["module"], names, "__main__", alter_sys=True)
-        raise RuntimeError("New-style module did not handle its own exit.")
+        raise RuntimeError("The module ended without calling exit_json or fail_json.")
     except Exception as error:
         message = "Task failed: Module failed: " + ": ".join(_causes(error))
         trace = traceback.format_exc() if "error" in request["internal"]["tracebacks_for"] else None
@@ -39,8 +40,11 @@ def _causes(error: BaseException) -> list[str]:
     cause: BaseException | None = error
     while cause is not None and len(parts) < 10:
         text = str(cause).strip() or type(cause).__name__
-        if not (parts and parts[-1].endswith(text)):
-            parts[-1:] = [*(part.rstrip(". ") for part in parts[-1:]), text]
+        if not parts:
+            parts.append(text)
+        elif not parts[-1].endswith(text):
+            parts[-1] = parts[-1].rstrip(". ")
+            parts.append(text)
         cause = cause.__cause__
     return parts
 
@@ -64,8 +68,6 @@ def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
 
 def _respawn(interpreter: str, request: dict[str, Any]) -> NoReturn:
     """Start again under another Python through this file, which keeps the output live."""
-    import subprocess
-
     command = [interpreter, os.path.join(request["root"], "callboard_launch.py")]
     data = json.dumps({**request, "respawned": True}).encode()
     sys.exit(subprocess.run(command, input=data, pass_fds=list(request["pipes"].values())).returncode)
@@ -82,7 +84,8 @@ class _Reporter:
             os.set_inheritable(descriptor, False)
 
     def watch(self, module_class: Any, live: bool) -> None:
-        initialise, run_command = module_class.__init__, module_class.run_command
+        initialise = module_class.__init__
+        run_command = module_class.run_command
 
         def remembering_init(module: Any, *args: Any, **options: Any) -> None:
             self._modules.append(module)
@@ -94,13 +97,16 @@ class _Reporter:
             return run_command(module, *args, **options)
 
         # Some modules read the signatures, to learn what their version of ansible-core offers.
-        vars(remembering_init)["__wrapped__"], vars(teeing_run_command)["__wrapped__"] = initialise, run_command
+        vars(remembering_init)["__wrapped__"] = initialise
+        vars(teeing_run_command)["__wrapped__"] = run_command
         module_class.__init__ = remembering_init
         if live:
             module_class.run_command = teeing_run_command
 
     def report_secrets(self) -> None:
-        values = {v for module in self._modules for v in getattr(module, "no_log_values", ()) if isinstance(v, str)}
+        values: set[str] = set()
+        for module in self._modules:
+            values.update(value for value in getattr(module, "no_log_values", ()) if isinstance(value, str))
         if new := values - self._reported:
             self._reported |= new
             self._write("secrets", json.dumps(sorted(new)).encode() + b"\n")

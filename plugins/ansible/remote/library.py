@@ -1,4 +1,4 @@
-"""The folder of modules and module_utils on a host, and what the agent imports from it ahead of its forks.
+"""The directory of modules and module_utils on a host, and what the agent imports from it ahead of its forks.
 
 The files are real, and not served by an import hook, because a module may start another Python that needs them.
 """
@@ -40,7 +40,7 @@ def warm(call: Call) -> None:
 def unpack(call: Call) -> str:
     root = os.path.join(call.temp_dir(), "modules-" + call.args["library"])
     for key in call.args["archives"]:
-        # Marks are files, so that the archives are unpacked again if a task has emptied the temporary folder.
+        # Marks are files, so that the archives are unpacked again if a task has emptied the temporary directory.
         mark = os.path.join(root, key)
         if not os.path.exists(mark):
             if data := call.bundle(key):  # bytecode comes empty if it is for another version of Python
@@ -77,7 +77,7 @@ def _write_file(path: str, data: bytes) -> None:
 
 
 def use(root: str) -> None:
-    """Import Ansible's packages from this folder and no other."""
+    """Import Ansible's packages from this directory and no other."""
     importlib.invalidate_caches()
     if sys.path[:1] == [root]:
         return

@@ -9,6 +9,7 @@ from typing import Any
 NO_TRACEBACK = "(traceback unavailable)"
 _HIDDEN_VALUE = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
 _RESERVED_KEYS = ("add_host", "add_group")
+_EXPECTED_INTERNAL_KEYS = ("_ansible_suppress_tmpdir_delete",)
 _ESCAPED_BYTE = re.compile(r"\\ud[c-f]", re.IGNORECASE)
 
 
@@ -20,21 +21,23 @@ def read_result(stdout: bytes, stderr: bytes, status: int, secrets: list[str]) -
     except ValueError as error:
         result = {
             "failed": True,
-            "msg": f"Module result deserialization failed: {error}",
+            "msg": f"The module gave no usable result: {error}.",
             "module_stdout": stdout.decode(errors="replace"),
             "module_stderr": stderr.decode(errors="replace"),
             "rc": status,
             "exception": NO_TRACEBACK,
         }
         return _hide_all(result, secrets)
-    if (not text.isascii() or _ESCAPED_BYTE.search(text)) and (problem := _encoding_problem(result)):
-        message = f"Task failed: Refusing to deserialize an invalid UTF8 string value: {problem}"
+    may_hold_bytes = not text.isascii() or _ESCAPED_BYTE.search(text)
+    problem = _encoding_problem(result) if may_hold_bytes else ""
+    if problem:
+        message = f"Task failed: The module's result holds text that is not valid UTF8: {problem}"
         return {"failed": True, "msg": message, "exception": NO_TRACEBACK}
     # Newer modules leave the hiding to the controller, and a crash always bypasses it.
     unhidden = result.pop("_ansible_new_secrets", None)
     secrets.extend(value for value in unhidden or () if isinstance(value, str))
     must_hide = unhidden or result.get("failed")
-    _flatten_messages(result, [f"Module invocation had junk after the JSON data: {junk}"] if junk else [])
+    result = _normalised(result, junk)
     if '"_ansible_' in text:
         _drop_internal_keys(result)
     return _hide_all(result, secrets) if must_hide else result
@@ -44,16 +47,16 @@ def _find_object(text: str) -> tuple[dict[str, Any], str]:
     """The JSON object among whatever else was printed, and the text that follows it."""
     start = re.search(r"^[ \t\r]*\{", text, re.MULTILINE)
     if start is None:
-        raise ValueError("No start of json char found")
+        raise ValueError("it printed no JSON object")
     if "}" not in text[start.end() :]:
-        raise ValueError("No end of json char found")
+        raise ValueError("its JSON object has no end")
     try:
         result, end = json.JSONDecoder().raw_decode(text, start.end() - 1)
     except RecursionError:
         raise ValueError("it is nested past the limit") from None
     junk = text[end:].strip()
     if re.search(r"\}[ \t\r]*$", junk, re.MULTILINE):
-        raise ValueError("Extra data")  # two results: nobody can say which one counts
+        raise ValueError("it printed two results")
     return result, junk.encode(errors="replace").decode()
 
 
@@ -65,31 +68,46 @@ def _encoding_problem(result: dict[str, Any]) -> str:
     return ""
 
 
-def _flatten_messages(result: dict[str, Any], warnings: list[str]) -> None:
-    result.pop("_ansible_suppress_tmpdir_delete", None)
-    if "results" in result and not isinstance(result["results"], list):
-        result["ansible_module_results"] = result.pop("results")
-        warnings.append("Found internal 'results' key in module return, renamed to 'ansible_module_results'.")
-    for key in [key for key in result if key.startswith("_ansible_") or key in _RESERVED_KEYS]:
-        warnings.append(f"Removed unexpected internal key in module return: {key} = {result.pop(key)}")
-    warnings.extend(_message(entry) for entry in _as_list(result.pop("warnings", None)))
-    deprecations = [_deprecation(entry) for entry in _as_list(result.pop("deprecations", None))]
-    exception = result.pop("exception", None)
-    if warnings:
-        result["warnings"] = warnings
-    if deprecations:
-        result["deprecations"] = deprecations
-    if exception or result.get("failed"):
-        result["exception"] = NO_TRACEBACK
-    if isinstance(exception, dict):
-        result.setdefault("msg", "Task failed: Module failed: " + _message(exception))
-        exception = _event(exception).get("formatted_traceback")
-    if exception:
-        result["exception"] = str(exception)
+def _normalised(printed: dict[str, Any], junk: str) -> dict[str, Any]:
+    """Each key is kept, renamed, flattened or dropped."""
+    result: dict[str, Any] = {}
+    ours = [f"The module printed more after its result: {junk}"] if junk else []
+    for key, value in printed.items():
+        if key in ("warnings", "deprecations", "exception", *_EXPECTED_INTERNAL_KEYS):
+            continue
+        if key in _RESERVED_KEYS or key.startswith("_ansible_"):
+            ours.append(f"A module may not return '{key}', so it is dropped. Its value was: {value}")
+        elif key == "results" and not isinstance(value, list):  # it would be taken for a loop's
+            ours.append("The module's 'results' is not a list, so it is given as 'ansible_module_results'.")
+            result["ansible_module_results"] = value
+        else:
+            result[key] = value
+    notices = {
+        "warnings": ours + [_message(entry) for entry in _as_list(printed.get("warnings"))],
+        "deprecations": [_deprecation(entry) for entry in _as_list(printed.get("deprecations"))],
+    }
+    result.update({key: entries for key, entries in notices.items() if entries})
+    result.update(_error_fields(printed))
+    return result
+
+
+def _error_fields(printed: dict[str, Any]) -> dict[str, Any]:
+    """A module gives its `exception` as text, as a structure, or not at all."""
+    error = printed.get("exception")
+    if not error:
+        return {"exception": NO_TRACEBACK} if printed.get("failed") else {}
+    if not isinstance(error, dict):
+        return {"exception": str(error)}
+    return {
+        "exception": str(_event(error).get("formatted_traceback") or NO_TRACEBACK),
+        "msg": printed.get("msg", f"Task failed: Module failed: {_message(error)}"),
+    }
 
 
 def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
 def _event(entry: dict[str, Any]) -> dict[str, Any]:
@@ -114,10 +132,14 @@ def _deprecation(entry: Any) -> dict[str, Any]:
     details = entry if isinstance(entry, dict) else {}
     flat = {"msg": _message(entry), "collection_name": details.get("collection_name")}
     flat.update({key: details[key] for key in ("version", "date") if details.get(key)})
-    if isinstance(deprecator := details.get("deprecator"), dict):
-        name, kind = deprecator.get("resolved_name"), deprecator.get("type")
-        flat["collection_name"] = name and ".".join(str(name).split(".")[:2])
-        flat["deprecator"] = {"resolved_name": name, "type": kind.get("value") if isinstance(kind, dict) else kind}
+    deprecator = details.get("deprecator")
+    if isinstance(deprecator, dict):
+        name = deprecator.get("resolved_name")
+        kind = deprecator.get("type")
+        if isinstance(kind, dict):
+            kind = kind.get("value")
+        flat["collection_name"] = ".".join(str(name).split(".")[:2]) if name else name
+        flat["deprecator"] = {"resolved_name": name, "type": kind}
     return flat
 
 
@@ -126,8 +148,10 @@ def _drop_internal_keys(value: Any) -> None:
     if isinstance(value, dict):
         for key in [key for key in value if key.startswith("_ansible_")]:
             del value[key]
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        _drop_internal_keys(item)
+        _drop_internal_keys(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            _drop_internal_keys(item)
 
 
 def _hide_all(result: dict[str, Any], secrets: list[str]) -> dict[str, Any]:

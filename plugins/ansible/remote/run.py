@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import resource
 import shlex
 import shutil
+import signal
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -44,21 +46,19 @@ def python_module(call: Call) -> dict[str, Any]:
         _execute([*_interpreter(args), os.path.join(root, "callboard_launch.py")])
 
     own_python = args["interpreter"][0] and not _is_this_python(args["interpreter"][0])
-    return supervise(
-        call, environment, in_new_python if own_python or _affects_start_up(environment) else in_this_python
-    )
+    if own_python or _affects_start_up(environment):
+        return supervise(call, environment, in_new_python)
+    return supervise(call, environment, in_this_python)
 
 
 def _limit_open_files(soft: int) -> None:
-    import resource
-
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with suppress(ValueError):  # macOS refuses some values below the hard limit
         resource.setrlimit(resource.RLIMIT_NOFILE, (soft if hard < 0 else min(soft, hard), hard))
 
 
 def _is_this_python(path: str) -> bool:
-    # The folder matters too: a virtual environment's Python is a link to the system's.
+    # The directory matters too: a virtual environment's Python is a link to the system's.
     same_folder = os.path.dirname(path) == os.path.dirname(sys.executable)
     return same_folder and os.path.realpath(path) == os.path.realpath(sys.executable)
 
@@ -87,17 +87,15 @@ def _interpreter(args: dict[str, Any]) -> list[str]:
 
 
 def _execute(command: list[str]) -> NoReturn:
-    import signal
-
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execvp(command[0], command)
     except OSError as error:
-        missing = isinstance(error, FileNotFoundError) and len(command) > 1
-        message = (
-            f"The module interpreter {command[0]!r} was not found." if missing else f"Cannot run {command[0]}: {error}"
-        )
-        print(json.dumps({"failed": True, "msg": message, "rc": 127 if missing else 126}))
+        if isinstance(error, FileNotFoundError) and len(command) > 1:
+            failure = {"msg": f"The host has no {command[0]!r} to run this module with.", "rc": 127}
+        else:
+            failure = {"msg": f"Cannot run {command[0]}: {error}", "rc": 126}
+        print(json.dumps({"failed": True, **failure}))
         sys.exit(127)
 
 
@@ -115,14 +113,17 @@ def program_module(call: Call) -> dict[str, Any]:
 
 
 def _write_program(call: Call, folder: str, arguments: dict[str, Any]) -> list[str]:
-    style, program = call.args["style"], call.bundle(call.args["program"])
+    style = call.args["style"]
+    program = call.bundle(call.args["program"])
     if style == "key_value":
         text = "".join(f"{key}={shlex.quote(str(value))} " for key, value in arguments.items())
     else:
         text = json.dumps(arguments)
     data = text.encode(errors="surrogateescape")
     name = "AnsiballZ_" + call.args["file_name"]
-    files = {name: program.replace(_JSON_ARGS_MARK, data)} if style == "json_inline" else {name: program, "args": data}
+    files = {name: program, "args": data}
+    if style == "json_inline":
+        files = {name: program.replace(_JSON_ARGS_MARK, data)}
     for name, content in files.items():
         with open(os.open(os.path.join(folder, name), os.O_WRONLY | os.O_CREAT, 0o700), "wb") as file:
             file.write(content)

@@ -29,7 +29,7 @@ def put(call: Call) -> dict[str, Any]:
             for piece in call.upload():
                 file.write(piece)
     except OSError as error:
-        return {"error": f"failed to transfer file to {call.args['path']}: {error.strerror}"}
+        return {"error": f"Cannot write {call.args['path']} on the host: {error.strerror}"}
     return {}
 
 
@@ -39,5 +39,5 @@ def fetch(call: Call) -> dict[str, Any]:
             while piece := file.read(_CHUNK):
                 call.send(piece)
     except OSError as error:
-        return {"error": f"failed to transfer file from {call.args['path']}: {error.strerror}"}
+        return {"error": f"Cannot read {call.args['path']} on the host: {error.strerror}"}
     return {}

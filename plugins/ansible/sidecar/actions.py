@@ -14,21 +14,23 @@ from ansible.template import Templar
 
 from ....core.errors import CallboardError
 from .. import runtime
+from ..remote.results import NO_TRACEBACK
 from . import fork
-from .messages import Opening
+from .messages import PluginSetup
 from .values import from_ansible, task_variables, to_ansible
 
 
 def run(
-    opening: Opening, task_fields: dict[str, Any], connection_fields: dict[str, Any], variables: dict[str, Any]
+    setup: PluginSetup, task_fields: dict[str, Any], connection_fields: dict[str, Any], variables: dict[str, Any]
 ) -> Any:
     ActionBase._execute_module = _execute_module
-    loader, variables = fork.data_loader(opening), task_variables(variables)
+    loader = fork.data_loader(setup)
+    variables = task_variables(variables)
     fields = from_ansible(connection_fields)
     task = Task(**to_ansible(task_fields), **{key: fields[key] for key in _TASK_KEYWORDS})
     play_context = PlayContext(check_mode=task.check_mode, diff=task.diff, no_log=task.no_log, **fields)
     action = fork.load_plugin(
-        opening,
+        setup,
         task=task,
         connection=Connection(play_context),
         play_context=play_context,
@@ -45,7 +47,7 @@ def run(
     finally:
         action.cleanup()
     if isinstance(result, dict) and not isinstance(result.get("exception", ""), str):
-        result = {**result, "exception": "(traceback unavailable)"}
+        result = {**result, "exception": NO_TRACEBACK}
     return from_ansible(result)
 
 
@@ -61,7 +63,8 @@ def _execute_module(
     ignore_unknown_opts: bool = False,
 ) -> Any:
     """Takes the place of `ActionBase._execute_module`, so it keeps that signature."""
-    task, connection = action._task, action._connection
+    task = action._task
+    connection = action._connection
     local = not isinstance(connection, Connection)
     if local and connection.transport != "local":
         raise CallboardError(f"An action plugin may not open a '{connection.transport}' connection of its own.")

@@ -14,24 +14,25 @@ from ansible.plugins import inventory as inventory_plugins
 from ansible.template import trust_as_template
 
 from . import fork
-from .messages import GroupRecord, Opening, Snapshot
+from .messages import GroupRecord, PluginSetup, Snapshot
 from .values import from_ansible, to_ansible
 
 
-def accepts(opening: Opening, source: str) -> bool:
-    return bool(fork.load_plugin(opening).verify_file(source))
+def accepts(setup: PluginSetup, source: str) -> bool:
+    return bool(fork.load_plugin(setup).verify_file(source))
 
 
 def parse(
-    opening: Opening, source: str, before: Snapshot, parsed: list[str], extra_vars: Any, cached: bool
+    setup: PluginSetup, source: str, before: Snapshot, parsed: list[str], extra_vars: Any, cached: bool
 ) -> Snapshot:
     """The inventory's shape after this source, with only the variables that it set."""
     data = _build(before)
-    data.processed_sources, data.current_source = parsed, source
+    data.processed_sources = parsed
+    data.current_source = source
     earlier = {(type(each), each.name): dict(each.vars) for each in (*data.hosts.values(), *data.groups.values())}
     inventory_plugins.load_extra_vars = lambda loader: to_ansible(extra_vars)
-    loader = fork.data_loader(opening)
-    plugin = _named_as_in(source, fork.load_plugin(opening), loader)
+    loader = fork.data_loader(setup)
+    plugin = _named_as_in(source, fork.load_plugin(setup), loader)
     plugin.parse(data, loader, source, cache=cached)
     with suppress(AttributeError):  # it has no cache
         plugin.update_cache_if_changed()
@@ -56,7 +57,8 @@ def _named_as_in(source: str, plugin: Any, loader: Any) -> Any:
 
 
 def _record(group: Any, variables: dict[str, Any]) -> GroupRecord:
-    hosts, children = (from_ansible([each.name for each in members]) for members in (group.hosts, group.child_groups))
+    hosts = [from_ansible(host.name) for host in group.hosts]
+    children = [from_ansible(child.name) for child in group.child_groups]
     return GroupRecord(variables, hosts, children, group.priority)
 
 
@@ -64,7 +66,8 @@ def _build(snapshot: Snapshot) -> Any:
     data = InventoryData()
     for name, record in snapshot.groups.items():
         group = data.groups[data.add_group(name)]
-        group.vars, group.priority = to_ansible(record.variables), record.priority
+        group.vars = to_ansible(record.variables)
+        group.priority = record.priority
     for name, own in snapshot.hosts.items():
         data.hosts[data.add_host(name)].vars = to_ansible(own)
     for name, record in snapshot.groups.items():
@@ -85,28 +88,30 @@ def _trust(value: Any) -> Any:
 
 
 @cache
-def _vars_plugin(opening: Opening) -> tuple[Any, Any]:
-    return fork.load_plugin(opening), fork.data_loader(opening)
+def _vars_plugin(setup: PluginSetup) -> tuple[Any, Any]:
+    return fork.load_plugin(setup), fork.data_loader(setup)
 
 
-def describe_vars_plugin(opening: Opening) -> tuple[bool, str | None]:
+def describe_vars_plugin(setup: PluginSetup) -> tuple[bool, str | None]:
     """Whether it must be enabled by name, and the stage at which it wants to run."""
-    plugin, _ = _vars_plugin(opening)
+    plugin, _ = _vars_plugin(setup)
     stage = None
     with suppress(AttributeError, KeyError):
         stage = from_ansible(plugin.get_option("stage"))
     return bool(getattr(plugin, "REQUIRES_ENABLED", False)), stage
 
 
-def variables(opening: Opening, folder: str, name: str, own: dict[str, Any], groups: list[str] | None) -> Any:
+def variables(setup: PluginSetup, folder: str, name: str, own: dict[str, Any], groups: list[str] | None) -> Any:
     """`groups` is None if the name is a group's."""
-    plugin, loader = _vars_plugin(opening)
+    plugin, loader = _vars_plugin(setup)
     entity = Group(name) if groups is None else Host(name)
     entity.vars = to_ansible(own)
     for group in groups or ():
         Group(group).add_host(entity)
     if hasattr(plugin, "get_vars"):
         found = plugin.get_vars(loader, folder, [entity])
+    elif groups is None:
+        found = plugin.get_group_vars(name)
     else:
-        found = plugin.get_group_vars(name) if groups is None else plugin.get_host_vars(name)
+        found = plugin.get_host_vars(name)
     return from_ansible(found or {}, keep_trust=True)

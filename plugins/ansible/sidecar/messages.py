@@ -1,4 +1,4 @@
-"""What a session and its fork say to each other."""
+"""What a caller and its fork of the sidecar say to each other."""
 
 from __future__ import annotations
 
@@ -9,19 +9,19 @@ from msgspec import Struct
 from ....core.errors import CallboardError
 
 
-class Request(Struct, frozen=True):
+class CallRequest(Struct, frozen=True):
     """Asks the other end to call a function. While the fork works on one, it may send its own."""
 
     function: str
     args: tuple[Any, ...]
 
 
-class Reply(Struct, frozen=True):
+class CallReply(Struct, frozen=True):
     value: Any = None
     error: CallboardError | None = None
 
 
-class Opening(Struct, frozen=True):
+class PluginSetup(Struct, frozen=True):
     """The first message: the plugin that this fork is for, and where plugins are found."""
 
     kind: str
@@ -31,7 +31,7 @@ class Opening(Struct, frozen=True):
     verbosity: int
 
 
-class Handle(Struct, frozen=True):
+class MappingHandle(Struct, frozen=True):
     """Stands for a mapping that is too large to send, such as `hostvars`. The fork asks for it piece by piece."""
 
     number: int

@@ -1,4 +1,4 @@
-"""The sidecar's main program: imports ansible-core once, then forks for each session."""
+"""The sidecar's main program: imports ansible-core once, then forks for each use of a plugin."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class _Child(Struct, frozen=True):
 class Server:
     def __init__(self, control: socket.socket, collection_paths: list[str]) -> None:
         self._control = control
-        self._children: dict[int, _Child] = {}  # by the descriptor of the session's lifeline
+        self._children: dict[int, _Child] = {}  # by the descriptor of the caller's lifeline
         self._preloaded: set[bytes] = set()
         self._poller = select.poll()
         self._poller.register(control, select.POLLIN)
@@ -44,7 +44,8 @@ class Server:
             for descriptor, _ in self._poller.poll():
                 if descriptor in self._children:
                     self._end(descriptor)
-                elif not (open_for_more := self._accept()):
+                elif not self._accept():
+                    open_for_more = False
                     self._poller.unregister(self._control)
 
     def _accept(self) -> bool:
@@ -54,7 +55,8 @@ class Server:
         link, lifeline = descriptors
         os.set_inheritable(link, False)
         scratch = tempfile.mkdtemp(prefix="callboard-plugin-")
-        if (pid := os.fork()) == 0:
+        pid = os.fork()
+        if pid == 0:
             try:
                 os.setsid()
                 for descriptor in (self._control.detach(), lifeline, *self._children):
@@ -81,20 +83,22 @@ class Server:
         shutil.rmtree(child.scratch, ignore_errors=True)
         if finished_plugin and finished_plugin not in self._preloaded:
             self._preloaded.add(finished_plugin)
-            self._preload(*os.fsdecode(finished_plugin).split(" ", 1))
+            kind, _, name = os.fsdecode(finished_plugin).partition(" ")
+            self._preload(kind, name)
 
     def _preload(self, kind: str, name: str) -> None:
         """A collection's plugin may import a large library, which later forks can then share."""
         if name.startswith("ansible.legacy.") or kind not in ("action", "lookup"):
             return
-        folder, environment = os.getcwd(), dict(os.environ)
+        directory = os.getcwd()
+        environment = dict(os.environ)
         with suppress(Exception, SystemExit):
             fork.ansible_loader(kind).get(name, class_only=True)
-        os.chdir(folder)
+        os.chdir(directory)
         os.environ.clear()
         os.environ.update(environment)
 
 
 if __name__ == "__main__":
     Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:]).serve()
-    os._exit(0)  # Ansible's exit handler would complain of a folder that is already gone
+    os._exit(0)  # Ansible's exit handler would complain of a directory that is already gone

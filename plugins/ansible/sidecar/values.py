@@ -14,7 +14,7 @@ from ....core.errors import CallboardError
 from ....core.source import SourceStr, trusted
 from ....core.vault import VaultValue
 from .fork import ask
-from .messages import Handle
+from .messages import MappingHandle
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
@@ -30,7 +30,7 @@ def to_ansible(value: Any) -> Any:
         return [to_ansible(item) for item in value]
     if isinstance(value, VaultValue):
         return EncryptedString(ciphertext=value.envelope.decode())
-    return SharedMapping(value.number) if isinstance(value, Handle) else value
+    return SharedMapping(value.number) if isinstance(value, MappingHandle) else value
 
 
 def task_variables(variables: dict[str, Any]) -> dict[str, Any]:
@@ -51,16 +51,18 @@ def from_ansible(value: Any, *, keep_trust: bool = False) -> Any:
         return trusted(text) if keep_trust and is_trusted_as_template(value) else text
     if isinstance(value, bytes):
         return value.decode(errors="surrogateescape")
-    if isinstance(value, int | float):
-        return int(value) if isinstance(value, int) else float(value)
-    if isinstance(value, datetime.date | datetime.time):
-        kind: Any = next(k for k in (datetime.datetime, datetime.date, datetime.time) if isinstance(value, k))
-        return kind.fromisoformat(value.isoformat())
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, float):
+        return float(value)
+    for kind in (datetime.datetime, datetime.date, datetime.time):
+        if isinstance(value, kind):
+            return kind.fromisoformat(value.isoformat())
     if isinstance(value, Mapping):
         return {from_ansible(key): from_ansible(item, keep_trust=keep_trust) for key, item in value.items()}
     if isinstance(value, Iterable):
         return [from_ansible(item, keep_trust=keep_trust) for item in value]
-    raise CallboardError(f"Type '{type(value).__name__}' is unsupported for variable storage.")
+    raise CallboardError(f"The plugin gave a value of the type '{type(value).__name__}', which no variable can hold.")
 
 
 class SharedMapping(Mapping[str, Any]):
@@ -77,7 +79,8 @@ class SharedMapping(Mapping[str, Any]):
 
     def raw_get(self, host: str) -> dict[str, Any]:
         """All of a host's variables. One that cannot be rendered must fail only if it is used."""
-        variables, found = self[host], {}
+        variables = self[host]
+        found = {}
         for name in variables:
             try:
                 found[name] = variables[name]

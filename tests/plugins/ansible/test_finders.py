@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 
@@ -6,49 +5,10 @@ import pytest
 
 from callboard.core.errors import CallboardError
 from callboard.core.plugin_loader import action_loader, filter_loader, module_loader, registry
-from callboard.core.plugin_loader.action_groups import action_groups
-from callboard.core.plugin_loader.routing import routing
-from callboard.core.plugin_loader.search import core_folder, find_collection
 from callboard.core.runtime import display
-from callboard.core.settings import Settings
-from callboard.plugins.finders import install
+from support.collection import acme  # noqa: F401
 
-RUNTIME = """
-    action_groups:
-      all: [first, moved, {metadata: {extend_group: [more]}}]
-      more: [other.place.thing, {metadata: {extend_group: all}}]
-    plugin_routing:
-      modules:
-        moved: {redirect: acme.tools.nested.second}
-        ours: {redirect: ansible.builtin.ping}
-        away: {redirect: other.place.thing}
-        round: {redirect: acme.tools.about}
-        about: {redirect: acme.tools.round}
-        first: {deprecation: {removal_version: 3.10, warning_text: Use second.}}
-        gone: {tombstone: {removal_date: 2020-01-02, warning_text: It rusted.}}
-        shared: {action_plugin: acme.tools.common}
-        alias: {redirect: acme.tools.shared}
-      action:
-        alias: {redirect: acme.tools.overruled}
-"""
-
-
-@pytest.fixture(autouse=True)
-def acme(project, monkeypatch):
-    root = "collections/ansible_collections/acme/tools"
-    project.write(f"{root}/meta/runtime.yml", RUNTIME)
-    for name in ("modules/first.py", "modules/nested/second.py", "modules/shared.py", "action/common.py"):
-        project.write(f"{root}/plugins/{name}", "")
-    monkeypatch.setattr(registry, "finders", [])
-    monkeypatch.setattr(registry, "settings", Settings(collections_paths=(), plugin_paths={}))
-    monkeypatch.setattr(registry, "folders", [str(project.path)])
-    monkeypatch.setattr(registry, "playbook_folders", [str(project.path)])
-    install()
-    for loader in registry.loaders.values():
-        loader.forget_lookups()
-    yield
-    for loader in registry.loaders.values():
-        loader.forget_lookups()
+pytestmark = pytest.mark.usefixtures("acme")
 
 
 def test_redirects_are_followed_across_finders():
@@ -95,36 +55,6 @@ def test_the_users_files_come_first_but_not_for_builtin_names(project):
     assert module_loader.find("ansible.builtin.ping").finder == "callboard"
     assert module_loader.find("apt").finder == "ansible-core"
     assert filter_loader.find("to_json").finder == "user"
-
-
-def test_action_groups_follow_redirects_and_extensions():
-    members = action_groups("acme.tools.all", ())
-    assert {"acme.tools.first", "acme.tools.nested.second", "other.place.thing"} <= members
-    assert "community.docker.docker_container" in action_groups("docker", ())
-    with pytest.raises(CallboardError, match="could not resolve"):
-        action_groups("acme.tools.none", ())
-
-
-@pytest.mark.parametrize("wrapped", [False, True])
-def test_collections_beside_the_ansible_playbook_on_path_are_found(project, monkeypatch, wrapped):
-    project.write("theirs/ansible_collections/far/away/MANIFEST.json", "{}")
-    theirs = project.path / "theirs"
-    python = project.write("python", f'#!/bin/sh\nPYTHONPATH={theirs} exec {sys.executable} "$@"\n', 0o755)
-    program = f"#!/bin/sh\necho '  ansible python module location = {theirs}/ansible'\n" if wrapped else f"#!{python}\n"
-    project.write("bin/ansible-playbook", program, 0o755)
-    assert find_collection("far.away") is None
-    monkeypatch.setenv("PATH", f"{project.path}/bin{os.pathsep}{os.environ['PATH']}")
-    assert find_collection("far.away") == f"{theirs}/ansible_collections/far/away"
-
-
-def test_the_builtin_table_is_cut_as_yaml_would_read_it():
-    import yaml
-
-    with open(f"{core_folder()}/config/ansible_builtin_runtime.yml") as file:
-        table = yaml.load(file, yaml.CBaseLoader)["plugin_routing"]
-    for section, entries in table.items():
-        for name in [*list(entries)[::25], *list(entries)[-1:]]:
-            assert routing("ansible.builtin", section, name) == entries[name]
 
 
 def test_finding_and_packing_a_module_imports_no_ansible():

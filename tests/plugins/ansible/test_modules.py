@@ -85,7 +85,7 @@ def test_each_way_to_fail_gives_ansibles_result(project, passes):
               - r[3].msg == 'no' and r[3].exception is string
               - r[4].failed and 'UTF8' in r[4].msg
               - "'add_host' not in r[6] and '6 * 7' in r[6].text"
-              - "'Could not find imported module support code' in needy.msg"
+              - "'imports ansible.module_utils.absent.thing, which is not in any' in needy.msg"
               - "'out of scope' in windows.msg and 'out of scope' in network.msg"
           vars: {r: "{{ all.results }}"}
     """)
@@ -144,7 +144,7 @@ def test_scripts_and_binaries(project, passes):
         - assert:
             that:
               - pairs.got == "it's $HOME False" and wants.n == [1] and inline.n == 2 and compiled.n == 3
-              - "'/no/where/ruby' in lost.msg and 'missing interpreter line' in bare.msg"
+              - "'/no/where/ruby' in lost.msg and 'does not start with a #! line' in bare.msg"
     """)
 
 

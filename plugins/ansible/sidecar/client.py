@@ -11,7 +11,6 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from typing import Any, Self
 
 from ....core.errors import CallboardError, UnansweredError, VaultError
@@ -20,10 +19,11 @@ from ....core.loader import DataLoader
 from ....core.plugin_loader import PluginRef, registry
 from ....core.plugin_loader.search import search_path
 from ....core.runtime import display
+from ....core.runtime.channel import Channel, framed
 from ....core.runtime.current import current
 from ....core.templating import RenderedMapping, Templar
 from ..runtime import require_core
-from .messages import Handle, Opening, Reply, Request
+from .messages import CallReply, CallRequest, MappingHandle, PluginSetup
 
 
 class _Sidecar:
@@ -38,13 +38,10 @@ class _Sidecar:
     def fork(self, descriptors: list[int]) -> None:
         with self._lock:
             paths = list(search_path())
-            if (
-                not self._control
-                or not self._process
-                or self._process.poll() is not None
-                or paths != self._collection_paths
-            ):
-                self._control, self._collection_paths = self._start(paths), paths
+            running = self._process is not None and self._process.poll() is None
+            if self._control is None or not running or paths != self._collection_paths:
+                self._control = self._start(paths)
+                self._collection_paths = paths
             socket.send_fds(self._control, [b"f"], descriptors)
 
     def _start(self, collection_paths: list[str]) -> socket.socket:
@@ -64,7 +61,7 @@ class _Sidecar:
 _sidecar = _Sidecar()
 
 
-class Session:
+class PluginProcess:
     """One plugin in one fork. `services` are the functions that it may call back, on the caller's thread."""
 
     def __init__(self, ref: PluginRef, loader: DataLoader, templar: Templar | None = None) -> None:
@@ -80,20 +77,21 @@ class Session:
             "has": lambda number, key: key in self._shared[number],
             "item": self._item,
         }
-        self._socket, theirs = socket.socketpair()
+        ours, theirs = socket.socketpair()
+        self._channel = Channel(ours)
         # The sidecar kills the fork when this pipe closes, which covers our own death too.
         watched, self._lifeline = os.pipe()
         try:
             _sidecar.fork([theirs.fileno(), watched])
         except OSError as error:
             os.close(self._lifeline)
+            self._channel.close()
             raise CallboardError(f"Cannot start the process for Ansible's plugins: {error}") from error
         finally:
             theirs.close()
             os.close(watched)
-        self._link = Connection(os.dup(self._socket.fileno()))
-        self._opening: Opening | None = Opening(
-            ref.kind, ref.name, tuple(registry.folders), loader.basedir, display.verbosity
+        self._setup: PluginSetup | None = PluginSetup(
+            ref.kind, ref.name, folders=tuple(registry.folders), basedir=loader.basedir, verbosity=display.verbosity
         )
 
     def __enter__(self) -> Self:
@@ -108,18 +106,17 @@ class Session:
             with suppress(OSError):
                 os.write(self._lifeline, f"{self._ref.kind} {self._ref.name}".encode())
         os.close(self._lifeline)
-        self._link.close()
-        self._socket.close()
+        self._channel.close()
 
     def call(self, function: str, *args: Any) -> Any:
-        """Call `module:function` of the sidecar package, with the plugin's Opening and then these arguments."""
+        """Call `module:function` of the sidecar package, with the plugin's PluginSetup and then these arguments."""
         self._busy = True
         with current.cancellation.on_cancel(self._interrupt):
-            if self._opening:
-                self._send(self._opening)
-                self._opening = None
-            self._send(Request(function, args))
-            while isinstance(message := self._receive(), Request):
+            if self._setup:
+                self._send(self._setup)
+                self._setup = None
+            self._send(CallRequest(function, args))
+            while isinstance(message := self._receive(), CallRequest):
                 self._send(self._serve(message))
         self._busy = False
         if message.error:
@@ -128,33 +125,36 @@ class Session:
 
     def _interrupt(self) -> None:
         with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
+            self._channel.socket.shutdown(socket.SHUT_RDWR)
 
-    def _serve(self, request: Request) -> Reply:
+    def _serve(self, request: CallRequest) -> CallReply:
         try:
-            return Reply(self.services[request.function](*request.args))
+            return CallReply(self.services[request.function](*request.args))
         except (VaultError, UnansweredError):
             raise  # the plugin can do nothing about these, and our callers must see their type
         except CallboardError as error:
-            return Reply(error=error)
+            return CallReply(error=error)
 
     def _item(self, number: int, key: Any) -> tuple[Any, ...]:
+        """The value alone in a tuple, or an empty one if there is no such key."""
         mapping = self._shared[number]
         if key not in mapping:
             return ()
         value = mapping[key]
-        return (value if isinstance(value, RenderedMapping) or not self._templar else self._templar.render(value),)
+        if self._templar and not isinstance(value, RenderedMapping):
+            value = self._templar.render(value)
+        return (value,)
 
-    def _send(self, message: Opening | Request | Reply) -> None:
+    def _send(self, message: PluginSetup | CallRequest | CallReply) -> None:
         buffer = io.BytesIO()
         _Pickler(buffer, self._shared).dump(message)
         with suppress(OSError):  # the next read says what became of the fork
-            self._link.send_bytes(buffer.getbuffer())
+            self._channel.socket.sendall(framed(buffer.getvalue()))
 
-    def _receive(self) -> Request | Reply:
+    def _receive(self) -> CallRequest | CallReply:
         try:
-            message: Request | Reply = self._link.recv()
-        except (EOFError, OSError):
+            message: CallRequest | CallReply = self._channel.receive()
+        except EOFError:
             current.cancellation.check()
             raise CallboardError(f"The {self._ref.kind} plugin '{self._ref.name}' crashed: its process died.") from None
         return message
@@ -168,7 +168,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: object) -> Any:
         if isinstance(value, RenderedMapping):
             self._shared.append(value)
-            return Handle, (len(self._shared) - 1,)
+            return MappingHandle, (len(self._shared) - 1,)
         if isinstance(value, Mapping):
             return dict, (list(value.items()),)
         if isinstance(value, list):

@@ -1,0 +1,4 @@
+"""Advice that several of the bridge's errors give."""
+
+INSTALL_EXTRA = "Install ansible-core beside callboard with `pip install 'callboard[ansible]'`."
+OUT_OF_SCOPE = "Windows hosts and network devices are out of scope for callboard."
