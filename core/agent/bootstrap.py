@@ -92,7 +92,8 @@ class Greeting(Struct, frozen=True):
 
 def find_greeting(output: bytes | bytearray, interpreter: Interpreter) -> Greeting | None:
     """Look past banners and the noise of start-up files. Raises if the host says that it has no fit Python."""
-    if (match := _GREETING.search(output)) is None:
+    match = _GREETING.search(output)
+    if match is None:
         return None
     if match[1] is None:
         raise interpreter.not_found()
@@ -100,12 +101,19 @@ def find_greeting(output: bytes | bytearray, interpreter: Interpreter) -> Greeti
     cache_tag = match[2].decode(errors="replace")
     path = match[3].decode(errors="replace")
     if version < _OLDEST_PYTHON:
+        major = version >> 24
+        minor = (version >> 16) & 0xFF
         raise NoPythonError(
-            f"{path} on the host is Python {version >> 24}.{version >> 16 & 255}, and modules need 3.8 or newer.",
+            f"{path} on the host is Python {major}.{minor}, and modules need 3.8 or newer.",
             hint="Set ansible_python_interpreter, or install a newer Python with a raw task.",
         )
-    both_final = version & 0xF0 == sys.hexversion & 0xF0 == 0xF0
+    both_final = _is_final_release(version) and _is_final_release(sys.hexversion)
     return Greeting(path, runs_our_bytecode=both_final and cache_tag == sys.implementation.cache_tag)
+
+
+def _is_final_release(hexversion: int) -> bool:
+    """Until then, a version's bytecode may change while its cache tag stays the same."""
+    return hexversion & 0xF0 == 0xF0
 
 
 def noise_in(output: bytes | bytearray) -> str:
@@ -123,4 +131,6 @@ def agent_message(greeting: Greeting, config: AgentConfig) -> bytes:
 
 
 def _shell_word(word: str) -> str:
-    return '"$HOME"' + shlex.quote(word[1:]) if word.startswith("~/") else shlex.quote(word)
+    if word.startswith("~/"):
+        return '"$HOME"' + shlex.quote(word[1:])
+    return shlex.quote(word)

@@ -46,7 +46,9 @@ def modules_of(bundle: Bundle, *, compiled: bool) -> dict[str, str | bytes]:
 
 
 def encode_bundle(bundle: Bundle, *, compiled: bool) -> bytes:
-    data = b"" if isinstance(bundle, BytecodeBundle) and not compiled else bundle.data
+    data = bundle.data
+    if isinstance(bundle, BytecodeBundle) and not compiled:
+        data = b""
     return marshal.dumps((str(bundle.key), modules_of(bundle, compiled=compiled), data), 4)
 
 

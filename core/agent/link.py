@@ -6,7 +6,7 @@ import json
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
-from typing import IO, Any
+from typing import IO
 
 from ..errors import CallboardError, UnreachableError
 from ..plugin_api.connection import Bundle, OnOutput
@@ -19,8 +19,14 @@ from .remote.messages import AgentConfig, RequestHeader
 from .stream import ENDINGS, LOST, Stream, exit_code
 
 _LIMITS = {
-    **dict.fromkeys((frames.STDOUT, frames.STDERR, frames.TERMINAL, frames.DOWNLOAD, frames.FAILURE), frames.CHUNK),
-    **dict.fromkeys((frames.WANT_UPLOAD, frames.HEARTBEAT, frames.STALE), 0),
+    frames.STDOUT: frames.CHUNK,
+    frames.STDERR: frames.CHUNK,
+    frames.TERMINAL: frames.CHUNK,
+    frames.DOWNLOAD: frames.CHUNK,
+    frames.FAILURE: frames.CHUNK,
+    frames.WANT_UPLOAD: 0,
+    frames.HEARTBEAT: 0,
+    frames.STALE: 0,
     frames.CREDIT: frames.AMOUNT.size,
     frames.RESULT: frames.LARGEST_RESULT,
 }
@@ -50,7 +56,7 @@ _encode = json.JSONEncoder(separators=(",", ":"), default=_as_json).encode
 
 def encode_request(
     function: str,
-    args: Mapping[str, Any],
+    args: Mapping[str, object],
     payload: bytes = b"",
     *,
     warm: str | None = None,
@@ -127,8 +133,10 @@ class Link:
                     parts.append(frames.pack(frames.BUNDLE, 0, encoded))
                     self._bundles.add(bundle.key)
             self._last_number += 1
-            exchange = self._exchanges[self._last_number] = Exchange(self, self._last_number)
-            self.stream.write(b"".join([*parts, frames.pack(frames.CALL, self._last_number, request)]))
+            exchange = Exchange(self, self._last_number)
+            self._exchanges[self._last_number] = exchange
+            parts.append(frames.pack(frames.CALL, self._last_number, request))
+            self.stream.write(b"".join(parts))
         return exchange
 
     def close(self) -> None:

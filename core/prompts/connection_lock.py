@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import fcntl
 import os
+import tempfile
 import threading
 from collections.abc import Callable
 
@@ -23,8 +24,6 @@ def open_lock_file() -> int:
     """
     if hasattr(os, "memfd_create"):
         return os.memfd_create("callboard-connection-lock")
-    import tempfile
-
     descriptor, path = tempfile.mkstemp(prefix="callboard-lock-")
     os.unlink(path)
     return descriptor

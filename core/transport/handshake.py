@@ -119,8 +119,10 @@ class Handshake:
             quiet_seconds = None if self._in_shell else self._prompter.quiet_seconds()
             kind, body = self.stream.read(caller.cancellation, quiet_seconds or caller.context.silence_timeout)
             if kind == frames.RESULT or (kind == QUIET and not quiet_seconds):
-                output = "\n".join(filter(None, map(noise_in, self.after_prompts())))
-                raise EndedError(None if kind == QUIET else exit_code(body), output, in_shell=self._in_shell)
+                noises = [noise_in(output) for output in self.after_prompts()]
+                output = "\n".join(noise for noise in noises if noise)
+                rc = None if kind == QUIET else exit_code(body)
+                raise EndedError(rc, output, in_shell=self._in_shell)
             if kind in ENDINGS:
                 raise ending_error(self.stream, kind, body)
             if kind == frames.STDOUT:

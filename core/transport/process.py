@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import signal
 import subprocess
-import termios
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 
 from ..agent.remote import frames
 from ..agent.remote.processes import end_sessions
+from ..agent.remote.terminal import with_terminal
 from ..agent.stream import Stream
 from ..errors import UnreachableError
 from . import guardian
@@ -55,7 +53,9 @@ class Process(Stream):
             stdin = self._terminal_input(ours, theirs) if terminal_input else self._pipe(frames.INPUT, ours, theirs)
             stdout = self._pipe(frames.STDOUT, ours, theirs)
             stderr = self._pipe(frames.STDERR, ours, theirs)
-            take_terminal = self._terminal(ours) if terminal else None
+            inherited: list[int] = []
+            if terminal:
+                argv, inherited = with_terminal(argv, self._terminal(ours))
             self._process = subprocess.Popen(
                 argv,
                 cwd=cwd,
@@ -64,7 +64,7 @@ class Process(Stream):
                 stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,
-                preexec_fn=take_terminal,
+                pass_fds=inherited,
             )
             self._descriptors = ours.pop_all()
         self.pid = self._process.pid
@@ -118,13 +118,13 @@ class Process(Stream):
         theirs.callback(os.close, slave)
         return slave
 
-    def _terminal(self, ours: ExitStack) -> partial[object]:
+    def _terminal(self, ours: ExitStack) -> int:
         master, slave = os.openpty()
         self._outlets[frames.TYPED] = frames.Outlet(master)
         self._sources[master] = frames.TERMINAL
         ours.callback(self._outlets[frames.TYPED].close)
         ours.callback(os.close, slave)
-        return partial(fcntl.ioctl, slave, termios.TIOCSCTTY, 0)
+        return slave
 
     def _follow(self) -> None:
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import IO, Any, Protocol, TypeVar
+from typing import IO, Protocol, TypeVar
 
 from ..agent.link import NotRunError, encode_request, finish_call
 from ..errors import CallboardError
@@ -40,7 +40,7 @@ class HostTarget:
     def call(
         self,
         function: str,
-        args: Mapping[str, Any],
+        args: Mapping[str, object],
         *,
         bundles: tuple[Bundle, ...] = (),
         payload: bytes = b"",
@@ -56,7 +56,8 @@ class HostTarget:
         display.verbose(3, f"<{caller.context.address}> CALL {function}")
 
         def run(agent: AgentHandle) -> object:
-            return finish_call(agent.link.begin(request, bundles), caller.cancellation, upload, download, on_output)
+            exchange = agent.link.begin(request, bundles)
+            return finish_call(exchange, caller.cancellation, upload=upload, download=download, on_output=on_output)
 
         return self._with_agent(run, isolated=isolated, request=request)
 

@@ -64,5 +64,7 @@ def flags_without_n(context: PlayContext, valued: str) -> str:
     """Drop "never ask", since we can ask. `valued` are the short options that take a value."""
     flags = context.become_options["become_flags"] or ""
     split_words(flags, "become_flags")  # only to report an unclosed quote
-    flags = re.sub(r"(?<!\S)(?:-n|--non-interactive)(?!\S)", "", flags)
-    return re.sub(rf"(?<!\S)(-[^\W{valued}]*)n", r"\1", flags)
+    on_its_own = r"(?<!\S)(?:-n|--non-interactive)(?!\S)"
+    in_a_cluster = rf"(?<!\S)(-[^\W{valued}]*)n"  # as in -HSn, but not in -gadmin
+    flags = re.sub(on_its_own, "", flags)
+    return re.sub(in_a_cluster, r"\1", flags)

@@ -25,4 +25,6 @@ class Su(Become):
     def password_owner(self, line: str) -> str | None:
         if match := _SUDO_PROMPT.fullmatch(line):
             return match[1]
-        return self.context.become_user if asks_for_password(line, self.context) else None
+        if asks_for_password(line, self.context):
+            return self.context.become_user
+        return None

@@ -41,8 +41,10 @@ class Container(Connection):
         context = self.context
         if context.address.startswith("-"):
             raise UnreachableError(f"{context.address!r} is not a container's name.")
-        user = [f"--user={context.remote_user}"] if context.remote_user else []
-        argv = [*self._exec_command(), *user, "-i", context.address, *split_words(shell, "executable"), "-c", command]
+        argv = self._exec_command()
+        if context.remote_user:
+            argv.append(f"--user={context.remote_user}")
+        argv += ["-i", context.address, *split_words(shell, "executable"), "-c", command]
         if shutil.which(argv[0]) is None:
             raise CallboardError(f"{argv[0]} command not found in PATH.")
         try:

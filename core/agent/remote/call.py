@@ -32,7 +32,8 @@ class Cancelled(BaseException):
 
 class Call:
     def __init__(self, agent: Agent, request: bytes, write: Callable[[int, bytes], None]) -> None:
-        end = frames.LENGTH.size + frames.LENGTH.unpack_from(request)[0]
+        (header_length,) = frames.LENGTH.unpack_from(request)
+        end = frames.LENGTH.size + header_length
         header: RequestHeader = json.loads(request[frames.LENGTH.size : end])
         self.function = header["function"]
         self.warm = header["warm"]
@@ -179,7 +180,8 @@ class Call:
     def outcome(self) -> tuple[int, bytes]:
         """Run the function, and give the frame that ends the call."""
         try:
-            body = json.dumps(resolve(self.function)(self), separators=(",", ":")).encode()
+            function = resolve(self.function)
+            body = json.dumps(function(self), separators=(",", ":")).encode()
         except BaseException as error:
             return frames.FAILURE, describe_failure(error)
         if len(body) > frames.LARGEST_RESULT:

@@ -72,12 +72,14 @@ class ForkingServer:
         while True:
             forks = {fork.socket.fileno(): fork for fork in self._forks.values()}
             behind = [descriptor for descriptor, fork in forks.items() if fork.unsent]
-            ready = frames.Poller([self._agent.input, *forks], behind).wait(_REAP_SECONDS if self._unreaped else None)
+            poller = frames.Poller(readable=[self._agent.input, *forks], writable=behind)
+            ready = poller.wait(_REAP_SECONDS if self._unreaped else None)
             for descriptor in forks.keys() & ready:
                 self._relay(forks[descriptor])
             self._reap()
             if self._agent.input in ready:
-                if not (data := os.read(self._agent.input, frames.CHUNK)):
+                data = os.read(self._agent.input, frames.CHUNK)
+                if not data:
                     return
                 for kind, number, body in parser.feed(data):
                     self._dispatch(kind, number, body)
@@ -124,8 +126,9 @@ class ForkingServer:
             os.setsid()
             for number in ENDING_SIGNALS:
                 signal.signal(number, signal.SIG_DFL)
-            for channel in (other_end, *(fork.socket for fork in self._forks.values())):
-                channel.close()
+            other_end.close()
+            for fork in self._forks.values():
+                fork.socket.close()
             os.close(self._agent.input)
             os.close(self._agent.output)
             pid = os.getpid()
@@ -139,7 +142,8 @@ class ForkingServer:
         """Move what is ready, both ways. Returns whether there may be more to read."""
         if fork.unsent:
             try:
-                del fork.unsent[: fork.socket.send(fork.unsent)]
+                sent = fork.socket.send(fork.unsent)
+                del fork.unsent[:sent]
             except BlockingIOError:
                 pass
             except OSError:
@@ -182,11 +186,13 @@ class ForkingServer:
                     self._report_death(fork, status)
 
     def _end(self, forks: list[Fork]) -> None:
+        sessions: set[int] = set()
         for fork in forks:
+            sessions |= fork.sessions
             if fork.pid in self._unreaped:
                 with suppress(OSError):  # it may be too young to have its session
                     os.kill(fork.pid, signal.SIGTERM)
-        end_sessions([session for fork in forks for session in fork.sessions])
+        end_sessions(sessions)
 
     def _report_death(self, fork: Fork, status: int) -> None:
         if os.WIFSIGNALED(status):

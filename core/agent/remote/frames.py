@@ -87,9 +87,10 @@ def write_all(descriptor: int, data: bytes | memoryview) -> None:
     view = memoryview(data)
     while view:
         try:
-            view = view[os.write(descriptor, view) :]
+            written = os.write(descriptor, view)
+            view = view[written:]
         except BlockingIOError:
-            Poller([], [descriptor]).wait(None)
+            Poller(readable=[], writable=[descriptor]).wait(None)
 
 
 class Poller:
@@ -101,8 +102,8 @@ class Poller:
 
     def wait(self, seconds: float | None) -> list[int]:
         if max(self.readable + self.writable, default=0) < 1024:
-            ready = select.select(self.readable, self.writable, [], seconds)
-            return ready[0] + ready[1]
+            readable, writable, _ = select.select(self.readable, self.writable, [], seconds)
+            return readable + writable
         poll = select.poll()
         for descriptor in {*self.readable, *self.writable}:
             wanted = select.POLLIN if descriptor in self.readable else 0
@@ -152,7 +153,7 @@ class Outlet:
             return view[:0]
 
     def _flush(self) -> None:
-        poller = Poller([], [self._descriptor])
+        poller = Poller(readable=[], writable=[self._descriptor])
         while True:
             poller.wait(0.2)
             with self._lock:

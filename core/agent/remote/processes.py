@@ -132,10 +132,15 @@ def _members(sessions: set[int]) -> list[int] | None:
     if not os.path.exists("/proc/self/stat"):
         return None
     members = []
-    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+    pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
+    for pid in pids:
         with suppress(OSError):
-            if os.getsid(pid) in sessions:
-                with open(f"/proc/{pid}/stat", "rb") as file:
-                    if not file.read().rpartition(b") ")[2].startswith(b"Z"):
-                        members.append(pid)
+            if os.getsid(pid) in sessions and not _is_zombie(pid):
+                members.append(pid)
     return members
+
+
+def _is_zombie(pid: int) -> bool:
+    with open(f"/proc/{pid}/stat", "rb") as file:
+        after_name = file.read().rpartition(b") ")[2]
+    return after_name.startswith(b"Z")

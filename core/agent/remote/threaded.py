@@ -40,11 +40,11 @@ class ThreadedServer:
                 call.receive(frames.CANCEL, b"")
             else:
                 call.cancel()
-        end_sessions([session for call in calls if call.ends_gently for session in call.commands.copy()])
+        end_sessions(_commands_of([call for call in calls if call.ends_gently]))
         deadline = time.monotonic() + _CLEAN_UP_SECONDS
         while self._calls and time.monotonic() < deadline:
             time.sleep(0.002)
-        end_sessions([session for call in calls for session in call.commands.copy()])
+        end_sessions(_commands_of(calls))
 
     def _dispatch(self, kind: int, number: int, body: bytes) -> None:
         if kind == frames.BUNDLE:
@@ -73,3 +73,10 @@ class ThreadedServer:
         while True:
             time.sleep(self._agent.config["heartbeat"])
             self._write(0, frames.HEARTBEAT, b"")
+
+
+def _commands_of(calls: list[Call]) -> set[int]:
+    sessions: set[int] = set()
+    for call in calls:
+        sessions |= call.commands.copy()
+    return sessions

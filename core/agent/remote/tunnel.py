@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import subprocess
-import termios
 from functools import partial
 
 from . import frames
+from .terminal import with_terminal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,9 +51,9 @@ def _start(call: Call, args: TunnelArgs, stdin: int, terminal: int | None) -> su
     if args["login_shell"]:  # as sshd does; bash reads ~/.bashrc only as the outermost shell
         argv = [environment.get("SHELL") or "/bin/sh", "-c", *argv]
         environment.pop("SHLVL", None)
-    take_terminal = None
+    inherited: list[int] = []
     if terminal is not None:
-        take_terminal = partial(fcntl.ioctl, terminal, termios.TIOCSCTTY, 0)
+        argv, inherited = with_terminal(argv, terminal)
     return subprocess.Popen(
         argv,
         env=environment,
@@ -64,7 +63,7 @@ def _start(call: Call, args: TunnelArgs, stdin: int, terminal: int | None) -> su
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
-        preexec_fn=take_terminal,
+        pass_fds=inherited,
     )
 
 

@@ -21,7 +21,8 @@ from ....core.transport.process import Process
 
 _LONGEST_PROMPT = 1 << 14
 _READ_SECONDS = 10
-_DARWIN_PEER_PID = (0, 2)
+_DARWIN_PEER_PID = (0, 2)  # SOL_LOCAL and LOCAL_PEERPID, which `socket` lacks
+_PEER_CREDENTIALS = struct.Struct("3i")
 
 
 class Prompt:
@@ -97,7 +98,8 @@ class Askpass:
                 return False
         channel.settimeout(_READ_SECONDS)
         with channel.makefile("rb") as file:
-            prompt.style, _, prompt.text = file.read(_LONGEST_PROMPT).decode(errors="replace").partition("\n")
+            message = file.read(_LONGEST_PROMPT).decode(errors="replace")
+        prompt.style, _, prompt.text = message.partition("\n")
         with self._lock:
             if session not in self._askers:
                 return False
@@ -127,7 +129,9 @@ def _make_program(directory: str, script: bytes) -> str:
 def _peer_pid(channel: socket.socket) -> int:
     if sys.platform == "darwin":
         return int(channel.getsockopt(*_DARWIN_PEER_PID))
-    return int(struct.unpack("3i", channel.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0])
+    credentials = channel.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER_CREDENTIALS.size)
+    pid, _uid, _gid = _PEER_CREDENTIALS.unpack(credentials)
+    return int(pid)
 
 
 _lock = threading.Lock()

@@ -96,7 +96,8 @@ class Ssh(Connection):
         master = ("-o", "ControlMaster=yes", "-o", "ControlPersist=no")
         announce = ("-o", "PermitLocalCommand=yes", "-o", f"LocalCommand=echo {_LOGGED_IN.decode()}")
         first = (*path, *master, *announce, *self._key_options(caller))
-        self._master, _ = Login(line, self.settings, caller).run(line.build(first=first, last=("-N",)), _logged_in)
+        argv = line.build(first=first, last=("-N",))
+        self._master, _ = Login(line, self.settings, caller).run(argv, _logged_in)
         self._master.ignore_output()
         self._master_options = tuple(path)
 

@@ -9,7 +9,6 @@ import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property, partial
-from itertools import chain, islice, repeat
 from typing import TypeVar
 
 from ....core.errors import CallboardError, UnansweredError, UnreachableError
@@ -36,7 +35,9 @@ _TURNED_AWAY = re.compile(
     r"(?:kex|ssh)_exchange_identification: (?:Connection closed|read: Connection reset)|MaxStartups"
 )
 _CROWD_PAUSES = (0.2, 0.4, 0.8, 1.6)
-_RETRY_PAUSES = (0, 1, 3, 7, 15, 30)  # seconds, as timed under Ansible; the last one repeats
+# In seconds, as timed under Ansible: people choose their number of retries to outlast a reboot.
+_FIRST_RETRY_PAUSES = (0, 1, 3, 7, 15)
+_LATER_RETRY_PAUSE = 30
 _MOST_ABANDONED = 8
 _HELPER_SECONDS = 10
 
@@ -111,8 +112,8 @@ class Login:
             # was, and keeps the lock meanwhile, so that no other host tries the password.
             if prompter.waited and not was_carried:
                 self._carried = trials
-                prompter.pending = [entry for entry in prompter.pending if entry[0] not in trials]
-            prompter.judge(Verdict.UNCLEAR, trials.__contains__)
+                prompter.pending = [(asked, attempt) for asked, attempt in prompter.pending if asked not in trials]
+            prompter.judge(Verdict.UNCLEAR, lambda asked: asked in trials)
             prompter.judge(Verdict.UNTRIED)
             raise RestartError
         elif prompter.judge(Verdict.UNTRIED) and prompter.waited and not _CHANGED_KEY.search(ended.output):
@@ -130,9 +131,10 @@ class Login:
             return False
         if asked.kind is QuestionKind.PASSPHRASE:  # a wrong one is asked for again, unless ssh is told not to
             return self._config.get("numberofpasswordprompts") in ("1", "2")
-        return (
-            self._is_destination(asked.subject) or f"@{self._config.get('hostname')}: Permission denied" not in output
-        )
+        if self._is_destination(asked.subject):
+            return True
+        passed_jump_host = f"@{self._config.get('hostname')}: Permission denied" in output
+        return not passed_jump_host
 
     def _failure(self, ended: EndedError) -> CallboardError:
         context = self._caller.context
@@ -157,9 +159,11 @@ class Login:
 
     def _is_destination(self, asker: str) -> bool:
         config = self._config
-        if not asker or all(config.get(key, "none") == "none" for key in ("proxyjump", "proxycommand")):
+        has_proxy = any(config.get(key, "none") != "none" for key in ("proxyjump", "proxycommand"))
+        if not asker or not has_proxy:
             return True
-        return asker.lower() == config.get("hostkeyalias", config.get("hostname", "")).lower()
+        destination = config.get("hostkeyalias", config.get("hostname", ""))
+        return asker.lower() == destination.lower()
 
     @cached_property
     def _config(self) -> dict[str, str]:
@@ -189,7 +193,8 @@ def run_quietly(argv: list[str]) -> subprocess.CompletedProcess[bytes]:
 
 
 def _retry_pauses(retries: int) -> Iterator[float]:
-    return islice(chain(_RETRY_PAUSES, repeat(_RETRY_PAUSES[-1])), max(0, retries))
+    for retry in range(retries):
+        yield _FIRST_RETRY_PAUSES[retry] if retry < len(_FIRST_RETRY_PAUSES) else _LATER_RETRY_PAUSE
 
 
 def _crowd_pauses() -> Iterator[float]:
