@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...core.errors import TemplateError
+from ...core.values.convert import type_name
 
 _MARGINS = {"plain": "# ", "c": "// ", "cblock": " * ", "erlang": "% ", "xml": " - "}
 _BRACKETS = {"cblock": ("/*", " */"), "xml": ("<!--", "-->")}
@@ -15,7 +16,7 @@ def comment(text: str, style: str = "plain", *, newline: str = "\n", **options: 
     if style not in _MARGINS:
         raise TemplateError(f"There is no comment style {style!r}. Use one of {', '.join(_MARGINS)}.")
     if not isinstance(text, str):
-        raise TemplateError(f"Only text can be made a comment, not {text!r}.")
+        raise TemplateError(f"It needs text, not a value of type '{type_name(text)}'.")
     margin = options.get("decoration", _MARGINS[style])
     opening, closing = _BRACKETS.get(style, ("", ""))
     prefix = options.get("prefix", margin.rstrip())

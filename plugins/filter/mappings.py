@@ -12,6 +12,7 @@ from jinja2 import Environment, pass_environment
 
 from ...core.errors import TemplateError
 from ...core.templating.lazy import guarded
+from ...core.templating.materialise import plain
 from ...core.values import merge
 from ...core.values.convert import type_name
 from .sequences import flatten
@@ -43,11 +44,15 @@ def _need_choice(option: str, value: Any, choices: Collection[str]) -> None:
         raise TemplateError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
 
 
-def _field(item: Any, name: Any) -> Any:
-    try:
-        return item[name]
-    except (LookupError, TypeError):
-        raise TemplateError(f"The item {item!r} has no key {name!r}.") from None
+def _column(items: Iterable[Any], key: Any) -> list[Any]:
+    """What each item holds under a key. An error gives the item's index, since its other values may be secret."""
+    values = []
+    for index, item in enumerate(items):
+        try:
+            values.append(item[key])
+        except (LookupError, TypeError):
+            raise TemplateError(f"The {type_name(item)} at index {index} has no key {key!r}.") from None
+    return values
 
 
 def dict2items(mydict: Any, key_name: str = "key", value_name: str = "value") -> list[dict[str, Any]]:
@@ -57,7 +62,11 @@ def dict2items(mydict: Any, key_name: str = "key", value_name: str = "value") ->
 def items2dict(mylist: Any, key_name: str = "key", value_name: str = "value") -> dict[Any, Any]:
     if not isinstance(mylist, list | tuple):
         raise TemplateError(f"It needs a list, not a value of type '{type_name(mylist)}'.")
-    return {_field(item, key_name): _field(item, value_name) for item in mylist}
+    try:
+        return dict(zip(_column(mylist, key_name), _column(mylist, value_name), strict=True))
+    except TemplateError:
+        plain(mylist)  # As in Ansible, a faulty list that holds an undefined value gives an undefined result.
+        raise
 
 
 @pass_environment
@@ -79,7 +88,7 @@ def extract(environment: Environment, item: Any, container: Any, morekeys: Any =
 def rekey_on_member(data: Any, key: Any, duplicates: str = "error") -> dict[Any, Any]:
     _need_choice("duplicates", duplicates, ("error", "overwrite"))
     records = [_need_mapping(record) for record in _members(data)]
-    names = [_field(record, key) for record in records]
+    names = _column(records, key)
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated and duplicates == "error":
         hint = "With duplicates='overwrite', the last of them is kept."

@@ -6,13 +6,14 @@ import math
 from typing import Any
 
 from ...core.errors import TemplateError
+from ...core.values.convert import type_name
 from ...core.values.sizes import SCALES, parse_size
 
 
 def _need_numbers(*values: Any) -> None:
     for value in values:
         if not isinstance(value, int | float):
-            raise TemplateError(f"{value!r} is not a number.")
+            raise TemplateError(f"It needs a number, not a value of type '{type_name(value)}'.")
 
 
 def log(x: float, base: float = math.e) -> float:

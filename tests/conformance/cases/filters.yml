@@ -118,3 +118,21 @@
           - debug: {msg: "#jinja2:line_comment_prefix:','\na"}
           - debug: {msg: "#jinja2:autoescape:True\na"}
           - debug: {msg: '#jinja2:trim_blocks:True'}
+
+- name: faulty-input-that-holds-an-undefined-value
+  args: -i hosts site.yml
+  files:
+    hosts: "a ansible_connection=local\n"
+    site.yml: |
+      - hosts: a
+        gather_facts: false
+        ignore_errors: true
+        tasks:
+          - debug: {msg: "{{ [nope] | log | default('hidden') }}"}
+          - debug: {msg: "{{ [nope] | root | default('hidden') }}"}
+          - debug: {msg: "{{ [nope] | pow(2) | default('hidden') }}"}
+          - debug: {msg: "{{ [nope] | comment | default('hidden') }}"}
+          - debug: {msg: "{{ [nope] | human_readable | default('hidden') }}"}
+          - debug: {msg: "{{ [{'a': nope}] | rekey_on_member('b') | default('hidden') }}"}
+          - debug: {msg: "{{ [{'a': nope}] | items2dict | default('hidden') }}"}
+          - debug: {msg: "{{ [{'a': nope}] | subelements('b') | default('hidden') }}"}
