@@ -1,3 +1,6 @@
+import gettext
+from pathlib import Path
+
 import pytest
 
 from callboard.core.errors import CallboardError, UnansweredError
@@ -126,3 +129,15 @@ def test_only_a_word_for_password_is_a_password_prompt():
         assert is_password_prompt(line, ["key (1)"]), line
     for line in ["Password", "New password:", "Verification code:", "Password expired for bob:", ":"]:
         assert not is_password_prompt(line, []), line
+
+
+def test_pams_prompts_in_every_installed_language():
+    paths = list(Path("/usr/share/locale").glob("*/LC_MESSAGES/Linux-PAM.mo"))
+    if not paths:
+        pytest.skip("Linux-PAM's translations are not installed")
+    for path in paths:
+        with path.open("rb") as file:
+            translate = gettext.GNUTranslations(file).gettext
+        assert is_password_prompt(translate("Password: ").strip(), []), path
+        for other in ["New password: ", "Retype new password: ", "Current password: "]:
+            assert not is_password_prompt(translate(other).strip(), []), path
