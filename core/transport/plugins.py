@@ -15,6 +15,7 @@ from ..plugin_api.play_context import PlayContext
 from ..questions import Credentials
 from ..runtime.cancellation import Cancellation
 from ..settings import Settings
+from ..values.identity import identity_of
 from .options import ConfigOption
 
 
@@ -49,7 +50,7 @@ class Connection(ABC):
     @classmethod
     def identity(cls, context: PlayContext, directory: str) -> Hashable:
         """Tasks with equal identities share a connection."""
-        return context.host, cls, repr(context.options)
+        return context.host, cls, identity_of(context.options)
 
     @abstractmethod
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:

@@ -45,6 +45,15 @@ def test_dockers_options(pool, tmp_path):
     assert (tmp_path / "docker.log").read_text() == "--context test exec --env=A=b --workdir=/srv --privileged "
 
 
+def test_tasks_share_a_connection_when_their_options_are_equal(pool):
+    def agent_pid(environment):
+        return shell(container(pool, "docker", ansible_docker_extra_env=environment), "echo $PPID")
+
+    first = agent_pid({"A": "1", "B": "2"})
+    assert agent_pid({"B": "2", "A": "1"}) == first
+    assert agent_pid({"A": "1", "B": "3"}) != first
+
+
 @pytest.mark.parametrize(("host", "message"), [("gone", "No such container: gone"), ("--rm", "not a container's name")])
 def test_a_missing_container_is_unreachable(host, message, pool):
     with pytest.raises(UnreachableError, match=message):
