@@ -10,7 +10,7 @@ import pytest
 from callboard.core.vault import encrypt
 from support.cli import recap
 from support.fleet import outcomes
-from support.terminal import CTRL_P, ENTER, ESCAPE, TAB
+from support.terminal import CTRL_R, ENTER, ESCAPE, TAB
 
 RIGHT, OTHER, TYPO = "right-pässword", "other-password", "mistyped-password"
 
@@ -102,7 +102,7 @@ def test_a_password_that_fails_elsewhere_is_held_back_until_the_operator_says_so
         assert "rejected" in shown and "lock the account" in shown
         assert "held back" in terminal.expect("on (third|fourth): ")
         assert fleet.attempts(user) == 3
-        terminal.send(CTRL_P)
+        terminal.send(CTRL_R)
         assert terminal.finish() == 0
     assert fleet.attempts(user) == 5
 

@@ -121,7 +121,7 @@ def test_vars_prompt(project):
         terminal.send(ENTER)
         terminal.answer("Phrase: ", "first" + ENTER)
         terminal.answer("confirm Phrase: ", "other" + ENTER)
-        terminal.answer(r"DO NOT MATCH \*+\nPhrase: ", "second" + ENTER)
+        terminal.answer(r"entries differ\. Start again\.\nPhrase: ", "second" + ENTER)
         terminal.answer("confirm Phrase: ", "second" + ENTER)
         terminal.answer("To hash: ", "clear-text" + ENTER)
         assert terminal.finish() == 0, terminal.text
@@ -152,8 +152,8 @@ def test_pause_asks_once_for_all_hosts_and_its_countdown_can_be_cut_short(projec
     with start(project, PAUSES + "- pause: {seconds: 1}\n- pause: {minutes: 30}", "--plain", "-v") as terminal:
         terminal.answer("Ticket: ", "T-1" + ENTER)
         terminal.answer(r"Code \(output is hidden\): ", "s3cret" + ENTER)
-        terminal.answer(r"(30:00|29:\d\d) left", ENTER)
-        terminal.answer(r"(?s)Pausing for 1 seconds.*(30:00|29:\d\d) left", ESCAPE)
+        terminal.answer(r"(30:00|29:\d\d) to go", ENTER)
+        terminal.answer(r"(?s)Pausing for 1 seconds.*(30:00|29:\d\d) to go", ESCAPE)
         assert terminal.finish() == 2
     assert written(project, "out") == "T-1s3cret"
     assert "user requested abort!" in terminal.text and "s3cret" not in terminal.text
@@ -191,9 +191,9 @@ def made(project):
 
 def test_step(project):
     with start(project, STEPS, "--plain", "--step", "-l", "a") as terminal:
-        terminal.answer(r"Make one \(N\)o", "y" + ENTER)
-        terminal.answer(r"Make two \(N\)o", ENTER)
-        terminal.answer(r"Make three \(N\)o", "c" + ENTER)
+        terminal.answer(r"\nPerform task: Make one \(N\)o/\(y\)es/\(c\)ontinue: ", "y" + ENTER)
+        terminal.answer(r"\nPerform task: Make two \(N\)o/\(y\)es/\(c\)ontinue: ", ENTER)
+        terminal.answer(r"\nPerform task: Make three \(N\)o/\(y\)es/\(c\)ontinue: ", "c" + ENTER)
         assert terminal.finish() == 0
     assert made(project) == {"one", "three", "four"}
 
@@ -214,20 +214,20 @@ def test_a_held_host_is_retried_with_edits_skipped_or_failed(project):
     - fail: msg=skip-me
     - fail: msg=for-good
     """
-    editor = project.write("editor", "#!/bin/sh\nsed -i 's/fail: msg=edit-me/debug: msg=edited/' \"$2\"\n", 0o755)
+    editor = project.write("editor", "#!/bin/sh\nsed -i 's/fail: msg=edit-me/debug: msg=edited/' \"$1\"\n", 0o755)
     with start(project, tasks, "--plain", "--hold", "-l", "a", EDITOR=str(editor)) as terminal:
-        terminal.answer(r"(?s)a is held.*\(r\)etry", "v")
+        terminal.answer(r"(?s)a is held.*\[r\] retry", "v")
         terminal.answer("NAME: VALUE: ", "wanted: 'yes'" + ENTER)
-        terminal.answer(r"\(r\)etry", "r")
-        terminal.answer(r"(?s)a is held.*\(r\)etry", "a")
+        terminal.answer(r"\[r\] retry", "r")
+        terminal.answer(r"(?s)a is held.*\[r\] retry", "a")
         terminal.answer(
             r"\{content: text, dest: /no/such/folder/file\}", CTRL_U + "{content: new, dest: ./out}" + ENTER
         )
-        terminal.answer(r"\(r\)etry", "r")
-        terminal.answer(r"(?s)edit-me.*\(r\)etry", "e")
-        terminal.answer(r"\(r\)etry", "r")
-        terminal.answer(r"(?s)edited.*skip-me.*\(r\)etry", "s")
-        terminal.answer(r"(?s)for-good.*\(r\)etry", "f")
+        terminal.answer(r"\[r\] retry", "r")
+        terminal.answer(r"(?s)edit-me.*\[r\] retry", "e")
+        terminal.answer(r"\[r\] retry", "r")
+        terminal.answer(r"(?s)edited.*skip-me.*\[r\] retry", "s")
+        terminal.answer(r"(?s)for-good.*\[r\] retry", "x")
         assert terminal.finish() == 2
     assert written(project, "out") == "new"
     assert (terminal.recap["a"]["ok"], terminal.recap["a"]["skipped"], terminal.recap["a"]["failed"]) == (3, 1, 1)
@@ -236,10 +236,10 @@ def test_a_held_host_is_retried_with_edits_skipped_or_failed(project):
 def test_confirm_shows_the_diff_before_the_change(project):
     project.write("one", "old line\n")
     with start(project, save('"new line"', "one") + save(1, "two"), "--plain", "--confirm", "-l", "a") as terminal:
-        shown = terminal.expect(r"\(s\)kip\? ")
+        shown = terminal.expect(r"\[s\] skip: ")
         assert "-old line" in shown and "+new line" in shown and written(project, "one") == "old line\n"
         terminal.send("a")
-        terminal.answer(r"\(s\)kip\? ", "s")
+        terminal.answer(r"\[s\] skip: ", "s")
         assert terminal.finish() == 0
     assert written(project, "one") == "new line" and made(project) == {"one"}
 
@@ -251,7 +251,7 @@ def test_the_first_ctrl_c_offers_to_stop_after_the_running_task(project):
     with start(project, WAIT, "--plain", "-l", "a") as terminal:
         terminal.until((project.path / "started").exists)
         terminal.send(CTRL_C)
-        terminal.answer("Stop after the running tasks", "y")
+        terminal.answer("stop after the running tasks", "y")
         terminal.expect("Stopping")
         terminal.linger(0.3)
         project.write("go", "")
@@ -262,7 +262,7 @@ def test_the_first_ctrl_c_offers_to_stop_after_the_running_task(project):
 def test_ctrl_c_comes_before_an_open_question_and_a_second_one_stops_at_once(project, vaulted):
     with start(project, vaulted, "--plain") as terminal:
         terminal.answer("vault password for prod: ", CTRL_C)
-        terminal.answer("Stop after the running tasks", CTRL_C)
+        terminal.answer("stop after the running tasks", CTRL_C)
         assert terminal.finish() == 99
         assert terminal.is_restored
 
@@ -270,6 +270,6 @@ def test_ctrl_c_comes_before_an_open_question_and_a_second_one_stops_at_once(pro
 def test_the_open_question_comes_back_when_the_offer_to_stop_is_refused(project, vaulted):
     with start(project, vaulted, "--plain") as terminal:
         terminal.answer("vault password for prod: ", CTRL_C)
-        terminal.answer("Stop after the running tasks", "n")
+        terminal.answer("stop after the running tasks", "n")
         terminal.answer("vault password for prod: ", "prod-pass" + ENTER)
         assert terminal.finish() == 0

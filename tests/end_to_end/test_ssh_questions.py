@@ -91,10 +91,10 @@ def test_new_host_keys_are_listed_together(fleet):
     fleet.add("abcd", fleet.user(), trusted=False)
     with fleet.plain() as terminal:
         terminal.until(lambda: len(re.findall("fingerprint of .*SHA256:", terminal.text)) == 4)
-        declined = re.findall(r"y accepts (\w)", terminal.expect("all 4 listed.*\n"))[-1]
+        declined = re.findall(r"\[y\] accept (\w)", terminal.expect("accept all 4.*\n"))[-1]
         terminal.send("n")
-        terminal.answer("all 3 listed", "y")
-        terminal.answer("all 2 listed", "a")
+        terminal.answer("accept all 3", "y")
+        terminal.answer("accept all 2", "a")
         assert terminal.finish() == 4
     assert outcomes(terminal.recap) == dict.fromkeys("abcd", "ok") | {declined: "unreachable"}
     assert len(fleet.machine.known_hosts.read_text().splitlines()) == 3
@@ -106,7 +106,7 @@ def test_a_changed_host_key_is_never_offered(fleet):
     with fleet.plain() as terminal:
         assert terminal.finish() == 4
     assert "changed" in terminal.text.partition("PLAY RECAP")[0].replace('"changed"', "")
-    assert "y accepts" not in terminal.text
+    assert "accept all" not in terminal.text
 
 
 def test_questions_outlive_the_login_grace_time(fleet):
@@ -114,7 +114,7 @@ def test_questions_outlive_the_login_grace_time(fleet):
     server = fleet.machine.start_sshd(LoginGraceTime=2)
     fleet.add("a", user, server, key=False, trusted=False)
     with fleet.plain() as terminal:
-        for prompt, keys in [("y accepts", "y"), ("ssh password for .*: ", RIGHT + ENTER)]:
+        for prompt, keys in [("accept all", "y"), ("ssh password for .*: ", RIGHT + ENTER)]:
             terminal.expect(prompt)
             terminal.until(lambda: not fleet.machine.run(f"ss -Htn state established sport = {server.port}"))
             terminal.send(keys)

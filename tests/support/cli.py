@@ -1,8 +1,9 @@
-"""Run the installed command as a user would, in a scratch folder with its own HOME."""
+"""Run the installed command as a user would, in a scratch directory with its own HOME."""
 
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import textwrap
@@ -20,6 +21,12 @@ def clean_environment(home, **extra):
         "ANSIBLE_PYTHON_INTERPRETER": sys.executable,
         **extra,
     }
+
+
+def reset_signals():
+    """For a child process. It would inherit what nohup, or a shell's `&`, has made the tests ignore."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def run_callboard(*args, cwd, env, timeout=180):
@@ -49,7 +56,7 @@ def wait_until(condition, what="the condition", seconds=60):
 
 
 class Project:
-    """A folder of playbook files. It starts with an inventory `hosts` of the local hosts a, b and c."""
+    """A directory of playbook files. It starts with an inventory `hosts` of the local hosts a, b and c."""
 
     def __init__(self, root):
         self.path = root / "project"
@@ -79,4 +86,5 @@ class Project:
     def start(self, *args, **options):
         """Start a run and return its process, with stdout and stderr on one pipe."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
+        options.setdefault("preexec_fn", reset_signals)
         return subprocess.Popen([CALLBOARD, *map(str, args)], cwd=self.path, env=self.env, text=True, **options)

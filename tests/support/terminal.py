@@ -9,10 +9,15 @@ import pexpect
 import pyte
 
 from callboard.core.values.text import clean
-from support.cli import CALLBOARD, recap
+from support.cli import CALLBOARD, recap, reset_signals
 
-ENTER, ESCAPE, TAB, CTRL_C, CTRL_P, CTRL_U = "\r", "\x1b", "\t", "\x03", "\x10", "\x15"
-PATIENCE = 90
+ENTER = "\r"
+ESCAPE = "\x1b"
+TAB = "\t"
+CTRL_C = "\x03"
+CTRL_R = "\x12"
+CTRL_U = "\x15"
+PATIENCE = 12
 KEYS_DROPPED_SECONDS = 0.35  # the screen ignores keys just after a dialog opens or closes
 
 
@@ -22,7 +27,9 @@ class Terminal:
     def __init__(self, command, *, cwd, env, columns=140, rows=45):
         env = {"TERM": "xterm-256color"} | env
         program, *args = map(str, command)
-        self.child = pexpect.spawn(program, args, cwd=str(cwd), env=env, dimensions=(rows, columns))
+        self.child = pexpect.spawn(
+            program, args, cwd=str(cwd), env=env, dimensions=(rows, columns), preexec_fn=reset_signals
+        )
         self.child.delaybeforesend = None
         self.bytes = b""
         self._screen = pyte.Screen(columns, rows)

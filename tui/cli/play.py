@@ -31,16 +31,16 @@ def play(arguments: Arguments) -> int:
         return _list(settings)
     if presentation.form == "screen" and any(map(_is_missing_file, settings.playbooks)):
         presentation = replace(presentation, form="plain")  # a mistyped name deserves a line, not a screen
-    return run_session(settings, presentation).exit_code
+    return run_playbooks(settings, presentation).exit_code
 
 
-def run_session(settings: Settings, presentation: Presentation) -> RunFinished:
+def run_playbooks(settings: Settings, presentation: Presentation) -> RunFinished:
     """The nursery is forked before any thread starts, and imports the workers' code while we import ours."""
     nursery = Nursery.start([f"callboard.{module}" for module in _WORKERS_NEED])
     try:
-        from .session import Session
+        from .invocation import Invocation
 
-        return Session(settings, presentation, nursery).run()
+        return Invocation(settings, presentation, nursery).run()
     finally:
         nursery.close()
 
@@ -72,10 +72,10 @@ def _list(settings: Settings) -> int:
     can_ask = can_use_terminal() and not settings.no_prompt
 
     def ask_vault(vault_id: str, envelope: bytes | None) -> bytes:
-        from ..terminal import ask_vault_on_terminal
+        from ..terminal.vault import ask_vault_password
 
         with console.held():
-            return ask_vault_on_terminal(vault_id, envelope)
+            return ask_vault_password(vault_id, envelope)
 
     try:
         for warning in settings.warnings:

@@ -13,7 +13,7 @@ from ...core.events import RunFinished
 from ...core.settings import Settings
 from ...plugins import finders
 from ..cli.arguments import Arguments
-from ..cli.play import run_session
+from ..cli.play import run_playbooks
 from ..cli.presentation import Presentation, can_use_terminal
 
 VAULT_PASSWORD = "open-sesame"  # it is masked wherever it appears, so it must be no word of the output
@@ -33,7 +33,7 @@ def demo(arguments: Arguments) -> int:
         settings = prepare_demo(Path(folder), arguments, ask=can_use_terminal())
         if presentation.form != "screen" and not settings.vault_password_files:
             _say(NOTICE)
-        end = run_session(settings, presentation)
+        end = run_playbooks(settings, presentation)
     if not _went_as_scripted(end):
         return end.exit_code
     if end.exit_code:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
 
+from ..asking import held_host
+from ..asking.form import Choice
+
 
 class Key(NamedTuple):
     keys: str  # as Textual names them
@@ -13,6 +16,10 @@ class Key(NamedTuple):
     action: str
     description: str
     hint: str = ""  # in the key bar
+
+
+def _held_key(choice: Choice, action: str, description: str) -> Key:
+    return Key(",".join(choice.keys), choice.shown, action, description, choice.label)
 
 
 GROUPS: dict[str, tuple[Key, ...]] = {
@@ -57,12 +64,12 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("y", "y", "copy", "Copy to the clipboard", "copy"),
     ),
     "A held host": (
-        Key("r", "r", "steer('retry')", "Retry; at the end, rerun failed hosts", "retry"),
-        Key("s", "s", "steer('skip')", "Skip the task", "skip"),
-        Key("x", "x", "steer('fail')", "Let it fail", "fail"),
-        Key("a", "a", "steer('edit_arguments')", "Change the arguments", "arguments"),
-        Key("v", "v", "steer('edit_variables')", "Set variables", "variables"),
-        Key("e", "e", "steer('edit_task')", "Open the task in $EDITOR", "edit"),
+        _held_key(held_host.RETRY, "steer('retry')", "Retry; at the end, rerun failed hosts"),
+        _held_key(held_host.SKIP, "steer('skip')", "Skip the task"),
+        _held_key(held_host.FAIL, "steer('fail')", "Let it fail"),
+        _held_key(held_host.ARGUMENTS, "steer('edit_arguments')", "Change the arguments"),
+        _held_key(held_host.VARIABLES, "steer('edit_variables')", "Set variables"),
+        _held_key(held_host.EDIT, "steer('edit_task')", "Open the task in $EDITOR"),
         Key("E", "E", "steer('edit_culprit')", "Open the file that the error names"),
         Key("R", "R", "steer('retry_all')", "Retry all held hosts", "retry all"),
         Key("S", "S", "steer('skip_all')", "Skip on all held hosts"),

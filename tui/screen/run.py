@@ -12,13 +12,14 @@ from textual.screen import Screen
 
 from ...core.errors import CallboardError
 from ..model.monitor import Monitor
-from .dialogs.choices import HelpDialog
-from .dialogs.host import DialogHost, Inbox
+from .dialogs.help import HelpDialog
+from .dialogs.host import DialogHost
+from .dialogs.inbox import Inbox
 from .key_bar import key_bar
 from .keys import bindings
 from .pacing import TICK, Pacer
 from .panes import Panes
-from .steering import Steering
+from .steering import RunControls
 from .widgets.bars import Lines
 from .widgets.header import header_lines
 from .widgets.hosts import HostList
@@ -42,7 +43,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self.panes = Panes(painter, monitor)
         self.dialogs = DialogHost(painter, Inbox(monitor, notice), self._dialog_changed)
-        self.steering = Steering(self.app, painter, monitor, self.panes, self.dialogs, self.say)
+        self.steering = RunControls(self.app, painter, monitor, self.panes, self.dialogs, self.say)
         self.steering.leave_when_done = exit_when_done
         self._painter = painter
         self._monitor = monitor

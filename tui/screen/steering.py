@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Awaitable, Callable
-from typing import Literal
 
 from textual.app import App, SuspendNotSupported
 
 from ...core import commands
 from ...core.errors import CallboardError
+from ...core.events import HostHeld, SteeringChanged
+from ..asking import held_host
+from ..asking.confirmations import ConfirmationForm
+from ..asking.editor import edit_file
+from ..asking.form import CTRL_C, Choice
+from ..asking.held_host import Editable, HeldHostForm
 from ..model.monitor import LiveMonitor, Monitor
-from ..model.records import FAILURES, Host
-from .dialogs.choices import ConfirmDialog, StopDialog
+from ..model.records import FAILURES, Host, JobRecord
+from ..plurals import counted
+from .dialogs.editing import LineDialog, YamlDialog
+from .dialogs.form import FormDialog, StopDialog
 from .dialogs.host import DialogHost
 from .panes import Panes
-from .widgets.lines import counted
 from .widgets.painter import Painter
 
-Decision = Literal["retry", "skip", "fail"]
 _ORIGIN = re.compile(r"^Origin: (/.+?)(?::(\d+))?(?::\d+)?$", re.MULTILINE)
 
 
@@ -26,7 +31,7 @@ class RefusedError(CallboardError):
     """The key does not apply now. The message goes to the key bar."""
 
 
-class Steering:
+class RunControls:
     def __init__(
         self,
         app: App[None],
@@ -43,12 +48,12 @@ class Steering:
         self._panes = panes
         self._dialogs = dialogs
         self._say = say
-        self._stops_sent = 0
-        self._forks_asked: tuple[object, int] = (None, 0)
+        self._last_stop: commands.Command | None = None
+        self._forks_asked: tuple[SteeringChanged | None, int] = (None, 0)
         self._drafts: dict[tuple[str, int, str], str] = {}
 
     def quit(self) -> Awaitable[None] | None:
-        if self._monitor.steerable and not self._stops_sent:
+        if self._monitor.steerable and self._last_stop is None:
             return self._offer_stop(leave=True)
         if self._monitor.steerable:
             self.leave_when_done = True
@@ -58,14 +63,13 @@ class Steering:
         return None
 
     def interrupt(self) -> Awaitable[None] | None:
-        offer = self._dialogs.current if isinstance(self._dialogs.current, StopDialog) else None
-        if not self._monitor.steerable or self._stops_sent > 1:
+        dialog = self._dialogs.current
+        if not self._monitor.steerable or self._last_stop == commands.Stop(now=True):
             self._app.exit()
-        elif offer or self._stops_sent:
-            if offer:
-                offer.action_confirm()
-            self._stops_sent = 2
-            self._monitor.send(commands.Stop(now=True))
+        elif isinstance(dialog, StopDialog):
+            dialog.press(CTRL_C)
+        elif self._last_stop:
+            self._stop(commands.Stop(now=True))
         else:
             return self._offer_stop(leave=False)
         return None
@@ -76,7 +80,8 @@ class Steering:
 
     def hold(self) -> None:
         hold = not self._monitor.board.steering.hold
-        self._send(commands.SetHold(hold), f"A host that fails will {'now' if hold else 'no longer'} wait for you.")
+        when = "now" if hold else "no longer"
+        self._send(commands.SetHold(hold), f"A host that fails will {when} wait for you.")
 
     def more_forks(self) -> None:
         self._change_forks(self._forks + 1)
@@ -85,8 +90,6 @@ class Steering:
         self._change_forks(self._forks - 1)
 
     def set_forks(self) -> Awaitable[None]:
-        from .dialogs.editing import LineDialog
-
         def change(text: str) -> None:
             if re.fullmatch(r"\s*0*[1-9][0-9]{0,5}\s*", text) and self._monitor.steerable:
                 self._change_forks(int(text))
@@ -98,17 +101,19 @@ class Steering:
 
     def cancel(self) -> Awaitable[None]:
         host = self._host()
-        if (step := host.current) is None:
+        job = host.current
+        if job is None:
             raise RefusedError(f"{host.name} is not running a task.")
 
-        def cancel() -> None:
-            if host.current is step:
-                self._monitor.send(commands.CancelTask(host.name))
+        def send_unless_ended(command: commands.Command) -> None:
+            if host.current is job:
+                self._monitor.send(command)
             else:
                 self._say("That task has ended meanwhile, so nothing was cancelled.")
 
-        question = f"Cancel '{self._monitor.board.tasks[step.task_id].info.name}' on {host.name}?"
-        return self._dialogs.open(ConfirmDialog(self._painter, question, "The task fails there.", cancel))
+        question = f"Cancel '{self._monitor.board.tasks[job.task_id].info.name}' on {host.name}?"
+        form = ConfirmationForm(question, "The task fails there.", commands.CancelTask(host.name))
+        return self._dialogs.open(FormDialog(self._painter, form, send_unless_ended))
 
     def drop(self) -> Awaitable[None]:
         host = self._host()
@@ -116,18 +121,16 @@ class Steering:
             raise RefusedError(f"{host.name} is already out of the run.")
         question = f"Drop {host.name} from the run?"
         consequence = "Its task is cancelled, and it counts as unreachable."
-        command = commands.DropHost(host.name)
-        return self._dialogs.open(
-            ConfirmDialog(self._painter, question, consequence, lambda: self._monitor.send(command))
-        )
+        form = ConfirmationForm(question, consequence, commands.DropHost(host.name))
+        return self._dialogs.open(FormDialog(self._painter, form, self._monitor.send))
 
     def retry(self) -> None:
         monitor = self._monitor
         if not (isinstance(monitor, LiveMonitor) and monitor.board.ended):
-            self._resolve([self._held_host()], "retry")
+            self._resolve([self._held_host()], held_host.RETRY)
         elif failed := monitor.board.failed_hosts:
             monitor.run_again()
-            self._stops_sent = 0
+            self._last_stop = None
             self._drafts.clear()
             self._panes.start_over()
             self._say(f"Running again on {counted(len(failed), 'host')}.")
@@ -135,89 +138,108 @@ class Steering:
             raise RefusedError("No host failed, so there is nothing to run again.")
 
     def skip(self) -> None:
-        self._resolve([self._held_host()], "skip")
+        self._resolve([self._held_host()], held_host.SKIP)
 
     def fail(self) -> None:
-        self._resolve([self._held_host()], "fail")
+        self._resolve([self._held_host()], held_host.FAIL)
 
     def retry_all(self) -> None:
-        self._resolve(self._held_hosts(), "retry")
+        self._resolve(self._held_hosts(), held_host.RETRY)
 
     def skip_all(self) -> None:
-        self._resolve(self._held_hosts(), "skip")
+        self._resolve(self._held_hosts(), held_host.SKIP)
 
     def fail_all(self) -> None:
-        self._resolve(self._held_hosts(), "fail")
+        self._resolve(self._held_hosts(), held_host.FAIL)
 
     def edit_arguments(self) -> Awaitable[None]:
-        host = self._held_host()
-        return self._edit(host, "arguments", host.held.arguments if host.held else "")
+        return self._edit("arguments")
 
     def edit_variables(self) -> Awaitable[None]:
-        return self._edit(self._held_host(), "variables", "")
+        return self._edit("variables")
 
     def edit_task(self) -> None:
-        step = self._panes.detail.job if self._panes.has_detail else None
-        task = self._monitor.board.tasks[step.task_id].info if step else None
+        job = self._shown_job
+        task = self._monitor.board.tasks[job.task_id].info if job else None
         if task is None or not task.path:
             raise RefusedError("Select a task that is written in a file.")
         self._open_editor(task.path, task.line)
 
     def edit_culprit(self) -> None:
-        step = self._panes.detail.job if self._panes.has_detail else None
-        ending = step and (self._monitor.fetch(step.handle) or self._monitor.board.hosts[step.host].held)
-        if not (places := _ORIGIN.findall(ending.error if ending else "")):
+        places = _ORIGIN.findall(self._shown_error())
+        if not places:
             raise RefusedError("No error here names a file.")
-        self._open_editor(places[-1][0], int(places[-1][1] or 1))
+        path, line = places[-1]
+        self._open_editor(path, int(line or 1))
+
+    @property
+    def _shown_job(self) -> JobRecord | None:
+        return self._panes.detail.job if self._panes.has_detail else None
+
+    def _shown_error(self) -> str:
+        job = self._shown_job
+        if job is None:
+            return ""
+        ending = self._monitor.fetch(job.handle) or self._monitor.board.hosts[job.host].held
+        return ending.error if ending else ""
 
     def _open_editor(self, path: str, line: int) -> None:
-        from .editor import edit_file
-
         try:
             with self._app.suspend():
                 problem = edit_file(path, line)
         except SuspendNotSupported:
             problem = "An editor needs a terminal."
         self._panes.detail.reread()
-        held = self._monitor.steerable and self._monitor.board.held_hosts
-        self._say(problem or ("r retries with the file as it is now." if held else ""))
+        if not problem and self._monitor.steerable and self._monitor.board.held_hosts:
+            self._say(f"{held_host.RETRY.shown} retries with the file as it is now.")
+        else:
+            self._say(problem)
 
-    def _edit(self, host: Host, what: Literal["arguments", "variables"], text: str) -> Awaitable[None]:
-        from .dialogs.editing import YamlDialog
-
-        task_id = host.held.task_id if host.held else 0
-        peers = [peer for peer in self._held_hosts() if peer.held and peer.held.task_id == task_id]
+    def _edit(self, what: Editable) -> Awaitable[None]:
+        form = self._held_host()
+        task_id = form.held.task_id
+        peers = [peer for peer in self._held_hosts() if peer.held.task_id == task_id]
 
         def retry(edited: str, for_all: bool) -> None:
-            for each in peers if for_all else [host]:
+            for each in peers if for_all else [form]:
                 # Kept, so that YAML which is refused, or does not help, need not be typed again.
-                self._drafts[each.name, task_id, what] = edited
-                self._monitor.send(commands.ResolveHold(each.name, "retry", **{what: edited}))
+                self._drafts[each.held.host, task_id, what] = edited
+                each.edits[what] = edited
+                self._choose(each, held_host.RETRY)
             if self._monitor.variable_queries:
                 self._monitor.variable_queries.forget()
 
-        text = self._drafts.get((host.name, task_id, what), text)
-        title = f"{what.capitalize()} for {host.name}"
-        return self._dialogs.open(YamlDialog(self._painter, title, text, len(peers) - 1, retry))
+        original = form.held.arguments if what == "arguments" else ""
+        text = self._drafts.get((form.held.host, task_id, what), original)
+        return self._dialogs.open(YamlDialog(self._painter, form.edit_title(what), text, len(peers) - 1, retry))
 
-    def _resolve(self, hosts: list[Host], decision: Decision) -> None:
-        for host in hosts:
-            self._monitor.send(commands.ResolveHold(host.name, decision))
+    def _resolve(self, forms: list[HeldHostForm], choice: Choice) -> None:
+        for form in forms:
+            self._choose(form, choice)
         self._panes.hosts.pin(None)
         self._panes.jobs.pin(None)
 
-    def _offer_stop(self, leave: bool) -> Awaitable[None]:
-        def stop_gently() -> None:
-            self._stops_sent, self.leave_when_done = 1, self.leave_when_done or leave
-            self._monitor.send(commands.Stop())
+    def _choose(self, form: HeldHostForm, choice: Choice) -> None:
+        for command in form.press(choice.keys[0]) or ():
+            self._monitor.send(command)
 
-        return self._dialogs.open(StopDialog(self._painter, self._monitor, stop_gently))
+    def _offer_stop(self, leave: bool) -> Awaitable[None]:
+        def stop(command: commands.Command) -> None:
+            self.leave_when_done |= leave
+            self._stop(command)
+
+        return self._dialogs.open(StopDialog(self._painter, self._monitor, stop))
+
+    def _stop(self, command: commands.Command) -> None:
+        self._last_stop = command
+        self._monitor.send(command)
 
     @property
     def _forks(self) -> int:
         """Quick presses add up, though the run has not yet confirmed the first."""
         steering = self._monitor.board.steering
-        return self._forks_asked[1] if self._forks_asked[0] is steering else steering.forks
+        asked_under, asked_for = self._forks_asked
+        return asked_for if asked_under is steering else steering.forks
 
     def _change_forks(self, forks: int) -> None:
         forks = max(1, forks)
@@ -239,15 +261,21 @@ class Steering:
             raise RefusedError("Select a host first: h shows them.")
         return self._panes.host
 
-    def _held_hosts(self) -> list[Host]:
+    def _held_hosts(self) -> list[HeldHostForm]:
         self._need_run()
-        if not (hosts := self._monitor.board.held_hosts):
-            hint = "" if self._monitor.board.steering.hold else " H makes hosts that fail wait for you."
+        board = self._monitor.board
+        if not board.held_hosts:
+            hint = "" if board.steering.hold else " H makes hosts that fail wait for you."
             raise RefusedError(f"No host is held.{hint}")
-        return hosts
+        return [self._form_for(host.held) for host in board.held_hosts if host.held]
 
-    def _held_host(self) -> Host:
+    def _held_host(self) -> HeldHostForm:
         self._held_hosts()
-        if not (host := self._host()).held:
+        host = self._host()
+        if host.held is None:
             raise RefusedError(f"{host.name} is not held. n goes to one that is.")
-        return host
+        return self._form_for(host.held)
+
+    def _form_for(self, held: HostHeld) -> HeldHostForm:
+        task = self._monitor.board.tasks.get(held.task_id)
+        return HeldHostForm(held, task.info.name if task else "")

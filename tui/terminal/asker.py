@@ -3,39 +3,47 @@
 from __future__ import annotations
 
 import threading
-import time
-from collections.abc import Callable, Hashable
-from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from ...core import events
 from ...core.commands import Answer, Command, Decline, ResolveHold, ResolveProposal, Stop, UsePrevious
 from ...core.events import ChangeProposed, Event, HostHeld, QuestionAsked, TaskInfo
-from ...core.prompts import wording
-from ...core.questions import Question, QuestionKind
+from ...core.questions import QuestionKind
 from ...core.runtime import display
-from ...core.values import masking
+from ..asking.held_host import HeldHostForm
+from ..asking.host_keys import host_keys_among
+from ..asking.proposal import ProposalForm
+from .tty import Superseded, Tty
 
-if TYPE_CHECKING:
-    from ...core.run import Run
-    from .tty import Tty
-
-_OFFER = "offer to stop"
 # sudo takes a few seconds to reject a password, and an impatient operator is typing it again by then.
 _ECHO_OFF_SECONDS = 5.0
 _CLOSE_SECONDS = 5.0
 
-Matter = QuestionAsked | HostHeld | ChangeProposed | None  # None is the offer to stop
+
+class _StopOffer:
+    pass
+
+
+_Request = QuestionAsked | HostHeld | ChangeProposed | _StopOffer
+_RequestId = tuple[type, int | str]
+_STOP_OFFER: _RequestId = (_StopOffer, 0)
 
 
 class TerminalAsker:
-    """A listener. `guard` is entered around each question, to keep other output off the terminal."""
+    """A listener. `hold_output` is entered around each question, to keep other output off the terminal."""
 
-    def __init__(self, run: Run) -> None:
-        self.guard: Callable[[], AbstractContextManager[object]] = nullcontext
-        self._run = run
-        self._lock = threading.RLock()
-        self._pending: dict[Hashable, Matter] = {}
+    def __init__(
+        self,
+        send: Callable[[Command], None],
+        hold_output: Callable[[], AbstractContextManager[object]],
+        diff_context: int,
+    ) -> None:
+        self._send_to_run = send
+        self._hold_output = hold_output
+        self._diff_context = diff_context
+        self._changed = threading.Condition()
+        self._pending: dict[_RequestId, _Request] = {}
         self._answered: set[int] = set()
         self._tasks: dict[int, TaskInfo] = {}
         self._tty: Tty | None = None
@@ -63,10 +71,10 @@ class TerminalAsker:
 
     @property
     def is_offering_stop(self) -> bool:
-        return _OFFER in self._pending
+        return _STOP_OFFER in self._pending
 
     def offer_stop(self) -> None:
-        self._add(_OFFER, None)
+        self._add(_STOP_OFFER, _StopOffer())
 
     def close(self) -> None:
         self._end()
@@ -75,135 +83,103 @@ class TerminalAsker:
             self._tty.close(in_use=self._thread.is_alive())
 
     def _end(self) -> None:
-        with self._lock:
+        with self._changed:
             self._closed = True
             self._pending.clear()
-        if self._tty:
-            self._tty.wake()
+            self._changed.notify()
 
-    def _add(self, key: Hashable, matter: Matter) -> None:
-        with self._lock:
-            if self._closed or (isinstance(matter, QuestionAsked) and matter.id in self._answered):
+    def _add(self, request_id: _RequestId, request: _Request) -> None:
+        with self._changed:
+            if self._closed or (isinstance(request, QuestionAsked) and request.id in self._answered):
                 return
-            self._pending[key] = matter
+            self._pending[request_id] = request
             if self._tty is None:
-                from .tty import Tty
-
                 self._tty = Tty()
                 self._thread = threading.Thread(target=self._serve, args=[self._tty], name="asker", daemon=True)
                 self._thread.start()
-        self._tty.wake()
+            self._changed.notify()
 
-    def _remove(self, key: Hashable) -> None:
-        with self._lock:
-            self._pending.pop(key, None)
-        if self._tty:
-            self._tty.wake()
+    def _remove(self, request_id: _RequestId) -> None:
+        with self._changed:
+            self._pending.pop(request_id, None)
 
     def _serve(self, tty: Tty) -> None:
-        echo_at = 0.0
         try:
             while not self._closed:
-                with self._lock:
-                    key = _OFFER if _OFFER in self._pending else next(iter(self._pending), None)
-                if key is not None:
-                    self._ask(tty, key)
-                    echo_at = time.monotonic() + _ECHO_OFF_SECONDS
-                elif (left := echo_at - time.monotonic()) > 0:
-                    tty.idle(left)
+                if request_id := self._next_request(_ECHO_OFF_SECONDS):
+                    self._ask(tty, request_id)
                 else:
                     tty.restore()
-                    tty.idle(None)
+                    self._next_request(None)
         except Exception as error:  # with this thread gone, the run would wait on a question that nobody sees
             if not isinstance(error, OSError):
                 display.warn(f"Asking on the terminal failed, so the run stops: {error!r}")
-            self._run.send(Stop(now=True))
+            self._send_to_run(Stop(now=True))
         finally:
             tty.restore()
 
-    def _ask(self, tty: Tty, key: Hashable) -> None:
-        from .tty import Superseded
+    def _next_request(self, timeout: float | None) -> _RequestId | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._pending or self._closed, timeout)
+            if self.is_offering_stop:
+                return _STOP_OFFER
+            return next(iter(self._pending), None)
 
+    def _ask(self, tty: Tty, request_id: _RequestId) -> None:
         try:
-            with self.guard(), tty.question():
-                with self._lock:
-                    if key not in self._pending:
-                        return
-                    matter = self._pending[key]
-                tty.wanted = lambda: self._is_wanted(key, matter)
-                commands = self._converse(tty, matter)
+            with self._hold_output(), tty.question():
+                commands = self._show_dialog(tty, request_id)
         except Superseded:
             return
-        if matter is None:
-            self._remove(_OFFER)
+        if request_id == _STOP_OFFER:
+            self._remove(_STOP_OFFER)
         for command in commands:
             self._send(command)
 
-    def _converse(self, tty: Tty, matter: Matter) -> list[Command]:
-        from . import questions, steering
+    def _show_dialog(self, tty: Tty, request_id: _RequestId) -> Sequence[Command]:
+        from .dialogs import TerminalDialog  # a run that asks nothing is spared prompt_toolkit
 
-        if matter is None:
-            return steering.offer_stop(tty)
-        if isinstance(matter, QuestionAsked):
-            is_key = matter.question.kind is QuestionKind.HOST_KEY
-            return questions.ask_host_keys(tty, self._host_keys) if is_key else [questions.ask(tty, matter)]
-        task = self._tasks.get(matter.task_id) or TaskInfo(matter.task_id, "the task", "")
-        if isinstance(matter, HostHeld):
-            return [steering.resolve_hold(tty, matter, task)]
-        return [steering.review_change(tty, matter, task, self._run.settings.diff_context)]
+        request = self._pending.get(request_id)
+        if request is None:
+            raise Superseded
+        dialog = TerminalDialog(tty, lambda: self._is_wanted(request_id, request))
+        if isinstance(request, _StopOffer):
+            return dialog.offer_stop()
+        if isinstance(request, QuestionAsked):
+            if request.question.kind is QuestionKind.HOST_KEY:
+                return dialog.ask_host_keys(self._host_keys)
+            return dialog.ask(request)
+        task = self._tasks.get(request.task_id) or TaskInfo(request.task_id, "the task", "")
+        if isinstance(request, HostHeld):
+            return dialog.resolve_hold(HeldHostForm(request, task.name), task)
+        return dialog.review_change(ProposalForm(request, task.name), self._diff_context)
 
-    def _is_wanted(self, key: Hashable, matter: Matter) -> bool:
-        with self._lock:
-            if key not in self._pending or (key != _OFFER and _OFFER in self._pending):
+    def _is_wanted(self, request_id: _RequestId, shown: _Request) -> bool:
+        with self._changed:
+            latest = self._pending.get(request_id)
+            if latest is None or (self.is_offering_stop and request_id != _STOP_OFFER):
                 return False
-            now = self._pending[key]
-        if isinstance(matter, QuestionAsked) and isinstance(now, QuestionAsked):
+        if isinstance(shown, QuestionAsked) and isinstance(latest, QuestionAsked):
             # More hosts may join while the answer is typed, but it must not change its meaning.
-            return matter.question.kind is QuestionKind.HOST_KEY or _meaning(now) == _meaning(matter)
+            return shown.question.kind is QuestionKind.HOST_KEY or _meaning(latest) == _meaning(shown)
         return True
 
     def _host_keys(self) -> list[QuestionAsked]:
-        with self._lock:
-            asked = [matter for matter in self._pending.values() if isinstance(matter, QuestionAsked)]
-        return [matter for matter in asked if matter.question.kind is QuestionKind.HOST_KEY]
+        with self._changed:
+            return host_keys_among(self._pending.values())
 
     def _send(self, command: Command) -> None:
-        """The matter is dropped first: the run may bring it up again at once."""
-        with self._lock:
+        """The request is dropped first: the run may bring it up again at once."""
+        with self._changed:
             if isinstance(command, Answer | Decline | UsePrevious):
                 self._answered.add(command.id)
-                self._pending.pop((QuestionAsked, command.id), None)
+                self._remove((QuestionAsked, command.id))
             elif isinstance(command, ResolveHold):
-                self._pending.pop((HostHeld, command.host), None)
+                self._remove((HostHeld, command.host))
             elif isinstance(command, ResolveProposal):
-                self._pending.pop((ChangeProposed, command.id), None)
-        self._run.send(command)
+                self._remove((ChangeProposed, command.id))
+        self._send_to_run(command)
 
 
-def _meaning(asked: QuestionAsked) -> object:
+def _meaning(asked: QuestionAsked) -> tuple[str, str, bool, bool]:
     return asked.title, asked.caution, asked.offer_previous, asked.shareable
-
-
-def ask_vault_on_terminal(vault_id: str, envelope: bytes | None) -> bytes:
-    """For listings, which have no run. Asks until the password opens the envelope, if there is one."""
-    from ...core.vault import opens
-    from .questions import ask
-    from .tty import Tty
-
-    question = Question(QuestionKind.VAULT, subject=vault_id)
-    tty, rejected = Tty(), False
-    try:
-        while True:
-            with tty.question():
-                answer = ask(tty, QuestionAsked(0, question, wording.title(question), rejected=rejected))
-            if not isinstance(answer, Answer):
-                raise wording.declined(question).error()
-            password = answer.value.strip().encode(errors="surrogateescape")
-            if password and (envelope is None or opens(envelope, password)):
-                masking.add_secret(answer.value)
-                return password
-            rejected = True
-    except OSError:
-        raise wording.ended(question).error() from None
-    finally:
-        tty.close()

@@ -10,7 +10,7 @@ import termios
 import pexpect
 import pytest
 
-from support.cli import CALLBOARD, recap, wait_until
+from support.cli import CALLBOARD, recap, reset_signals, wait_until
 
 PLAYBOOK = """
 - hosts: a
@@ -39,7 +39,12 @@ def playbook(project):
 @pytest.fixture
 def start(project):
     started = []
-    yield lambda **options: started.append(project.start(*ARGUMENTS, **options)) or started[-1]
+
+    def start_run(**options):
+        started.append(project.start(*ARGUMENTS, **options))
+        return started[-1]
+
+    yield start_run
     for process in started:
         with process:
             process.kill()
@@ -50,8 +55,9 @@ def on_terminal(project):
     started = []
 
     def spawn(*args, program=CALLBOARD):
-        options = {"cwd": project.path, "env": project.env | {"TERM": "xterm-256color", "NO_COLOR": "1"}}
-        started.append(pexpect.spawn(program, [*args, *ARGUMENTS], encoding="utf-8", timeout=120, **options))
+        env = project.env | {"TERM": "xterm-256color", "NO_COLOR": "1"}
+        options = {"cwd": project.path, "env": env, "encoding": "utf-8", "timeout": 120, "preexec_fn": reset_signals}
+        started.append(pexpect.spawn(program, [*args, *ARGUMENTS], **options))
         return started[-1]
 
     yield spawn
@@ -171,7 +177,8 @@ def test_a_lost_terminal_stops_the_run(project, on_terminal, flags):
 def test_a_crash_of_the_screen_stops_the_run(project, on_terminal):
     program = """if True:
         import os, sys
-        from callboard.tui import app, main
+        from callboard.tui import main
+        from callboard.tui.screen import app
 
         def crash_once_running(self):
             if os.path.exists("pid"):

@@ -1,14 +1,19 @@
+import re
 import time
 
 import pytest
+from msgspec.structs import replace
 from textual import events
 
 from callboard.core import events as e
-from callboard.core.commands import Answer, Decline, ResolveProposal, UsePrevious
+from callboard.core.commands import Answer, Decline, UsePrevious
 from callboard.core.questions import QuestionKind as Kind
 from callboard.tui.screen.dialogs.host import KEY_GUARD
-from support.screen import DIFF, app_for, operating
+from support.questions import CASES, TASK
+from support.screen import app_for, operating
+from support.terminal import CTRL_R, ENTER, ESCAPE, TAB
 
+TEXTUAL_NAMES = {ENTER: "enter", ESCAPE: "escape", TAB: "tab", CTRL_R: "ctrl+r"}
 SUDO = "sudo password for deploy on db-01"
 
 
@@ -23,6 +28,25 @@ def ask_sudo(run, **fields):
     return run.ask(Kind.BECOME, SUDO, {"host": "db-01"}, hosts=("db-01",), shareable=True, **fields)
 
 
+def dialog_lines(operator):
+    rows = [line.strip(" ┃") for line in operator.lines if line.startswith("┃")]
+    return [re.sub(" {2,}", "  ", row) for row in rows if row]
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.on_screen], ids=lambda case: case.name)
+async def test_each_question(operator, run, case):
+    run.emit(e.TaskStarted, TASK)
+    for event in case.events:
+        for listener in run.listeners:
+            listener(replace(event, at=run.now))
+    if not case.events:
+        await operator.press("ctrl+c")
+    await operator.until(lambda: dialog_lines(operator) == case.on_screen, case.on_screen)
+    await operator.press(*(TEXTUAL_NAMES.get(key, key) for key in case.keys))
+    await operator.until(lambda: not dialog_lines(operator), "the dialog to close")
+    assert run.sent == case.commands
+
+
 async def test_a_secret_is_typed_unseen_while_the_board_goes_on(operator, run):
     asked = ask_sudo(run)
     await operator.sees(SUDO, "1 waiting for you")
@@ -32,7 +56,9 @@ async def test_a_secret_is_typed_unseen_while_the_board_goes_on(operator, run):
     await operator.click("sudo")
     await operator.press(*"?t", "shift+home", "ctrl+x", "end")
     run.end("web-01", 1, result={"stdout": "still alive"})
-    run.emit(e.QuestionAsked, asked, operator.app.board_screen.dialogs.current.asked.question, SUDO, ("db-01", "db-02"))
+    run.emit(
+        e.QuestionAsked, asked, operator.app.board_screen.dialogs.current.form.asked.question, SUDO, ("db-01", "db-02")
+    )
     await operator.sees("still alive", "2 hosts waiting", "•••••")
     assert not operator.app.clipboard
     await operator.press("enter")
@@ -121,15 +147,6 @@ async def test_a_hosts_own_words_are_shown_as_such_and_cannot_fill_the_screen(op
     await operator.sees("bastion says:", "│ [b]Code:", "Esc decline", "web-01")
 
 
-async def test_a_confirmed_value_is_typed_twice(operator, run):
-    asked = run.ask(Kind.VARIABLE, "value for pin", {"words": "New PIN", "confirm": True})
-    await operator.sees("New PIN")
-    await operator.press("1", "enter", "2", "enter")
-    await operator.sees("entries differ")
-    await operator.press("3", "enter", "3", "enter")
-    assert run.sent == [Answer(asked, "3")]
-
-
 async def test_a_countdown_runs_and_can_be_cut_short(operator, run):
     asked = run.ask(Kind.PAUSE, "pause", {"seconds": 90})
     await operator.sees("01:30 to go")
@@ -139,19 +156,12 @@ async def test_a_countdown_runs_and_can_be_cut_short(operator, run):
     assert run.sent == [Answer(asked, "")]
 
 
-async def test_step(operator, run):
-    for key, choice in (("y", "yes"), ("enter", "no"), ("c", "continue")):
-        asked = run.ask(Kind.STEP, "step", {"words": f"Task {choice}", "choices": ("yes", "no", "continue")})
-        await operator.sees(f"Task {choice}")
-        await operator.press(key)
-        assert run.sent.pop() == Answer(asked, choice)
-
-
-async def test_a_proposed_change_is_applied_or_skipped(operator, run):
-    run.emit(e.ChangeProposed, 1, 4, (e.Preview(run.hosts[:9], (DIFF,)),))
-    await operator.sees("Apply this change?", "Render vhosts", "9 hosts", "+  gzip on;")
-    await operator.press("a")
-    run.emit(e.ChangeProposed, 2, 5, (e.Preview(("db-01",), note="This task has no check mode."),))
-    await operator.sees("no check mode")
-    await operator.press("s")
-    assert run.sent == [ResolveProposal(1, True), ResolveProposal(2, False)]
+async def test_a_click_on_a_key_presses_it(operator, run):
+    asked = ask_sudo(run)
+    await operator.sees(SUDO)
+    await operator.press("x")
+    await operator.click("db-01 only")
+    await operator.sees("● db-01 only")
+    await operator.click("Enter answer")
+    await operator.sees_no(SUDO)
+    assert run.sent == [Answer(asked, "x", for_all=False)]

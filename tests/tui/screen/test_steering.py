@@ -4,6 +4,7 @@ import pytest
 
 from callboard.core import commands as c
 from callboard.core import events as e
+from support.questions import CASES
 from support.screen import NGINX, app_for, operating
 
 
@@ -58,6 +59,15 @@ async def test_a_held_host_is_retried_skipped_or_failed(operator, run):
     decisions = ("retry", "skip", "fail")
     assert run.sent[:3] == [c.ResolveHold("db-02", decision) for decision in decisions]
     assert run.sent[3:] == [c.ResolveHold(host, decision) for decision in decisions for host in ("db-02", "db-01")]
+
+
+async def test_a_held_host_has_the_keys_of_plain_mode(operator, run):
+    run.hold("db-02")
+    await operator.sees("held  rc 1", "r retry  s skip  x fail  a arguments  v variables  e edit")
+    for case in CASES:
+        if not case.on_screen:
+            await operator.press(*case.keys)
+            assert [run.sent.pop()] == case.commands
 
 
 async def test_a_held_host_keeps_the_cursor_when_another_goes_above_it(operator, run):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import ClassVar
+from collections.abc import Callable, Iterable
+from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -11,9 +11,15 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from ..widgets.bars import Lines
-from ..widgets.lines import Line, hint, joined, wrap
+from ..widgets.lines import Line, hint, joined, one_line, wrap
 from ..widgets.painter import Painter
 from ..widgets.rows import Scroller
+
+
+class Hint(NamedTuple):
+    key: str
+    label: str
+    action: str = ""  # for a click on it
 
 
 class Dialog(Vertical, can_focus=True):
@@ -28,17 +34,19 @@ class Dialog(Vertical, can_focus=True):
         self.painter = painter
         self.done = False
         self.when_closed: Callable[[], None] = lambda: None
-        self._text = Lines(
-            painter, lambda width: [row for line in self.text() for row in wrap(line, width)], target=self
-        )
+        self._text = Lines(painter, self._draw_text, target=self)
         self._hints = Lines(painter, self._draw_hints, target=self)
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it is the run that asks. Otherwise the operator opened it."""
+        return self.has_class("question")
 
     def text(self) -> Iterable[Line]:
         return ()
 
-    def keys(self) -> Sequence[tuple[str, str, str]]:
-        """Each key, what it does, and the action for a click on it."""
-        return ()
+    def hints(self) -> list[Hint]:
+        return []
 
     def body(self) -> Iterable[Widget]:
         return ()
@@ -72,5 +80,9 @@ class Dialog(Vertical, can_focus=True):
     def action_cancel(self) -> None:
         self.close()
 
+    def _draw_text(self, width: int) -> list[Line]:
+        return [row for line in self.text() for row in wrap(line, width)]
+
     def _draw_hints(self, width: int) -> list[Line]:
-        return wrap(joined((hint(*key) for key in self.keys()), ("   ", "")), width)
+        hints = [hint(each.key, one_line(each.label), each.action) for each in self.hints()]
+        return wrap(joined(hints, ("   ", "")), width)

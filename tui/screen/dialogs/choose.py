@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ....core.events import ChangeProposed
+from ....core.events import ChangeProposed, QuestionAsked
 from ....core.questions import QuestionKind
+from ...asking.questions import CountdownForm, EntryForm, form_for
 from ..widgets.painter import Painter
 from .base import Dialog
-from .host import Inbox, Request
-from .host_keys import HostKeyDialog
+from .host_keys import HostKeysDialog
+from .inbox import Inbox, Request
 from .proposal import ProposalDialog
-from .questions import CountdownDialog, StepDialog, TypedDialog
+from .questions import CountdownDialog, EntryDialog, StepDialog
 
 
 def dialog_for(painter: Painter, inbox: Inbox, requests: Sequence[Request]) -> Dialog:
     # A wrong answer is put right before anything else is asked.
-    request = next((each for each in requests if not isinstance(each, ChangeProposed) and each.rejected), requests[0])
-    dialog: Dialog
+    rejected = [request for request in requests if isinstance(request, QuestionAsked) and request.rejected]
+    request = rejected[0] if rejected else requests[0]
     if isinstance(request, ChangeProposed):
-        dialog = ProposalDialog(painter, inbox, request)
-    elif request.question.kind is QuestionKind.HOST_KEY:
-        dialog = HostKeyDialog(painter, inbox)
-    elif request.question.choices:
-        dialog = StepDialog(painter, inbox, request)
-    elif request.question.kind is QuestionKind.PAUSE and request.question.seconds is not None:
-        dialog = CountdownDialog(painter, inbox, request)
-    else:
-        dialog = TypedDialog(painter, inbox, request)
-    return dialog.add_class("question")
+        return ProposalDialog(painter, inbox, request)
+    if request.question.kind is QuestionKind.HOST_KEY:
+        return HostKeysDialog(painter, inbox, request)
+    form = form_for(request)
+    if isinstance(form, EntryForm):
+        return EntryDialog(painter, inbox, form)
+    if isinstance(form, CountdownForm):
+        return CountdownDialog(painter, inbox, form)
+    return StepDialog(painter, inbox, form)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Label
+from textual.widgets import Label, TextArea
 
 from ....core.values.text import clean
 from ..widgets.lines import Line, one_line
 from ..widgets.painter import Painter
-from .base import Dialog
+from .base import Dialog, Hint
 from .field import Field
 
 
@@ -61,8 +61,6 @@ class YamlDialog(Dialog):
 
     def __init__(self, painter: Painter, title: str, text: str, others: int, then: Callable[[str, bool], None]) -> None:
         """`then` gets the text, and whether it is also for the `others` that are held at the same task."""
-        from textual.widgets import TextArea
-
         super().__init__(painter)
         self._title = title
         self._others = others
@@ -76,9 +74,11 @@ class YamlDialog(Dialog):
     def text(self) -> Iterator[Line]:
         yield [(one_line(self._title), "accent bold"), ("  as YAML; no file is changed", "muted")]
 
-    def keys(self) -> Sequence[tuple[str, str, str]]:
-        for_all = [("Ctrl-G", f"retry all {self._others + 1} held here", "retry(True)")] if self._others else []
-        return [("Ctrl-S", "retry with this", "retry(False)"), *for_all, ("Esc", "discard", "cancel")]
+    def hints(self) -> list[Hint]:
+        hints = [Hint("Ctrl-S", "retry with this", "retry(False)")]
+        if self._others:
+            hints.append(Hint("Ctrl-G", f"retry all {self._others + 1} held here", "retry(True)"))
+        return [*hints, Hint("Esc", "discard", "cancel")]
 
     def action_retry(self, for_all: bool) -> None:
         if not self.done:

@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import ClassVar
+from collections.abc import Iterable, Iterator
 
-from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from ....core.commands import ResolveProposal
-from ....core.events import ChangeProposed
+from ....core.events import ChangeProposed, Preview
+from ...asking.proposal import NO_DIFF, ProposalForm, describe_hosts
 from ..widgets.formats import diff_lines, indented, limited, note, text_lines
-from ..widgets.lines import Line, counted, one_line, some_of
+from ..widgets.lines import Line, one_line
 from ..widgets.pager import Pager
 from ..widgets.painter import Painter
-from .base import Dialog
-from .host import Inbox
+from .base import Hint
+from .form import FormDialog
+from .inbox import Inbox
 
 
-class ProposalDialog(Dialog):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("a,y,enter", "apply"), Binding("s,n", "cancel")]
+class ProposalDialog(FormDialog):
+    DEFAULT_CLASSES = "question"
 
     def __init__(self, painter: Painter, inbox: Inbox, proposal: ChangeProposed) -> None:
-        super().__init__(painter)
+        task = inbox.monitor.board.tasks.get(proposal.task_id)
+        super().__init__(painter, ProposalForm(proposal, task.info.name if task else ""), inbox.reply)
         self._inbox = inbox
         self._proposal = proposal
         self._pager = Pager(painter, background="surface")
-        self._document = limited(self._previews())
+        self._document = limited(line for preview in proposal.previews for line in _preview_lines(preview))
         self._pager.show(proposal.id, None, lambda: self._document)
 
     @property
@@ -38,11 +38,10 @@ class ProposalDialog(Dialog):
         return [self._pager]
 
     def text(self) -> Iterator[Line]:
-        task = self._inbox.monitor.board.tasks.get(self._proposal.task_id)
-        yield [("Apply this change?  ", "waiting bold"), (one_line(task.info.name) if task else "", "bold")]
+        yield self.heading()
 
-    def keys(self) -> Sequence[tuple[str, str, str]]:
-        return [("a", "apply", "apply"), ("s", "skip", "cancel"), ("↑↓", "scroll", "")]
+    def hints(self) -> list[Hint]:
+        return [*super().hints(), Hint("↑↓", "scroll")]
 
     def sync(self) -> None:
         self.done |= self._proposal.id not in self._inbox.monitor.board.proposals
@@ -50,24 +49,15 @@ class ProposalDialog(Dialog):
         self._pager.sync()
         super().sync()
 
-    def action_apply(self) -> None:
-        self._resolve(apply=True)
-
-    def action_cancel(self) -> None:
-        self._resolve(apply=False)
-
-    def _resolve(self, apply: bool) -> None:
-        if not self.done:
-            self._inbox.reply(self._proposal, ResolveProposal(self._proposal.id, apply))
-            self.close()
-
     def _fit(self) -> None:
-        self._pager.styles.height = max(2, min(len(self._document) + 1, self.app.size.height * 3 // 4 - 6))
+        tallest = self.app.size.height * 3 // 4 - 6
+        self._pager.styles.height = max(2, min(len(self._document) + 1, tallest))
 
-    def _previews(self) -> Iterator[Line]:
-        for preview in self._proposal.previews:
-            yield [(f"◆ {counted(len(preview.hosts), 'host')}  ", "changed bold"), (some_of(preview.hosts, 5), "muted")]
-            if preview.note:
-                yield from indented(text_lines(preview.note))
-            lines = [line for diff in preview.diffs for line in diff_lines(diff)]
-            yield from indented(lines if lines or preview.note else [note("It would change, and gives no diff.")])
+
+def _preview_lines(preview: Preview) -> Iterator[Line]:
+    count, names = describe_hosts(preview)
+    yield [(f"◆ {count}  ", "changed bold"), (one_line(names), "muted")]
+    lines = list(text_lines(preview.note)) if preview.note else []
+    for diff in preview.diffs:
+        lines += diff_lines(diff)
+    yield from indented(lines or [note(NO_DIFF)])

@@ -29,7 +29,7 @@ _LEAVE_SCREEN = b"\x1b[?1000;1003;1004;1006;1015;2004l\x1b[<u\x1b[?1049l\x1b[?7;
 _POLL_SECONDS = 1.0  # a signal that lands on another thread is only handled once the main one wakes
 
 
-class Session:
+class Invocation:
     def __init__(self, settings: Settings, presentation: Presentation, nursery: Nursery) -> None:
         self._settings = settings
         self._presentation = presentation
@@ -81,10 +81,9 @@ class Session:
             show_recap(console, self._end.recap or {}, stderr=True)
 
     def _ask_on_terminal(self, run: Run) -> None:
-        from ..terminal import TerminalAsker
+        from ..terminal.asker import TerminalAsker
 
-        asker = TerminalAsker(run)
-        asker.guard = self._console.held
+        asker = TerminalAsker(run.send, self._console.held, run.settings.diff_context)
         self._subscribe(run, asker, "The prompt")
         self._closers.insert(0, asker.close)
 
