@@ -28,6 +28,7 @@ from .runtime import display
 from .runtime.cancellation import Cancellation
 from .runtime.current import current
 from .settings import Settings
+from .values.crash import describe_crash
 from .values.plain_data import to_plain
 from .variables.workspace import open_workspace, read_playbooks
 from .vault import Vault
@@ -170,7 +171,7 @@ class Run:
         if isinstance(error, CallboardError):
             # As in Ansible, an error in the playbook itself leaves no recap.
             return RunFinished(int(error.exit_code), pending_handlers=pending, error=error.report())
-        return whole(int(ExitCode.CRASH), error=_describe_crash(error, self.settings.verbosity))
+        return whole(int(ExitCode.CRASH), error=describe_crash(error, self.settings.verbosity))
 
     def _obey_commands(self) -> None:
         while (command := self._commands.get()) is not None:
@@ -209,14 +210,3 @@ class Run:
     def _on_plugin(self, method: str, name: str, collections: tuple[str, ...], ref: PluginRef) -> None:
         if method == "get" and not self._finished.is_set():
             self._emit(PluginLoaded(ref.kind, ref.name, ref.path))
-
-
-def _describe_crash(error: BaseException, verbosity: int) -> str:
-    import traceback
-
-    summary = f"Unexpected error in callboard: {type(error).__name__}: {error}"
-    return (
-        f"{summary}\n{''.join(traceback.format_exception(error))}"
-        if verbosity >= 3
-        else f"{summary}\n-vvv shows where."
-    )

@@ -10,6 +10,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from ..core.errors import CallboardError, ExitCode
+from ..core.runtime import display
+from ..core.values.crash import describe_crash
+from ..core.values.text import clean
+from .cli.arguments import parse_arguments
+
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports and playbooks make many objects, and hardly any cycles
 
 
@@ -26,8 +32,6 @@ def run_and_exit() -> NoReturn:
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     _open_missing_streams()
-    from ..core.errors import CallboardError, ExitCode
-
     try:
         return int(_dispatch(list(sys.argv[1:] if argv is None else argv)))
     except CallboardError as error:
@@ -37,19 +41,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         _complain("User interrupted execution")
         return int(ExitCode.INTERRUPTED)
     except Exception as error:
-        from .cli.crash import describe_crash
-
-        _complain(describe_crash(error))
+        _complain(describe_crash(error, display.verbosity))
         return int(ExitCode.CRASH)
     finally:
         gc.freeze()  # or Python searches the whole run for cycles as it exits
 
 
 def _dispatch(argv: list[str]) -> int:
-    from .cli.arguments import parse_arguments
-
     command, arguments = parse_arguments(argv)
-    _require_working_folder()
+    _require_working_directory()
     if command == "play":
         from .cli.play import play as run_command
     elif command == "demo":
@@ -70,17 +70,13 @@ def _open_missing_streams() -> None:
     sys.stderr = sys.stderr or os.fdopen(2, "w")
 
 
-def _require_working_folder() -> None:
-    from ..core.errors import CallboardError
-
+def _require_working_directory() -> None:
     try:
         os.getcwd()
     except OSError as error:
-        raise CallboardError(f"The current folder cannot be used: {error.strerror}.") from None
+        raise CallboardError(f"The current directory cannot be used: {error.strerror}.") from None
 
 
 def _complain(message: str) -> None:
-    from ..core.values.text import clean
-
     with suppress(OSError):
         os.write(2, f"[ERROR]: {clean(message)}\n".encode())

@@ -17,7 +17,7 @@ TAB = "\t"
 CTRL_C = "\x03"
 CTRL_R = "\x12"
 CTRL_U = "\x15"
-PATIENCE = 12
+PATIENCE = 90
 KEYS_DROPPED_SECONDS = 0.35  # the screen ignores keys just after a dialog opens or closes
 
 

@@ -23,7 +23,7 @@ ANSIBLE_* variables.
 commands:
   demo          run a bundled playbook on local hosts, to see the screen
   runs          list the journals of past runs
-  replay [RUN]  open a past run, by default this folder's last"""
+  replay [RUN]  open a past run, by default this directory's last"""
 
 _EXAMPLES = """examples:
   callboard -i hosts site.yml                 run, on the live board
@@ -72,13 +72,13 @@ def play_parser() -> argparse.ArgumentParser:
 def _add_selection(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
     add("-i", "--inventory", "--inventory-file", action="append", type=_inventory, metavar="SOURCE",
-        help="a file, a folder, or hosts with commas; repeatable")  # fmt: skip
+        help="a file, a directory, or hosts with commas; repeatable")  # fmt: skip
     add("-l", "--limit", metavar="PATTERN", help="only the hosts that match")
     add("-e", "--extra-vars", action="append", metavar="VARS", help="key=value, YAML, JSON or @file; repeatable")
     add("-t", "--tags", action="extend", type=_tags, help="only the tasks with these tags")
     add("--skip-tags", action="extend", type=_tags, metavar="TAGS", help="not the tasks with these tags")
     add("--start-at-task", metavar="NAME", help="begin at the task of this name")
-    add("-M", "--module-path", action="extend", type=_folders, metavar="PATH", help="look here first for modules")
+    add("-M", "--module-path", action="extend", type=_directories, metavar="PATH", help="look here first for modules")
 
 
 def _add_manner(group: argparse._ArgumentGroup) -> None:
@@ -159,7 +159,7 @@ def _add_help(group: argparse._ArgumentGroup) -> None:
 
 
 def _demo_parser() -> argparse.ArgumentParser:
-    about = "Deploys a small shop to twelve local hosts in a temporary folder.\nIt needs no root and no network."
+    about = "Deploys a small shop to twelve local hosts in a temporary directory.\nIt needs no root and no network."
     parser = _Parser("callboard demo", about)
     group = parser.add_argument_group("flags")
     group.add_argument("--hold", action="store_true", help="a failed host waits: retry, skip or fail it")
@@ -180,7 +180,7 @@ def _replay_parser() -> argparse.ArgumentParser:
     parser = _Parser("callboard replay", "Opens a past run on the screen, or prints it again.")
     group = parser.add_argument_group("arguments")
     run = group.add_argument(
-        "run", nargs="?", metavar="RUN", help="an id, its start or end, or a file (default: this folder's last)"
+        "run", nargs="?", metavar="RUN", help="an id, its start or end, or a file (default: this directory's last)"
     )
     run.completer = _run_ids  # type: ignore[attr-defined]
     _add_output(group)
@@ -197,7 +197,8 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(prog, description=description, **options)
 
     def error(self, message: str) -> NoReturn:
-        if unknown := message.partition("unrecognized arguments: --")[2]:
+        unknown = message.partition("unrecognized arguments: --")[2]
+        if unknown:
             flag = "--" + unknown.split(" ")[0].partition("=")[0]
             message += f". {suggest(flag, self._option_string_actions)}"
         advice = f"`{self.prog} --help` lists the flags."
@@ -212,8 +213,12 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
         """The short flag and one long one, with the value named once."""
         if not action.option_strings:
             return super()._format_action_invocation(action)
-        flags = ", ".join(action.option_strings[: 1 if action.option_strings[0].startswith("--") else 2])
-        return flags if action.nargs == 0 else f"{flags} {action.metavar or action.dest.upper()}"
+        flags = action.option_strings[0]
+        if not flags.startswith("--"):
+            flags = ", ".join(action.option_strings[:2])
+        if action.nargs == 0:
+            return flags
+        return f"{flags} {action.metavar or action.dest.upper()}"
 
 
 class _Version(argparse.Action):
@@ -251,7 +256,8 @@ def _complete() -> None:
         playbooks = next(action for action in root._actions if action.dest == "playbooks")
         playbooks.help = "a playbook"  # argcomplete leaves out what the help hides
         files = FilesCompleter(("yml", "yaml"))
-        playbooks.completer = lambda **typed: [*([] if words else _SUBCOMMANDS), *files(**typed)]  # type: ignore[attr-defined]
+        subcommands = [] if words else list(_SUBCOMMANDS)
+        playbooks.completer = lambda **typed: [*subcommands, *files(**typed)]  # type: ignore[attr-defined]
     autocomplete(root, always_complete_options=False)
 
 
@@ -271,12 +277,15 @@ def _tags(text: str) -> list[str]:
     return [tag.strip() for tag in text.split(",")]
 
 
-def _folders(text: str) -> list[str]:
-    return [absolute_path(folder) for folder in text.split(os.pathsep) if folder]
+def _directories(text: str) -> list[str]:
+    return [absolute_path(directory) for directory in text.split(os.pathsep) if directory]
 
 
 def _inventory(text: str) -> str:
-    return text if not text or ("," in text and not os.path.exists(text)) else absolute_path(text)
+    is_host_list = "," in text and not os.path.exists(text)
+    if is_host_list or not text:
+        return text
+    return absolute_path(text)
 
 
 def _secret_file(text: str) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ...core.commands import Stop
 from ...core.errors import ExitCode
@@ -15,14 +14,16 @@ from ...core.journal import JournalWriter, ResultStore
 from ...core.run import Run
 from ...core.runtime import display
 from ...core.settings import Settings
+from ...core.values.crash import describe_crash
 from ...plugins.callback.console import STDERR, Console
 from ...plugins.callback.default import DefaultOutput
+from ...plugins.callback.json_lines import JsonLinesOutput
+from ...plugins.callback.log_file import LogFile
 from ...plugins.callback.recap import show_recap
+from ...plugins.callback.summary import Summary
+from ..terminal.asker import TerminalAsker
 from .presentation import Presentation, can_use_terminal
 from .supervisor import STOP_SECONDS, Supervisor
-
-if TYPE_CHECKING:
-    from ...plugins.callback.summary import Summary
 
 # For a screen that hangs: mouse, focus, paste and key reports off, the cursor and the shell's screen back.
 _LEAVE_SCREEN = b"\x1b[?1000;1003;1004;1006;1015;2004l\x1b[<u\x1b[?1049l\x1b[?7;25h"
@@ -49,21 +50,20 @@ class Invocation:
     def run(self) -> RunFinished:
         """Returns how the last run ended."""
         try:
-            if self._presentation.form == "screen":
+            if self._presentation.front_end == "screen":
                 self._run_on_screen()
             else:
                 self._run_as_text()
         finally:
             self._close()
-        if self._crashed or self._end is None:
-            return RunFinished(ExitCode.CRASH if self._crashed else ExitCode.INTERRUPTED)
-        return self._end
+        if self._crashed:
+            return RunFinished(ExitCode.CRASH)
+        return self._end or RunFinished(ExitCode.INTERRUPTED)
 
     def _run_as_text(self) -> None:
-        run, console = self._run, self._console
-        if self._presentation.form == "json":
-            from ...plugins.callback.json_lines import JsonLinesOutput
-
+        run = self._run
+        console = self._console
+        if self._presentation.front_end == "json":
             output: Callable[[Event], None] = JsonLinesOutput(console)
         else:
             output = DefaultOutput(self._settings, console)
@@ -76,13 +76,12 @@ class Invocation:
         run.start()
         self._wait()
         console.flush()
-        if (error := console.stdout_error) and self._end and self._end.interrupted:
+        error = console.stdout_error
+        if error and self._end and self._end.interrupted:
             self._warn(f"Standard output cannot be written ({error.strerror}), so the run was stopped.")
             show_recap(console, self._end.recap or {}, stderr=True)
 
     def _ask_on_terminal(self, run: Run) -> None:
-        from ..terminal.asker import TerminalAsker
-
         asker = TerminalAsker(run.send, self._console.held, run.settings.diff_context)
         self._subscribe(run, asker, "The prompt")
         self._closers.insert(0, asker.close)
@@ -122,21 +121,18 @@ class Invocation:
 
     def _record(self, run: Run) -> ResultStore:
         """Attach all that a run leaves behind. The screen calls this for each rerun too."""
-        self._run, self._end = run, None
+        self._run = run
+        self._end = None
         journal = None
         if self._presentation.journal:
             journal = JournalWriter(run.settings.playbooks, os.getcwd(), self._warn)
             run.subscribe(self._expendable(journal, "The journal"))
             self._closers.append(journal.close)
         if run.settings.log_path:
-            from ...plugins.callback.log_file import LogFile
-
             log = LogFile(run.settings.log_path, self._warn)
             run.subscribe(self._expendable(DefaultOutput(run.settings, log), "The log file"))
             self._closers.append(log.close)
-        if self._presentation.form == "screen":
-            from ...plugins.callback.summary import Summary
-
+        if self._presentation.front_end == "screen":
             self._summary = Summary(run.settings)
             self._subscribe(run, self._summary, "The summary")
         run.subscribe(self._watch)
@@ -166,7 +162,8 @@ class Invocation:
 
     def _watch(self, event: Event) -> None:
         if type(event) is RunFinished:
-            self._end, self._winding_down = event, True
+            self._end = event
+            self._winding_down = True
         elif type(event) is SteeringChanged:
             self._winding_down = event.stopping
 
@@ -180,11 +177,9 @@ class Invocation:
             leave()
 
     def _on_crash(self, error: Exception, what: str) -> None:
-        from .crash import describe_crash
-
         if not self._crashed:
             self._crashed = True
-            self._say(f"[ERROR]: {describe_crash(error, what)}", "error")
+            self._say(f"[ERROR]: {describe_crash(error, self._settings.verbosity, what)}", "error")
             self._supervisor.stop()
 
     def _warn(self, text: str) -> None:

@@ -19,10 +19,10 @@ from ...plugins.callback.json_lines import JsonLinesOutput
 from ...plugins.callback.printer import Part
 from ...plugins.callback.results import to_json
 from .arguments import Arguments
-from .presentation import Presentation
+from .presentation import FrontEnd, Presentation
 from .supervisor import Supervisor
 
-_HEADINGS = ("RUN", "STARTED", "TOOK", "RESULT", "HOSTS", "PLAYBOOK", "FOLDER")
+_HEADINGS = ("RUN", "STARTED", "TOOK", "RESULT", "HOSTS", "PLAYBOOK", "DIRECTORY")
 _RESULT_ROLES = {"ok": "ok", "changed": "changed", "running": "skip", "interrupted": "warn", "cut off": "warn"}
 
 
@@ -44,20 +44,21 @@ def runs(arguments: Arguments) -> int:
 def replay(arguments: Arguments) -> int:
     path = find_run(arguments.pop("run", None), os.getcwd())
     read_ends(path)  # a file that is no journal is refused before the screen opens
-    form = Presentation.take_from(arguments).form
-    if form == "screen":
+    front_end = Presentation.take_from(arguments).front_end
+    if front_end == "screen":
         from ..screen.app import request_exit, show_replay
 
         Supervisor(request_exit, lambda: None).start()
         show_replay(path)
     else:
-        _print_again(path, load_settings(arguments), form)
+        _print_again(path, load_settings(arguments), front_end)
     return ExitCode.OK
 
 
-def _print_again(path: str, settings: Settings, form: str) -> None:
+def _print_again(path: str, settings: Settings, front_end: FrontEnd) -> None:
     console = Console(settings)
-    output: Callable[[Event], None] = JsonLinesOutput(console) if form == "json" else DefaultOutput(settings, console)
+    text_output = DefaultOutput(settings, console)
+    output: Callable[[Event], None] = JsonLinesOutput(console) if front_end == "json" else text_output
     event = None
     try:
         for event in read_events(path):
@@ -66,7 +67,7 @@ def _print_again(path: str, settings: Settings, form: str) -> None:
                 return
         if not isinstance(event, RunFinished):
             warning = "The journal ends before its run does: the run was killed, or is still going."
-            DefaultOutput(settings, console)(Log(Level.WARNING, warning))
+            text_output(Log(Level.WARNING, warning))
     finally:
         console.flush()
 
@@ -110,8 +111,6 @@ def _table(found: list[RunRecord]) -> Iterator[list[Part]]:
 
 
 def _cells(run: RunRecord) -> tuple[str, ...]:
-    home = os.path.expanduser("~")
-    folder = f"~{run.folder[len(home) :]}" if f"{run.folder}/".startswith(f"{home}/") else run.folder
     return (
         run.id,
         time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started)),
@@ -119,8 +118,15 @@ def _cells(run: RunRecord) -> tuple[str, ...]:
         _result(run),
         str(len(run.end.recap)) if run.end and run.end.recap else "-",
         " ".join(run.playbooks),
-        folder,
+        _with_tilde(run.folder),
     )
+
+
+def _with_tilde(directory: str) -> str:
+    home = os.path.expanduser("~")
+    if directory == home or directory.startswith(f"{home}/"):
+        return "~" + directory.removeprefix(home)
+    return directory
 
 
 def _duration(seconds: float) -> str:

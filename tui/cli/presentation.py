@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+from typing import Literal
 
 from msgspec import Struct
 
 from .arguments import Arguments
 
+FrontEnd = Literal["screen", "plain", "json"]
+
 
 class Presentation(Struct, frozen=True):
-    form: str  # screen, plain or json
+    front_end: FrontEnd
     journal: bool = True
     exit_when_done: bool = False
     notice: str = ""  # a line for the vault dialog
@@ -18,10 +21,17 @@ class Presentation(Struct, frozen=True):
     @classmethod
     def take_from(cls, arguments: Arguments, notice: str = "") -> Presentation:
         """Remove the flags that concern the front end alone."""
-        names = ("json", "plain", "no_journal", "exit_when_done")
-        json, plain, no_journal, exit_when_done = (arguments.pop(name, False) for name in names)
-        form = "json" if json else "plain" if plain or not has_screen() else "screen"
-        return cls(form, not no_journal, exit_when_done, notice)
+        wants_json = arguments.pop("json", False)
+        wants_plain = arguments.pop("plain", False)
+        front_end: FrontEnd
+        if wants_json:
+            front_end = "json"
+        elif wants_plain or not has_screen():
+            front_end = "plain"
+        else:
+            front_end = "screen"
+        journal = not arguments.pop("no_journal", False)
+        return cls(front_end, journal=journal, exit_when_done=arguments.pop("exit_when_done", False), notice=notice)
 
 
 def has_screen() -> bool:

@@ -20,7 +20,9 @@ def describe_version() -> str:
         "python version": f"{platform.python_version()} ({sys.executable})",
         "jinja version": metadata.version("jinja2"),
     }
-    return "\n".join([f"callboard {metadata.version('callboard')}", *(f"  {k} = {v}" for k, v in facts.items())])
+    lines = [f"callboard {metadata.version('callboard')}"]
+    lines += [f"  {name} = {value}" for name, value in facts.items()]
+    return "\n".join(lines)
 
 
 def _ansible_core() -> str:

@@ -1,4 +1,4 @@
-"""`callboard demo`: a real run of the playbook beside this file, on local hosts in a temporary folder."""
+"""`callboard demo`: a real run of the playbook beside this file, on local hosts in a temporary directory."""
 
 from __future__ import annotations
 
@@ -28,10 +28,10 @@ def demo(arguments: Arguments) -> int:
     try:
         scratch = tempfile.TemporaryDirectory(prefix="callboard-demo-", ignore_cleanup_errors=True)
     except OSError as error:
-        raise CallboardError(f"The demo needs a temporary folder: {error.strerror}.") from None
-    with scratch as folder:
-        settings = prepare_demo(Path(folder), arguments, ask=can_use_terminal())
-        if presentation.form != "screen" and not settings.vault_password_files:
+        raise CallboardError(f"The demo needs a temporary directory: {error.strerror}.") from None
+    with scratch as directory:
+        settings = prepare_demo(Path(directory), arguments, ask=can_use_terminal())
+        if presentation.front_end != "screen" and not settings.vault_password_files:
             _say(NOTICE)
         end = run_playbooks(settings, presentation)
     if not _went_as_scripted(end):
@@ -43,25 +43,25 @@ def demo(arguments: Arguments) -> int:
     return ExitCode.OK
 
 
-def prepare_demo(folder: Path, arguments: Arguments, *, ask: bool) -> Settings:
+def prepare_demo(directory: Path, arguments: Arguments, *, ask: bool) -> Settings:
     """Lay out the playbook and its hosts. The user's own ansible.cfg has no say in the demo."""
     source = Path(__file__).with_name("playbook")
     for original in source.rglob("*.*"):  # not copytree, which would copy the modes of a read-only install
-        copy = folder / original.relative_to(source)
+        copy = directory / original.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, copy)
     for host in HOSTS:
-        shutil.copytree(folder / "installed", folder / "hosts" / host)
-    password_file = folder / "vault-password"
+        shutil.copytree(directory / "installed", directory / "hosts" / host)
+    password_file = directory / "vault-password"
     if not ask:
         password_file.write_text(VAULT_PASSWORD)
     return Settings(
-        playbooks=(str(folder / "site.yml"),),
-        inventory=(str(folder / "hosts.ini"),),
+        playbooks=(str(directory / "site.yml"),),
+        inventory=(str(directory / "hosts.ini"),),
         vault_password_files=() if ask else (str(password_file),),
         forks=len(HOSTS),
         diff=True,
-        remote_tmp=str(folder / "tmp"),
+        remote_tmp=str(directory / "tmp"),
         nocolor=bool(os.environ.get("NO_COLOR")),
         **arguments,
     )

@@ -7,7 +7,6 @@ Its redrawing would repeat the prompt, and mislead a script that waits for those
 from __future__ import annotations
 
 import asyncio
-import os
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -25,7 +24,7 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import BufferControl, Layout, VSplit, Window
 from prompt_toolkit.output import DummyOutput, Output
 from prompt_toolkit.output.vt100 import Vt100_Output
-from prompt_toolkit.utils import get_cwidth
+from rich.cells import cell_len
 
 from ...core.values.text import clean
 from ..asking.form import CTRL_C, CTRL_R, ENTER, ESCAPE, TAB
@@ -76,7 +75,7 @@ class Keyboard:
     def _rest_of_row(self, prompt: str) -> Output:
         width = self._tty.width
         last_line = clean(prompt).rpartition("\n")[2].expandtabs()
-        columns = width - get_cwidth(last_line) % width
+        columns = width - cell_len(last_line) % width
         if columns < _FEWEST_COLUMNS or columns == width:
             self._tty.end_line()
             columns = width
@@ -155,8 +154,10 @@ def _echo_with_backspaces(tty: Tty, buffer: Buffer) -> None:
     def echo(buffer: Buffer) -> None:
         nonlocal shown
         text = clean(buffer.text)
-        kept = len(os.path.commonprefix([shown, text]))
-        tty.write("\b \b" * get_cwidth(shown[kept:]) + text[kept:])
+        kept = len(shown)
+        while not text.startswith(shown[:kept]):
+            kept -= 1
+        tty.write("\b \b" * cell_len(shown[kept:]) + text[kept:])
         shown = text
 
     buffer.on_text_changed += echo

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import traceback
 
-from ...core.runtime import display
-from ...core.values.masking import mask
+from .masking import mask
 
 
-def describe_crash(error: BaseException, what: str = "callboard") -> str:
-    if display.verbosity >= 3:
+def describe_crash(error: BaseException, verbosity: int, what: str = "callboard") -> str:
+    if verbosity >= 3:
         details = "".join(traceback.format_exception(error)).rstrip()
     else:
         frames = traceback.extract_tb(error.__traceback__)
