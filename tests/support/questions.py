@@ -181,7 +181,7 @@ CASES = [
         [
             "Apply this change?  Check config",
             "◆ 2 hosts  web-01, web-02",
-            *("@@ -1 +1 @@", "-off", "+on"),
+            *("@@ line 1", "-off", "+on"),
             "◆ 1 host  db-01",
             "This task has no check mode.",
             "◆ 1 host  db-02",

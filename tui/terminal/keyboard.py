@@ -21,7 +21,7 @@ from prompt_toolkit.input.typeahead import clear_typeahead
 from prompt_toolkit.input.vt100 import Vt100Input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout import BufferControl, Layout, VSplit, Window
+from prompt_toolkit.layout import BufferControl, Layout, ScrollOffsets, VSplit, Window
 from prompt_toolkit.output import DummyOutput, Output
 from prompt_toolkit.output.vt100 import Vt100_Output
 from rich.cells import cell_len
@@ -35,6 +35,7 @@ _ESCAPE_SECONDS = 0.03  # an arrow key begins like Esc
 _TICK_SECONDS = 0.1
 _TYPING_PAUSE_SECONDS = 1.0
 _FEWEST_COLUMNS = 20
+_COLUMNS_BEFORE_CURSOR = 8  # kept in view while a long line scrolls
 _MARGIN = 2  # from the last column, prompt_toolkit would go back to the row's start, which is the prompt's
 
 
@@ -55,7 +56,8 @@ class Keyboard:
         """Edit `text` until one of these keys comes. Returns that key and the text."""
         buffer = Buffer(document=Document(text), multiline=False, history=DummyHistory())
         bindings = _ending_at(keys, _editing_keys(buffer))
-        layout = Layout(VSplit([Window(BufferControl(buffer), height=1), Window(width=_MARGIN, height=1)]))
+        field = Window(BufferControl(buffer), height=1, scroll_offsets=ScrollOffsets(left=_COLUMNS_BEFORE_CURSOR))
+        layout = Layout(VSplit([field, Window(width=_MARGIN, height=1)]))
         self._tty.start_line(prompt)
         output: Output = DummyOutput()
         if not hidden and self._tty.is_dumb:

@@ -54,7 +54,7 @@ def test_a_secret_is_edited_unseen_and_no_key_brings_it_back(terminal):
     terminal.reply("vault password:", f"oops{CTRL_U}swordfsh!{BACKSPACE}{LEFT}{LEFT}i{ENTER}")
     terminal.reply("City:", f"{UP}\x19\x1f\x10{ENTER}")  # history, yank and undo
     assert terminal.commands(2) == [Answer(1, "swordfish"), Answer(2, "")]
-    assert b"sword" not in terminal.bytes and b"oops" not in terminal.bytes
+    assert b"swordf" not in terminal.bytes and b"oops" not in terminal.bytes
 
 
 def test_keys_for_a_withdrawn_or_an_answered_question_do_not_answer_the_next(terminal):

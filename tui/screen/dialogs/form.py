@@ -96,5 +96,7 @@ class StopDialog(FormDialog):
         self._monitor = monitor
 
     def sync(self) -> None:
-        self.done |= self._monitor.board.ended
+        board = self._monitor.board
+        self.done |= board.ended
+        self.form = StopForm(len(board.running))
         super().sync()
