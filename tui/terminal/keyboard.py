@@ -36,7 +36,9 @@ _TICK_SECONDS = 0.1
 _TYPING_PAUSE_SECONDS = 1.0
 _FEWEST_COLUMNS = 20
 _COLUMNS_BEFORE_CURSOR = 8  # kept in view while a long line scrolls
-_MARGIN = 2  # from the last column, prompt_toolkit would go back to the row's start, which is the prompt's
+# From the last column, prompt_toolkit would go back to the row's start, which is the prompt's.
+# One character may overhang the field by three columns: a control character is shown as <9b>.
+_MARGIN = 5
 
 
 class Keyboard:
