@@ -28,14 +28,26 @@ PARTS = {
         "jinja2.compiler:CodeGenerator.visit_List": "(self, node, frame)",
         "jinja2.compiler:CodeGenerator.visit_Dict": "(self, node, frame)",
         "jinja2.compiler:CodeGenerator.write": "(self, x)",
-        "jinja2.lexer:Lexer.tokeniter": "(self, source, name, filename=, state=)",
+        "jinja2.environment:TemplateModule": "(template, context, body_stream=)",
+        "jinja2.lexer:Lexer": "(environment)",
+        "jinja2.lexer:Lexer.wrap": "(self, stream, name=, filename=)",
+        "jinja2.lexer:Lexer().newline_sequence": DATA,
+        "jinja2.lexer:Lexer().rules": DATA,
+        "jinja2.lexer:_Rule.tokens": DATA,
+        "jinja2.lexer:TOKEN_EOF": DATA,
+        "jinja2.lexer:TOKEN_STRING": DATA,
+        "jinja2.lexer:TOKEN_VARIABLE_BEGIN": DATA,
+        "jinja2.lexer:describe_token": "(token)",
         "jinja2.loaders:split_template_path": "(template)",
         "jinja2.parser:Parser": "(environment, source, name=, filename=, state=)",
         "jinja2.parser:Parser.parse_expression": "(self, with_condexpr=)",
+        "jinja2.parser:Parser.subparse": "(self, end_tokens=)",
+        "jinja2.runtime:BlockReference": "(name, context, stack, depth)",
         "jinja2.runtime:Context": "(environment, parent, name, blocks, globals=)",
         "jinja2.runtime:Context.derived": "(self, locals=)",
         "jinja2.runtime:Context.get_all": "(self)",
         "jinja2:Environment.concat": "(iterable, /)",
+        "jinja2:Environment.lexer": DATA,
         "jinja2:Template._get_default_module": "(self, ctx=)",
         "jinja2:Template.get_corresponding_lineno": "(self, lineno)",
         "jinja2:Template().root_render_func": "(context, missing=, environment=)",
@@ -43,6 +55,7 @@ PARTS = {
         "jinja2:Template().module._body_stream": DATA,
         "jinja2:Undefined._fail_with_undefined_error": "(self, *args, **kwargs)",
         "jinja2:Undefined()._undefined_hint": DATA,
+        "jinja2:Undefined._undefined_message": DATA,
         "jinja2:Undefined()._undefined_name": DATA,
         "jinja2:Undefined()._undefined_obj": DATA,
         "jinja2.filters:sync_do_map.jinja_pass_arg": DATA,
@@ -56,6 +69,7 @@ PARTS = {
         "jinja2.filters:sync_do_select": "(context, value, *args, **kwargs)",
         "jinja2.filters:sync_do_selectattr": "(context, value, *args, **kwargs)",
         "jinja2.filters:sync_do_unique": "(environment, value, case_sensitive=, attribute=)",
+        "jinja2:Undefined()._undefined_name": DATA,
     },
     "tui/screen": {
         "textual.app:App._handle_exception": "(self, error)",
@@ -135,6 +149,8 @@ def instance_of(kind):
     if kind.__name__ == "Connection":
         loader = pkgutil.resolve_name("ansible.plugins.loader:connection_loader")
         return loader.get("local", SimpleNamespace(shell="sh", executable="/bin/sh"))
+    if kind.__name__ == "Lexer":
+        return kind(pkgutil.resolve_name("jinja2:Environment")())
     if kind.__name__ == "LinuxDriver":
         return kind(pkgutil.resolve_name("textual.app:App")())
     if kind.__name__ == "Template":

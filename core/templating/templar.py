@@ -141,7 +141,8 @@ class Templar:
         name: str | None = None,
     ) -> str:
         """Render a template file as text. `name` is the file's name as the user wrote it."""
-        value = _materialise(self.render_file_lazily(path, overrides, variables, destination, name), path)
+        result = self.render_file_lazily(path, overrides, variables, destination=destination, name=name)
+        value = _materialise(result, path)
         if value is OMIT:
             raise TemplateError("The template's whole result is `omit`.", Origin(str(path)))
         return "" if value is None else str(value)
@@ -151,6 +152,7 @@ class Templar:
         path: str,
         overrides: Mapping[str, Any] | None = None,
         variables: Mapping[str, Any] | None = None,
+        *,
         destination: str | None = None,
         name: str | None = None,
     ) -> Any:

@@ -68,7 +68,7 @@ def test_edited_files_are_seen_at_once(tmp_path):
 
 @pytest.mark.parametrize(
     "expression",
-    ["{}[secret]", "secret | to_datetime", "[secret] | items2dict", "lookup('file', secret)", "[].index(secret)"],
+    ["{}[secret]", "secret | to_datetime", "[secret] | subelements('a')", "lookup('file', secret)", "[].index(secret)"],
 )
 def test_errors_hold_no_decrypted_value(expression):
     with pytest.raises(TemplateError) as caught:
