@@ -108,16 +108,15 @@ def describe_deprecation(entry: object) -> str:
 
 
 def _removal(collection: str | None, version: object, date: object, *, removed: bool) -> str:
-    text = "This feature was removed" if removed else "This feature will be removed"
-    has_owner = collection not in (None, LEGACY)
+    text = "It was removed" if removed else "It will be removed"
     if collection == BUILTIN:
         text += " from ansible-core"
-    elif has_owner:
-        text += f" from collection '{collection}'"
+    elif collection not in (None, LEGACY):
+        text += f" from {collection}"
     if date:
-        text += f" in a release after {date}"
+        text += f" after {date}"
     elif version:
-        text += f" version {version}" if has_owner else f" in version {version}"
+        text += f" in version {version}"
     return text + "."
 
 

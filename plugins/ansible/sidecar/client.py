@@ -78,6 +78,7 @@ class PluginProcess:
             "item": self._item,
         }
         ours, theirs = socket.socketpair()
+        ours.settimeout(None)  # a filter may have set a default for all sockets
         self._channel = Channel(ours)
         # The sidecar kills the fork when this pipe closes, which covers our own death too.
         watched, self._lifeline = os.pipe()

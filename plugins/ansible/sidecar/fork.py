@@ -39,6 +39,7 @@ def _decrypt(text: str | bytes) -> Any:
 def serve(descriptor: int, scratch: str, failure: BaseException | None) -> None:
     global _channel
     _channel = Channel(socket.socket(fileno=descriptor))
+    _channel.socket.settimeout(None)  # a preloaded plugin may have set a default for all sockets
     setup = _channel.receive()
     display.sink = lambda log: ask("log", log)
     display.verbosity = setup.verbosity

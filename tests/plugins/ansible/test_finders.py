@@ -25,7 +25,7 @@ def test_removed_deprecated_and_looping_names(monkeypatch):
     logs = []
     monkeypatch.setattr(display, "sink", logs.append)
     assert module_loader.find("first", ("acme.tools",)).name == "acme.tools.first"
-    assert "Use second. This feature will be removed from collection 'acme.tools' version 3.10." in logs[0].text
+    assert "Use second. It will be removed from acme.tools in version 3.10." in logs[0].text
     with pytest.raises(CallboardError, match=r"has been removed\. It rusted"):
         module_loader.find("acme.tools.gone")
     with pytest.raises(CallboardError, match="redirect loop"):

@@ -90,7 +90,7 @@ def test_each_way_to_fail_gives_ansibles_result(project, passes):
           vars: {r: "{{ all.results }}"}
     """)
     assert "[WARNING]: careful" in done.stderr
-    assert "old. This feature will be removed from collection 'a.b' version 9.0." in done.stderr
+    assert "old. It will be removed from a.b in version 9.0." in done.stderr
 
 
 def test_module_utils_come_from_folders_and_collections(project, passes):

@@ -175,3 +175,14 @@ def test_inventory_and_vars_plugins(project):
     done = project.run("-i", "inventory", "site.yml")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "ok: [w2]" in done.stdout
+
+
+def test_a_default_timeout_for_sockets_does_not_cut_a_plugin_off(project, passes):
+    impatient = "import socket\nsocket.setdefaulttimeout(0.001)\n"
+    project.write("filter_plugins/f.py", impatient + "class FilterModule:\n def filters(self):\n  return {'same': str}")
+    # The sidecar itself imports a collection's plugin once it has run.
+    project.write("collections/ansible_collections/a/b/plugins/lookup/py.py", impatient + textwrap.dedent(LOOKUP))
+    passes("""
+        - assert: {that: "lookup('a.b.py', '1' | same) == 1"}
+        - assert: {that: "lookup('a.b.py', 'variables[\\"hostvars\\"][\\"b\\"][\\"inventory_hostname\\"]') == 'b'"}
+    """)
