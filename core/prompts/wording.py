@@ -22,11 +22,11 @@ _SUPPLIED_BY = {
 
 
 def title(question: Question) -> str:
-    host, subject = question.host, question.subject
+    subject = question.subject
     login = f"for {question.user or 'your login'} on"
     match question.kind:
         case QuestionKind.BECOME:
-            return f"{question.method or 'become'} password {login} {host or 'every host'}"
+            return f"{question.method or 'become'} password {login} {question.host or 'every host'}"
         case QuestionKind.SSH_PASSWORD:
             return f"ssh password {login} {_asker(question) or 'every host'}"
         case QuestionKind.PASSPHRASE:
@@ -50,12 +50,15 @@ def caution(question: Question, pool: Pool) -> str:
         return "That answer was tried here before, so it was not sent again."
     if question.kind is QuestionKind.PASSPHRASE:
         return ""
-    if secret := pool.held_back:
+    secret = pool.held_back
+    if secret:
         return (
             f"The previous password worked on {secret.accepted_by} but not on {secret.rejected_by}, "
             f"so it is held back. {_LOCK_OUT}"
         )
-    return _LOCK_OUT if pool.side is not None or pool.failures >= _FAILURES_BEFORE_CAUTION else ""
+    if pool.side is not None or pool.failures >= _FAILURES_BEFORE_CAUTION:
+        return _LOCK_OUT
+    return ""
 
 
 def declined(question: Question) -> Refusal:
@@ -74,8 +77,10 @@ def unaskable(question: Question, pool: Pool | None, *, forbidden: bool, rejecte
         cause = f"Incorrect {name}: it was rejected on {last.rejected_by}, so it was not tried here, and {why}."
     elif rejected:
         cause = f"Incorrect {name}: it was rejected, and {why}."
+    elif name:
+        cause = f"Missing {name}: {why}."
     else:
-        cause = f"Missing {name}: {why}." if name else f"{_lack(question)}: {why}."
+        cause = f"{_lack(question)}: {why}."
     return Refusal(cause, _SUPPLIED_BY[question.kind], nobody=not forbidden)
 
 
@@ -113,4 +118,6 @@ def _secret_name(question: Question) -> str:
         return f"{question.method or 'become'} password"
     if question.kind is QuestionKind.SSH_PASSWORD:
         return "ssh password"
-    return title(question) if question.kind in (QuestionKind.PASSPHRASE, QuestionKind.VAULT) else ""
+    if question.kind in (QuestionKind.PASSPHRASE, QuestionKind.VAULT):
+        return title(question)
+    return ""

@@ -31,7 +31,7 @@ from ..asking.form import CTRL_C, CTRL_R, ENTER, ESCAPE, TAB
 from .tty import STDIN, Superseded, Tty
 
 _TOOLKIT_NAMES = {ENTER: ("c-m", "c-j"), ESCAPE: ("escape",), TAB: ("tab",), CTRL_C: ("c-c",), CTRL_R: ("c-r",)}
-_ESCAPE_SECONDS = 0.03  # an arrow key begins like Esc
+_ESCAPE_SECONDS = 0.03  # an arrow key begins like Esc, and so does Alt with a letter
 _TICK_SECONDS = 0.1
 _TYPING_PAUSE_SECONDS = 1.0
 _FEWEST_COLUMNS = 20
@@ -96,6 +96,7 @@ class Keyboard:
             terminal_size_polling_interval=None,
         )
         app.ttimeoutlen = _ESCAPE_SECONDS
+        app.timeoutlen = _ESCAPE_SECONDS
 
         async def watch() -> None:
             try:
@@ -133,7 +134,7 @@ def _ending_at(keys: Iterable[str], bindings: KeyBindings | None = None) -> KeyB
     bindings = bindings or KeyBindings()
     for key in keys:
         for name in _TOOLKIT_NAMES.get(key, (key,)):
-            bindings.add(name, eager=True)(partial(_end, key))
+            bindings.add(name, eager=key != ESCAPE)(partial(_end, key))
     return bindings
 
 

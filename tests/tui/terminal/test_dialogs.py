@@ -57,6 +57,12 @@ def test_a_secret_is_edited_unseen_and_no_key_brings_it_back(terminal):
     assert b"swordf" not in terminal.bytes and b"oops" not in terminal.bytes
 
 
+def test_alt_with_a_key_edits_by_words_and_does_not_decline(terminal):
+    terminal.emit(asked(CITY))
+    terminal.reply("City:", f"York Minster{ESCAPE}{BACKSPACE}{BACKSPACE}{ESCAPE}bNew {ENTER}")
+    assert terminal.commands(1) == [Answer(1, "New York")]
+
+
 def test_keys_for_a_withdrawn_or_an_answered_question_do_not_answer_the_next(terminal):
     terminal.emit(asked(VAULT), asked(CITY, 2), asked(Question(Kind.VAULT, subject="prod"), 3))
     terminal.reply("vault password:", "half")
