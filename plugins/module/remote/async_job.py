@@ -28,16 +28,16 @@ class _TimeIsUp(Exception):
 
 
 def start(call: Call) -> dict[str, Any]:
-    folder = os.path.expanduser(os.path.expandvars(call.args["folder"]))
+    directory = os.path.expanduser(os.path.expandvars(call.args["folder"]))
     job_id = f"j{int.from_bytes(os.urandom(5), 'big')}.{os.getpid()}"
-    path = os.path.abspath(os.path.join(folder, job_id))
+    path = os.path.abspath(os.path.join(directory, job_id))
     state = {"started": True, "finished": False, "ansible_job_id": job_id}
     function = resolve(call.args["function"])
     try:
-        os.makedirs(folder, exist_ok=True)
+        os.makedirs(directory, exist_ok=True)
         _record(path, state)
     except OSError as error:
-        return {"failed": True, "msg": f"could not create directory: {folder} - {error}"}
+        return {"failed": True, "msg": f"could not create directory: {directory} - {error}"}
     # The agent takes its own directory with it when it ends.
     scratch = tempfile.mkdtemp(prefix="callboard-job-", dir=os.path.dirname(call.temp_dir()))
     detached, detaching = os.pipe()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import grp
 import os
 import pwd
@@ -69,24 +70,19 @@ def group_name(gid: int) -> str | None:
         return None
 
 
-def look_up(option: str, name: str) -> int | None:
-    """The number that an `owner` or `group` option stands for."""
-    try:
-        return int(name)
-    except ValueError:
-        try:
-            return pwd.getpwnam(name).pw_uid if option == "owner" else grp.getgrnam(name).gr_gid
-        except KeyError:
-            return None
-
-
 class Attributes:
-    """The owner, group and mode that a task asks for. None leaves one alone."""
+    """The owner, group and mode that a task asks for. One that it leaves out is left alone."""
 
     def __init__(self, task: Task, mode: int | str | None = None, *, owners: bool = True) -> None:
         self._task = task
-        self._mode = mode
-        self._names = {option: task.args[option] if owners else None for option in ("owner", "group")}
+        self._owners: list[_Account] = []
+        if owners and task.args["owner"] is not None:
+            self._owners.append(_Owner(task.args["owner"]))
+        if owners and task.args["group"] is not None:
+            self._owners.append(_Group(task.args["group"]))
+        self._settings: list[_Account | _Mode] = [*self._owners]
+        if mode is not None:  # last, since a change of owner clears the setuid bit
+            self._settings.append(_Mode(task, mode))
 
     @classmethod
     def of(cls, task: Task) -> Attributes:
@@ -94,51 +90,135 @@ class Attributes:
 
     def apply(self, path: str, diff: Diff | None = None) -> bool:
         """Set them on the path itself, never through a link, and say whether anything differed."""
-        if self._names["owner"] is None and self._names["group"] is None and self._mode is None:
-            return False
         if self._task.check and not os.path.exists(path):
-            return True
-        # The mode comes last, since a change of owner clears the setuid bit.
-        return any([self._set_id(path, "owner", diff), self._set_id(path, "group", diff), self._set_mode(path, diff)])
+            return bool(self._settings)
+        changed = False
+        for setting in self._settings:
+            found, wanted = setting.compare(path)
+            if found != wanted:
+                note(diff, setting.option, setting.show(found), setting.show(wanted))
+                changed |= self._task.check or setting.write(path, wanted)
+        return changed
 
-    def _set_id(self, path: str, option: str, diff: Diff | None) -> bool:
-        name = self._names[option]
-        if name is None:
-            return False
-        verb, noun = ("chown", "user") if option == "owner" else ("chgrp", "group")
-        wanted = look_up(option, name)
+    def warn_of_unknown_owners(self) -> None:
+        """For check mode, in which an earlier task may only have pretended to add them."""
+        for account in self._owners:
+            if account.name and not account.exists():
+                warning = f"The host has no {account.noun} {account.name} yet. A real run needs it by this task."
+                self._task.warnings.append(warning)
+
+
+class _Account:
+    """A user or a group, given by name or by number."""
+
+    option: str
+    noun: str
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def exists(self) -> bool:
+        number = self._number()
+        return number is not None and self._name_of(number) is not None
+
+    def compare(self, path: str) -> tuple[int, int]:
+        wanted = self._number()
         if wanted is None:
-            raise Failure(f"{verb} failed: failed to look up {noun} {name}", path=path)
-        status = os.lstat(path)
-        present = status.st_uid if option == "owner" else status.st_gid
-        if wanted == present:
-            return False
-        note(diff, option, present, wanted)
-        if not self._task.check:
-            try:
-                os.lchown(path, *((wanted, -1) if option == "owner" else (-1, wanted)))
-            except (OSError, OverflowError) as error:
-                raise Failure(f"{verb} failed: {error}", path=path) from error
+            # Playbooks match on "failed to look up user".
+            message = f"Cannot set the {self.option} of {path}: failed to look up {self.noun} {self.name}"
+            raise Failure(message, path=path)
+        return self._read(path), wanted
+
+    def show(self, number: int) -> int:
+        return number
+
+    def write(self, path: str, number: int) -> bool:
+        try:
+            self._chown(path, number)
+        except (OSError, OverflowError) as error:
+            raise Failure(f"Cannot set the {self.option} of {path} to {self.name}: {error}", path=path) from error
         return True
 
-    def _set_mode(self, path: str, diff: Diff | None) -> bool:
-        if self._mode is None:
-            return False
-        current = os.lstat(path).st_mode
+    def _number(self) -> int | None:
+        with contextlib.suppress(ValueError):
+            return int(self.name)
+        with contextlib.suppress(KeyError):
+            return self._look_up()
+        return None
+
+    def _look_up(self) -> int:
+        raise NotImplementedError
+
+    def _name_of(self, number: int) -> str | None:
+        raise NotImplementedError
+
+    def _read(self, path: str) -> int:
+        raise NotImplementedError
+
+    def _chown(self, path: str, number: int) -> None:
+        raise NotImplementedError
+
+
+class _Owner(_Account):
+    option = "owner"
+    noun = "user"
+
+    def _look_up(self) -> int:
+        return pwd.getpwnam(self.name).pw_uid
+
+    def _name_of(self, number: int) -> str | None:
+        return user_name(number)
+
+    def _read(self, path: str) -> int:
+        return os.lstat(path).st_uid
+
+    def _chown(self, path: str, number: int) -> None:
+        os.lchown(path, number, -1)
+
+
+class _Group(_Account):
+    option = "group"
+    noun = "group"
+
+    def _look_up(self) -> int:
+        return grp.getgrnam(self.name).gr_gid
+
+    def _name_of(self, number: int) -> str | None:
+        return group_name(number)
+
+    def _read(self, path: str) -> int:
+        return os.lstat(path).st_gid
+
+    def _chown(self, path: str, number: int) -> None:
+        os.lchown(path, -1, number)
+
+
+class _Mode:
+    option = "mode"
+
+    def __init__(self, task: Task, mode: int | str) -> None:
+        self._task = task
+        self._mode = mode
+
+    def compare(self, path: str) -> tuple[int, int]:
+        found = os.lstat(path).st_mode
         try:
-            wanted = modes.resolve(self._mode, current, self._task.umask)
+            return stat.S_IMODE(found), modes.resolve(self._mode, found, self._task.umask)
         except ValueError as error:
-            raise Failure("mode must be in octal or symbolic form", path=path, details=str(error)) from error
-        if wanted == stat.S_IMODE(current):
-            return False
-        note(diff, "mode", _octal(stat.S_IMODE(current)), _octal(wanted))
-        if self._task.check:
-            return True
-        if not stat.S_ISLNK(current):
-            os.chmod(path, wanted)
-        elif os.chmod in os.supports_follow_symlinks:  # Linux gives links no mode of their own
-            os.chmod(path, wanted, follow_symlinks=False)
-        return os.lstat(path).st_mode != current
+            message = f"The mode '{self._mode}' is neither octal, like '0644', nor symbolic, like u=rw,go=r."
+            raise Failure(message, path=path, details=str(error)) from error
+
+    def show(self, bits: int) -> str:
+        return _octal(bits)
+
+    def write(self, path: str, bits: int) -> bool:
+        """Says whether it had an effect: some file systems have no modes, and Linux gives none to links."""
+        before = os.lstat(path).st_mode
+        if not stat.S_ISLNK(before):
+            os.chmod(path, bits)
+        elif os.chmod in os.supports_follow_symlinks:
+            os.chmod(path, bits, follow_symlinks=False)
+        return os.lstat(path).st_mode != before
 
 
 def _octal(mode: int) -> str:

@@ -7,54 +7,106 @@ import os
 import shlex
 import time
 
+from . import clock
 from .task import Failure, Result, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from ....core.agent.remote.call import Finished
 
 
+class _Command:
+    """A task's command: `given` as the result shows it, and `argv` as it is run."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._uses_shell: bool = task.args["_uses_shell"]
+        self.directory: str | None = task.path("chdir") or None
+        text = task.args["_raw_params"] or task.args["cmd"] or ""
+        written = text if self._uses_shell else shlex.split(text)
+        self.given: str | list[str] | None = written or task.args["argv"]
+
+    def can_enter_directory(self) -> bool:
+        if self.directory is None:
+            return True
+        return os.path.isdir(self.directory) and os.access(self.directory, os.X_OK)
+
+    def argv(self) -> list[str]:
+        task = self._task
+        if not self.given:
+            raise Failure("The command is empty.", rc=257, cmd=None)
+        if self._uses_shell:
+            script = self.given if isinstance(self.given, str) else shlex.join(self.given)
+            return [task.args["executable"] or task.call.args["shell"], "-c", script]
+        if task.args["expand_argument_vars"]:
+            return [task.expand(word) for word in self.given]
+        return list(self.given)
+
+    def stdin(self) -> bytes | None:
+        text: str | None = self._task.args["stdin"]
+        if not text:
+            return None
+        if self._task.args["stdin_add_newline"]:
+            text += "\n"
+        return text.encode()
+
+
 def run(task: Task) -> Result:
-    args = task.args
-    command = _command_line(task)
-    result: Result = {"changed": False, "stdout": "", "stderr": "", "rc": None, "cmd": command}
-    result.update(start=None, end=None, delta=None, msg="")
-    folder = task.path("chdir") or None
-    if folder and not (os.path.isdir(folder) and os.access(folder, os.X_OK)):
-        return dict(result, failed=True, msg="Unable to change directory before execution.")
+    if task.args["executable"] and not task.args["_uses_shell"]:
+        task.warnings.append(f"command runs no shell, so it ignores executable: {task.args['executable']}. Use shell.")
+    command = _Command(task)
+    blank: Result = {"changed": False, "cmd": command.given, "stdout": "", "stderr": "", "msg": ""}
+    blank.update(rc=None, start=None, end=None, delta=None)
+    if not command.can_enter_directory():
+        return dict(blank, failed=True, msg=f"Unable to change directory to {command.directory}, which 'chdir' names.")
+    what_happened = _already_done(task, command.directory) or _predicted(task) or _carried_out(task, command)
+    return {**blank, **what_happened}
 
-    reason = _reason_to_skip(task, folder)
-    if reason:
-        path, condition = reason
-        message = f"{'Would' if task.check else 'Did'} not run command since '{path}' {condition}"
-        return dict(result, rc=0, msg=message, stdout=f"skipped, since {path} {condition}")
-    if task.check:
-        result.update(rc=0, msg="Command would have run if not in check mode")
-        if args["creates"] is None and args["removes"] is None:
-            return dict(result, skipped=True)
-        return dict(result, changed=True)
 
-    if not command:
-        raise Failure("no command given", rc=257, cmd=None)
-    stdin = (args["stdin"] + "\n" * args["stdin_add_newline"]).encode() if args["stdin"] else None
+def _already_done(task: Task, directory: str | None) -> Result | None:
+    """The result if `creates` or `removes` shows that there is nothing to do."""
+    creates, removes = task.path("creates"), task.path("removes")
+    if creates and _matches(creates, directory):
+        path, evidence = creates, "exists"
+    elif removes and not _matches(removes, directory):
+        path, evidence = removes, "does not exist"
+    else:
+        return None
+    # Playbooks tell that a command was left out by "skipped, since" and "not run command since".
+    verb = "Would" if task.check else "Did"
+    message = f"{verb} not run command since '{path}' {evidence}"
+    return {"rc": 0, "stdout": f"skipped, since {path} {evidence}", "msg": message}
+
+
+def _predicted(task: Task) -> Result | None:
+    """The result in check mode, where only `creates` or `removes` can tell that a command changes something."""
+    if not task.check:
+        return None
+    is_guarded = task.args["creates"] is not None or task.args["removes"] is not None
+    verdict = "changed" if is_guarded else "skipped"
+    return {verdict: True, "rc": 0, "msg": "This is check mode. Otherwise the command would have run."}
+
+
+def _carried_out(task: Task, command: _Command) -> Result:
     start = _microseconds()
-    finished = execute(task, _argv(task, command), cwd=folder, stdin=stdin)
+    finished = execute(task, command.argv(), cwd=command.directory, stdin=command.stdin())
     end = _microseconds()
-    result.update(outcome(task, finished), start=_moment(start), end=_moment(end), delta=_duration(end - start))
-    if args["strip_empty_ends"]:
-        result.update(stdout=result["stdout"].rstrip("\r\n"), stderr=result["stderr"].rstrip("\r\n"))
+    result = {**outcome(task, finished), **_timing(task, start, end)}
+    if task.args["strip_empty_ends"]:
+        for stream in ("stdout", "stderr"):
+            result[stream] = result[stream].rstrip("\r\n")
     return result
 
 
-def execute(task: Task, argv: list[str], **options: Any) -> Finished:
+def execute(
+    task: Task, argv: list[str], *, cwd: str | None = None, stdin: bytes | None = None, live: bool = True
+) -> Finished:
     try:
-        return task.call.run(argv, env=task.environment, **options)
+        return task.call.run(argv, env=task.environment, cwd=cwd, stdin=stdin, live=live)
     except OSError as error:
-        shown = " ".join(shlex.quote(word) for word in argv)
-        fields = {"rc": error.errno or errno.ENOENT, "cmd": shown, "stdout": "", "stderr": "", "reason": str(error)}
-        raise Failure("Error executing command.", **fields) from error
+        status = error.errno or errno.ENOENT
+        message = "Error executing command."  # playbooks match on it to tell that a program is not installed
+        raise Failure(message, rc=status, cmd=shlex.join(argv), stdout="", stderr="", reason=str(error)) from error
 
 
 def outcome(task: Task, finished: Finished) -> Result:
@@ -70,50 +122,25 @@ def outcome(task: Task, finished: Finished) -> Result:
     return result
 
 
-def _command_line(task: Task) -> str | list[str] | None:
-    args = task.args
-    text = args["_raw_params"] or args["cmd"]
-    if args["_uses_shell"]:
-        return text or args["argv"]  # type: ignore[no-any-return]
-    if args["executable"]:
-        task.warnings.append(
-            "As of Ansible 2.4, the parameter 'executable' is no longer supported with the 'command' module. "
-            f"Not using '{args['executable']}'."
-        )
-    return shlex.split(text or "") or args["argv"]
-
-
-def _argv(task: Task, command: str | list[str]) -> list[str]:
-    if task.args["_uses_shell"]:
-        script = command if isinstance(command, str) else " ".join(shlex.quote(word) for word in command)
-        return [task.args["executable"] or task.call.args["shell"], "-c", script]
-    return [task.expand(word) if task.args["expand_argument_vars"] else word for word in command]
-
-
-def _reason_to_skip(task: Task, folder: str | None) -> tuple[str, str] | None:
-    creates, removes = task.path("creates"), task.path("removes")
-    if creates and _matches(creates, folder):
-        return creates, "exists"
-    if removes and not _matches(removes, folder):
-        return removes, "does not exist"
-    return None
-
-
-def _matches(pattern: str, folder: str | None) -> bool:
+def _matches(pattern: str, directory: str | None) -> bool:
     if not any(mark in pattern for mark in "*?["):
-        return os.path.lexists(os.path.join(folder or "", pattern))
+        return os.path.lexists(os.path.join(directory or "", pattern))
     import glob
 
-    return any(glob.iglob(os.path.join(glob.escape(folder or ""), pattern)))
+    return any(glob.iglob(os.path.join(glob.escape(directory or ""), pattern)))
 
 
 def _microseconds() -> int:
     return time.time_ns() // 1000
 
 
-def _moment(microseconds: int) -> str:
-    seconds, fraction = divmod(microseconds, 1_000_000)
-    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(seconds)) + f".{fraction:06}"
+def _timing(task: Task, start: int, end: int) -> Result:
+    local_start, local_end = clock.local_times(task, start // 1_000_000, end // 1_000_000)
+    return {"start": _moment(local_start, start), "end": _moment(local_end, end), "delta": _duration(end - start)}
+
+
+def _moment(local: time.struct_time, microseconds: int) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", local) + f".{microseconds % 1_000_000:06}"
 
 
 def _duration(microseconds: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import configparser
 import contextlib
 import fnmatch
 import json
@@ -13,6 +14,8 @@ import socket
 import sys
 import time
 
+from . import clock
+from .command import execute
 from .task import Failure, Result, Task
 
 TYPE_CHECKING = False
@@ -119,9 +122,13 @@ def _distribution(task: Task) -> Result:
     system = os.uname()
     name = release.get("ID", "").capitalize() or {"Darwin": "MacOSX"}.get(system.sysname, system.sysname)
     relatives = [_DISTRIBUTIONS[each][1] for each in release.get("ID_LIKE", "").split() if each in _DISTRIBUTIONS]
-    family = relatives[0] if relatives else name if release else system.sysname
+    family = name if release else system.sysname
+    if relatives:
+        family = relatives[0]
     name, family = _DISTRIBUTIONS.get(release.get("ID", ""), (name, family))
-    version = release.get("VERSION_ID", "NA") if release else platform.mac_ver()[0] or system.release.partition("-")[0]
+    version = release.get("VERSION_ID", "NA")
+    if not release:
+        version = platform.mac_ver()[0] or system.release.partition("-")[0]
     if name == "Debian" and _text_of("/etc/debian_version").startswith(version + "."):
         version = _text_of("/etc/debian_version")
     codename = release.get("VERSION_CODENAME") or release.get("VERSION", "").partition("(")[2].rstrip(")")
@@ -146,11 +153,12 @@ def _user(task: Task) -> Result:
 
 def _date_time(task: Task) -> Result:
     seconds, micro = divmod(time.time_ns() // 1000, 1_000_000)
-    local, utc = time.localtime(seconds), time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
-    clock = {name: time.strftime(form, local) for name, form in _CLOCK_FIELDS.items()}
-    clock.update(epoch=str(seconds), epoch_int=str(seconds), tz_dst=time.tzname[1])
-    clock.update(iso8601=f"{utc}Z", iso8601_micro=f"{utc}.{micro:06}Z")
-    return {"date_time": dict(clock, iso8601_basic=f"{clock['iso8601_basic_short']}{micro:06}")}
+    [local] = clock.local_times(task, seconds)
+    utc = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+    fields = {name: time.strftime(form, local) for name, form in _CLOCK_FIELDS.items()}
+    fields.update(epoch=str(seconds), epoch_int=str(seconds), tz_dst=clock.summer_zone_name(task))
+    fields.update(iso8601=f"{utc}Z", iso8601_micro=f"{utc}.{micro:06}Z")
+    return {"date_time": dict(fields, iso8601_basic=f"{fields['iso8601_basic_short']}{micro:06}")}
 
 
 def _python(task: Task) -> Result:
@@ -172,18 +180,16 @@ def _service_manager(task: Task) -> Result:
 
 
 def _local(task: Task) -> Result:
-    folder = task.path("fact_path")
-    names = sorted(os.listdir(folder)) if folder and os.path.isdir(folder) else []
-    return {
-        "local": {name[:-5]: _local_fact(task, os.path.join(folder, name)) for name in names if name.endswith(".fact")}
-    }
+    directory = task.path("fact_path")
+    names = sorted(os.listdir(directory)) if directory and os.path.isdir(directory) else []
+    facts = {}
+    for name in names:
+        if name.endswith(".fact"):
+            facts[name[: -len(".fact")]] = _local_fact(task, os.path.join(directory, name))
+    return {"local": facts}
 
 
 def _local_fact(task: Task, path: str) -> Any:
-    import configparser
-
-    from .command import execute
-
     try:
         text = _text_of(path)
         if os.path.isfile(path) and os.access(path, os.X_OK):

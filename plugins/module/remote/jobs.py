@@ -23,6 +23,6 @@ def status(task: Task) -> Result:
     try:
         state = dict(json.loads(text or '{"started": true}'))
     except (ValueError, TypeError) as error:
-        raise Failure(f"Could not parse job output: {text}", **dict(result, finished=True)) from error
+        raise Failure(f"The job's file does not hold a result: {text}", **dict(result, finished=True)) from error
     finished = bool(state.get("finished")) if "started" in state else True
     return {**result, **state, "started": True, "finished": finished}

@@ -58,17 +58,17 @@ class Task:
             home = self.environment.get("HOME")
             if home is None:
                 home = pwd.getpwuid(os.getuid()).pw_dir
-            return home.rstrip("/") + text[1:] or "/"
+            return (home.rstrip("/") + text[1:]) or "/"
         return os.path.expanduser(text)
 
     def _variable(self, match: re.Match[str]) -> str:
         return self.environment.get(match.group(1) or match.group(2), match.group(0))
 
     def which(self, program: str) -> str | None:
-        """Find a program on PATH, or in the sbin folders, which many logins leave out."""
-        for folder in [*self.environment.get("PATH", "").split(os.pathsep), "/sbin", "/usr/sbin", "/usr/local/sbin"]:
-            path = os.path.join(folder, program)
-            if folder and os.path.isfile(path) and os.access(path, os.X_OK):
+        """Find a program on PATH, or in the sbin directories, which many logins leave out."""
+        for directory in [*self.environment.get("PATH", "").split(os.pathsep), "/sbin", "/usr/sbin", "/usr/local/sbin"]:
+            path = os.path.join(directory, program)
+            if directory and os.path.isfile(path) and os.access(path, os.X_OK):
                 return path
         return None
 
@@ -90,8 +90,8 @@ class Task:
             pass
         return int(self.call.run(["/bin/sh", "-c", "umask"], live=False).stdout, 8)
 
-    def scratch_folder(self) -> str:
-        """A new private folder. The caller removes it."""
+    def scratch_directory(self) -> str:
+        """A new private directory. The caller removes it."""
         path = os.path.join(self.call.temp_dir(), "task-" + os.urandom(8).hex())
         os.mkdir(path, 0o700)
         return path

@@ -23,9 +23,9 @@ def slurp(task: Task) -> Result:
     except PermissionError as error:
         raise Failure(f"File is not readable: {path}") from error
     except IsADirectoryError as error:
-        raise Failure(f"Source is a directory and must be a file: {path}") from error
+        raise Failure(f"{path} is a directory, and slurp reads one file.") from error
     except OSError as error:
-        raise Failure(f"Unable to slurp file: {path}: {error.strerror}") from error
+        raise Failure(f"Could not read {path}: {error.strerror}") from error
     if len(data) > SLURP_LIMIT:
         raise Failure(f"{path} is larger than slurp's limit of {SLURP_LIMIT >> 20} MiB. Use fetch, which has none.")
     return {"changed": False, "content": base64.b64encode(data).decode(), "source": path, "encoding": "base64"}
@@ -59,13 +59,13 @@ def locate(task: Task) -> Result:
 
 
 def stage(task: Task) -> Result:
-    folder = task.scratch_folder()
-    path = os.path.join(folder, os.path.basename(task.args["name"]))
+    directory = task.scratch_directory()
+    path = os.path.join(directory, os.path.basename(task.args["name"]))
     try:
         with open(path, "wb") as file:
             file.writelines(task.call.upload() if task.args["streamed"] else [task.payload])
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(directory, ignore_errors=True)
         raise
     return {"staged": path}
 

@@ -9,8 +9,9 @@ import shlex
 import stat
 import time
 
-from . import selinux
+from . import clock, selinux
 from .attributes import Attributes, Diff
+from .command import execute
 from .task import Failure, Task
 
 TYPE_CHECKING = False
@@ -18,7 +19,11 @@ if TYPE_CHECKING:
     from typing import Iterable, Iterator
 
 _CHUNK = 1 << 20
-_NOT_KEPT_HERE = (errno.EPERM, errno.EACCES, errno.EOPNOTSUPP, errno.ENODATA, errno.EINVAL)
+_NO_SUCH_ATTRIBUTE = getattr(errno, "ENODATA", None)  # FreeBSD has no such code
+_NOT_KEPT_HERE = (errno.EPERM, errno.EACCES, errno.EOPNOTSUPP, errno.ENOTSUP, errno.EINVAL, _NO_SUCH_ATTRIBUTE)
+# Of chflags' flags, the locks would stop a staged file from being renamed or removed.
+_LOCKS = stat.UF_IMMUTABLE | stat.UF_APPEND | stat.UF_NOUNLINK | stat.SF_IMMUTABLE | stat.SF_APPEND | stat.SF_NOUNLINK
+_FLAGS_NOT_KEPT = _LOCKS | stat.UF_COMPRESSED  # macOS would take the new content for compressed
 
 
 def read_chunks(path: str) -> Iterator[bytes]:
@@ -35,28 +40,29 @@ def digest(chunks: Iterable[bytes], algorithm: str = "sha1") -> str:
     return state.hexdigest()
 
 
-def back_up(path: str) -> str:
+def back_up(task: Task, path: str) -> str:
     """Copy a file beside itself, with its owner and times, under the name that Ansible would give."""
-    backup = f"{path}.{os.getpid()}.{time.strftime('%Y-%m-%d@%H:%M:%S')}~"
+    [now] = clock.local_times(task, int(time.time()))
+    stamp = time.strftime("%Y-%m-%d@%H:%M:%S", now)
     number = os.getpid()
-    while os.path.lexists(backup):  # one agent may back a file up twice within a second
+    while os.path.lexists(f"{path}.{number}.{stamp}~"):  # one agent may back a file up twice within a second
         number += 1
-        backup = f"{path}.{number}.{time.strftime('%Y-%m-%d@%H:%M:%S')}~"
+    backup = f"{path}.{number}.{stamp}~"
     try:
         with _staged(os.path.dirname(path), read_chunks(path)) as staged:
             _inherit(staged, path)
             _copy_times(staged, path)
             os.rename(staged, backup)
     except OSError as error:
-        raise Failure(f"Could not make backup of {path!r} to {backup!r}: {error}") from error
+        raise Failure(f"Could not back up {path} as {backup}: {error}") from error
     return backup
 
 
 @contextlib.contextmanager
 def private_copy(task: Task, chunks: Iterable[bytes], name: str) -> Iterator[str]:
-    """The content in a file far from its destination, where no `*.d` folder's reader can pick it up."""
-    folder = task.scratch_folder()
-    path = os.path.join(folder, name)
+    """The content in a file far from its destination, where no `*.d` directory's reader can pick it up."""
+    directory = task.scratch_directory()
+    path = os.path.join(directory, name)
     try:
         with open(path, "wb") as file:
             file.writelines(chunks)
@@ -64,16 +70,14 @@ def private_copy(task: Task, chunks: Iterable[bytes], name: str) -> Iterator[str
     finally:
         import shutil
 
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(directory, ignore_errors=True)
 
 
 def validate(task: Task, path: str) -> tuple[int, str, str]:
     """Run the task's `validate` command on a file. Returns its status, stdout and stderr."""
-    from .command import execute
-
     template = task.args["validate"]
     if "%s" not in template:
-        raise Failure(f"validate must contain %s: {template}")
+        raise Failure(f"validate must contain %s, which stands for the file to check: {template}")
     try:
         words = shlex.split(template % path)
     except (TypeError, ValueError) as error:
@@ -93,14 +97,14 @@ def replace(
 ) -> bool:
     """Put new content at `path`, and say whether `attributes` changed anything.
 
-    An existing file's owner, mode, ACLs and label are kept, unless `like` names a file whose mode and times to take.
-    The attributes are set before the file appears, so that a secret is never readable for a moment.
+    An existing file's owner, mode, flags, ACLs and label are kept, unless `like` names a file whose mode and times
+    to take. The attributes are set before the file appears, so that a secret is never readable for a moment.
     """
-    folder = os.path.dirname(path)
-    if allows_unsafe_writes(task) and not os.access(folder or ".", os.W_OK):
+    directory = os.path.dirname(path)
+    if allows_unsafe_writes(task) and not os.access(directory or ".", os.W_OK):
         return _overwrite(path, chunks)
     try:
-        with _staged(folder, chunks) as staged:
+        with _staged(directory, chunks) as staged:
             _start_out(task, staged, path, like)
             selinux.label_for(staged, path)
             changed = False
@@ -129,8 +133,17 @@ def _start_out(task: Task, staged: str, path: str, like: str | None) -> None:
         if not is_new:
             _inherit(staged, path)
     if is_new:
+        _give_own_group(staged)
         with contextlib.suppress(PermissionError):
             os.chmod(staged, 0o666 & ~task.umask())
+
+
+def _give_own_group(staged: str) -> None:
+    """BSD and macOS give a new file its directory's group. Ansible allows that only in a setgid directory."""
+    is_shared = os.stat(os.path.dirname(staged) or ".").st_mode & stat.S_ISGID
+    if not is_shared and os.stat(staged).st_gid != os.getegid():
+        with _where_supported():
+            os.chown(staged, -1, os.getegid())
 
 
 def _copy_times(staged: str, model: str) -> None:
@@ -152,11 +165,11 @@ def _overwrite(path: str, chunks: Iterable[bytes]) -> bool:
 
 
 @contextlib.contextmanager
-def _staged(folder: str, chunks: Iterable[bytes]) -> Iterator[str]:
-    """The content in a hidden file of `folder`, which is removed unless the caller renames it."""
-    path = os.path.join(folder, ".callboard-" + os.urandom(8).hex())
+def _staged(directory: str, chunks: Iterable[bytes]) -> Iterator[str]:
+    """The content in a hidden file of `directory`, which is removed unless the caller renames it."""
+    path = os.path.join(directory, ".callboard-" + os.urandom(8).hex())
     try:
-        nameless = _open_nameless(folder)
+        nameless = _open_nameless(directory)
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600) if nameless is None else nameless
         with open(descriptor, "wb") as file:
             file.writelines(chunks)
@@ -170,11 +183,11 @@ def _staged(folder: str, chunks: Iterable[bytes]) -> Iterator[str]:
             os.unlink(path)
 
 
-def _open_nameless(folder: str) -> int | None:
+def _open_nameless(directory: str) -> int | None:
     """On Linux a file has no name until it is whole, so that even a killed agent leaves nothing behind."""
     if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
         with contextlib.suppress(OSError):
-            return os.open(folder or ".", os.O_TMPFILE | os.O_WRONLY, 0o600)
+            return os.open(directory or ".", os.O_TMPFILE | os.O_WRONLY, 0o600)
     return None
 
 
@@ -190,11 +203,14 @@ def _inherit(staged: str, model: str, *, owner: bool = True) -> None:
         _copy_extended_attributes(staged, model)
     with contextlib.suppress(PermissionError):  # FAT and some network mounts have no modes
         os.chmod(staged, stat.S_IMODE(status.st_mode))
+    if hasattr(os, "chflags"):
+        with _where_supported():
+            os.chflags(staged, getattr(status, "st_flags", 0) & ~_FLAGS_NOT_KEPT)
 
 
 def _copy_extended_attributes(staged: str, model: str) -> None:
     with _where_supported():
-        os.removexattr(staged, "system.posix_acl_access")  # the folder's default, which the old file may not have
+        os.removexattr(staged, "system.posix_acl_access")  # the directory's default, which the old file may not have
     names: list[str] = []
     with _where_supported():
         names = os.listxattr(model)

@@ -4,6 +4,8 @@ Set EXAMPLES to try more than the quick default, and HOST_PYTHON to run the agen
 """
 
 import os
+import shutil
+import subprocess
 import sys
 
 import pytest
@@ -95,13 +97,66 @@ def compare(tmp_path_factory):
             given = {key: placed(value) for key, value in args.items()}
             context = Context(target, root, given, check=check, diff=diff, environment={"PLACE": str(root)})
             outcomes.append((comparable(run(context, given), ignore), snapshot(root)))
-        if outcomes[1][0].get("msg") == "Task failed":  # the real module crashed, and we have better words
-            outcomes[0][0]["msg"] = "Task failed"
+        our_result, real_result = outcomes[0][0], outcomes[1][0]
+        if "msg" in our_result and "msg" in real_result:
+            assert mean_the_same(our_result.pop("msg"), real_result.pop("msg"))
+        if "details" in our_result and "details" in real_result:  # both name the clause of a mode that is wrong
+            assert f"'{real_result.pop('details').rpartition(': ')[2]}'" in our_result.pop("details")
         assert outcomes[0][0] == outcomes[1][0]
         assert outcomes[0][1] == outcomes[1][1]
 
     target = local_target(base, python=os.environ.get("HOST_PYTHON", sys.executable))
     return compare
+
+
+# Our messages are our own. These phrases are in both, since playbooks match on them.
+SHARED_PHRASES = (
+    "already exists as a",
+    "does not exist",
+    "failed to look up group",
+    "failed to look up user",
+    "failed to validate",
+    "File not found",
+    "is a directory",
+    "is absent",
+    "is not empty",
+    "line is required",
+    "not found",
+    "refusing to convert",
+    "src is required",
+    "Unable to change directory",
+    "validate must contain %s",
+    "would be created",
+    "would have run",
+)
+# For the rest, a mark of the real message, and one of ours for the same cause.
+SAME_CAUSE = (
+    ("Task failed", ""),  # the real module crashed
+    ("recurse option", "'recurse' goes only with"),
+    ("src option", "'src' goes only with"),
+    ("is directory, cannot", "is a directory, where"),
+    ("is link, cannot", "is a link, where"),
+    ("octal or symbolic", "neither octal"),
+    ("obtaining timestamp", "a time in the format"),
+    ("Error while updating", "Could not set the times"),
+    ("could not touch", "Could not create"),
+    ("issue creating", "Could not create the directory"),
+    ("Error creating", "Could not create the directory"),
+    ("Error while linking", "Could not link"),
+    ("Error while replacing", "Could not link"),
+    ("Cannot link", "refusing to convert"),
+    ("rmtree failed", "Could not remove the directory"),
+    ("one of line", "which lines to remove"),
+    ("Failed to get information", "Could not look at"),
+)
+
+
+def mean_the_same(ours, theirs):
+    if ours == theirs.replace("ownership, perms or SE linux context", "owner, group or mode"):
+        return True
+    if any(phrase in ours and phrase in theirs for phrase in SHARED_PHRASES):
+        return True
+    return any(their_mark in theirs and our_mark in ours for their_mark, our_mark in SAME_CAUSE)
 
 
 def comparable(result, ignore):
@@ -116,8 +171,6 @@ def comparable(result, ignore):
         *ignore,
     }
     result = {"changed": False} | {key: value for key, value in result.items() if key not in dropped}
-    if result.get("failed"):  # we add the operating system's reason, which Ansible shows apart from `msg`
-        result["msg"] = result["msg"].partition(":")[0].rstrip(".")
     return steady(result, ignore)
 
 
@@ -255,6 +308,17 @@ def test_stat(compare, tree, args):
         return {}
 
     compare(on_the_same_files, lambda *_: {}, tree, args)
+
+
+@pytest.mark.parametrize("letters", ["suSDdAtT", "d", "P"])
+def test_inode_flags(tmp_path, letters):
+    if not shutil.which("chattr") or subprocess.run(["chattr", "+" + letters, tmp_path], check=False).returncode:
+        pytest.skip("these flags cannot be set here")
+    context = Context(local_target(), tmp_path)
+    ours = files.STAT.run(context, {"path": str(tmp_path)})["stat"]
+    theirs = real("stat")(context, {"path": str(tmp_path)})["stat"]
+    assert set(letters) <= set(ours["attr_flags"])
+    assert (ours["attr_flags"], ours["attributes"]) == (theirs["attr_flags"], theirs["attributes"])
 
 
 @examples(10)
