@@ -5,35 +5,32 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
+from string import ascii_letters
+
+from msgspec import Struct
 
 from ..errors import LimitError, ParseError
 
 MAX_HOSTS = 100_000
 MAX_RANGE_LENGTH = 255
 
-_BRACKETED_WITH_PORT = r"\[(.+)\]:([0-9]{1,10})"
-_WITH_PORT = r"((?:[^:\[\]]|\[[^\]]*\])*):([0-9]{1,10})"
-_RANGE = r"(?i)\[(?:[a-z]:[a-z]|[0-9]+:[0-9]+)(?::[0-9]+)?\]"
-_HEX_RANGE = r"(?i)(?<![^:.])\[[0-9a-f]+:[0-9a-f]+(?::[0-9]+)?\](?![^:.])"
-_LABEL = re.compile(r"\w[\w-]*(?<![_-])")
 _BRACKETS = r"\[([^\[\]]*)\]"
+_ENDS_IN_PORT = r"(?s)(?P<host>.*):(?P<port>[0-9]{1,10})"
+_RANGE = r"(?P<first>[^:]*):(?P<last>[^:]+)(?::(?P<step>[0-9+\-_\s]+))?"
+_IP_FIELD = r"(?:\[[^\[\]]*\]|[^:.])+"
 
 
 def split_port(address: str, *, ranges: bool = False) -> tuple[str, int | None]:
     """The host and its port. What is not an address, with or without a port, is all name."""
-    return parse_address(address, ranges=ranges) or (address, None)
+    if ":" in address and (found := _read_address(address)) and (ranges or "[" not in found[0]):
+        return found
+    return address, None
 
 
-def parse_address(address: str, *, ranges: bool = False) -> tuple[str, int | None] | None:
-    host, port = address, None
-    for form in (_BRACKETED_WITH_PORT, _WITH_PORT) if ":" in address else ():
-        if found := re.fullmatch(form, host):
-            host, port = found[1], int(found[2])
-    if "[" in host and not ranges:
-        return None
-    is_name = all(_LABEL.fullmatch(label) for label in (re.sub(_RANGE, "0", host) if "[" in host else host).split("."))
-    return (host, port) if is_name or is_ip_address(re.sub(_HEX_RANGE, "0", host)) else None
+def is_address(text: str) -> bool:
+    """Whether it is a host name or an IP address, with or without ranges and a port."""
+    return _read_address(text) is not None
 
 
 def is_ip_address(text: str) -> bool:
@@ -48,6 +45,54 @@ def is_ip_address(text: str) -> bool:
         return False
 
 
+def _read_address(text: str) -> tuple[str, int | None] | None:
+    host, port = _cut_port(text)
+    default_port = None
+    if port is not None and host.startswith("[") and host.endswith("]"):
+        text, default_port = host[1:-1], port
+        host, port = _cut_port(text)
+    if _is_host_name(host):
+        return host, default_port if port is None else port
+    if _is_ipv6_address(text):  # its last field only looks like a port
+        return text, default_port
+    return None
+
+
+def _cut_port(text: str) -> tuple[str, int | None]:
+    if ":" in text and (found := re.fullmatch(_ENDS_IN_PORT, text)):
+        return found["host"], int(found["port"])
+    return text, None
+
+
+def _is_host_name(text: str) -> bool:
+    """An IPv4 address passes too."""
+    if "[" in text:
+        text = re.sub(_BRACKETS, lambda found: _stand_in(found[0], "[0-9]+", "[A-Za-z]"), text)
+    return all(_is_label(label) for label in text.split("."))
+
+
+def _is_label(text: str) -> bool:
+    return text[-1:].isalnum() and text[0] != "-" and all(each.isalnum() or each in "-_" for each in text)
+
+
+def _is_ipv6_address(text: str) -> bool:
+    if ":" not in text:
+        return False
+    sample = re.sub(_IP_FIELD, lambda field: _stand_in(field[0], "[0-9A-Fa-f]+"), text)
+    return ":" in sample and is_ip_address(sample)
+
+
+def _stand_in(text: str, *bounds: str) -> str:
+    """A digit in place of a range whose two ends match one of `bounds`. Other text stays."""
+    is_range = any(re.fullmatch(rf"\[{bound}:{bound}(:[0-9]+)?\]", text) for bound in bounds)
+    return "0" if is_range else text
+
+
+class _Range(Struct, frozen=True):
+    positions: range
+    spell: Callable[[int], str]
+
+
 def expand_ranges(pattern: str) -> list[str]:
     if "[" not in pattern:
         return [pattern]
@@ -56,37 +101,44 @@ def expand_ranges(pattern: str) -> list[str]:
     pieces = re.split(_BRACKETS, pattern)
     if any("[" in fixed for fixed in pieces[::2]):
         raise ParseError("A host range has no closing bracket.")
-    ranges = [_parse_range(text) for text in pieces[1::2]]
-    sizes = [len(values[: MAX_HOSTS + 1]) for values, _ in ranges]
+    ranges = [_read_range(text) for text in pieces[1::2]]
+    sizes = [len(each.positions[: MAX_HOSTS + 1]) for each in ranges]
     if 0 in sizes:
         return []
     if math.prod(sizes) > MAX_HOSTS:
         raise LimitError(f"The host range '{pattern}' gives more hosts than the limit of {MAX_HOSTS:,}.")
     choices = [[pieces[0]]]
-    for (values, width), fixed in zip(ranges, pieces[2::2], strict=True):
-        choices.append([str(value).zfill(width) + fixed for value in values])
-    return list(map("".join, itertools.product(*choices)))
+    for each, fixed in zip(ranges, pieces[2::2], strict=True):
+        choices.append([each.spell(position) + fixed for position in each.positions])
+    return ["".join(parts) for parts in itertools.product(*choices)]
 
 
-def _parse_range(text: str) -> tuple[Sequence[int | str], int]:
-    """The values, and the width to which zeros pad them."""
-    bounds = text.split(":")
-    if len(bounds) not in (2, 3):
-        raise ParseError("A host range must be begin:end or begin:end:step.")
-    begin, end, step = bounds[0] or "0", bounds[1], bounds[2] if len(bounds) == 3 else "1"
-    if not end:
-        raise ParseError("A host range must specify end value.")
-    width = len(begin) if begin[0] == "0" and len(begin) > 1 else 0
-    if width and width != len(end):
-        raise ParseError("A host range must specify equal-length begin and end formats.")
-    from string import ascii_letters
-
-    first, last = ascii_letters.find(begin), ascii_letters.find(end)
-    if first > last >= 0:
-        raise ParseError("A host range must have begin <= end.")
+def _read_range(text: str) -> _Range:
+    malformed = ParseError(
+        "A host range is malformed.", hint="Write two numbers or two letters, and any step but 0: [1:9], [a:f:2]."
+    )
+    found = re.fullmatch(_RANGE, text)
+    if not found:
+        raise malformed
+    first, last = found["first"] or "0", found["last"]
+    read = _letter_range if first in ascii_letters and last in ascii_letters else _number_range
     try:
-        if first >= 0 and last >= 0:
-            return ascii_letters[first : last + 1 : int(step)], 0
-        return range(int(begin), int(end) + 1, int(step)), width
+        return read(first, last, int(found["step"] or 1))
     except ValueError:
-        raise ParseError("A host range needs two numbers or two letters, and a step other than 0.") from None
+        raise malformed from None
+
+
+def _letter_range(first: str, last: str, step: int) -> _Range:
+    start, stop = ascii_letters.index(first), ascii_letters.index(last) + 1
+    if stop <= start:
+        raise ParseError("A host range of letters runs backwards.", hint="The order is a to z, then A to Z.")
+    return _Range(range(start, stop, step), ascii_letters.__getitem__)
+
+
+def _number_range(first: str, last: str, step: int) -> _Range:
+    positions = range(int(first), int(last) + 1, step)
+    if first == "0" or not first.startswith("0"):
+        return _Range(positions, str)
+    if len(first) != len(last):
+        raise ParseError("A host range with leading zeros needs as many digits at each end, as in [001:100].")
+    return _Range(positions, lambda number: str(number).zfill(len(first)))

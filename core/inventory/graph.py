@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
 
 from ..errors import LimitError, ParseError
 from ..runtime import display
+from ..settings import Settings
 from ..values.merge import combine
 from ..values.names import check_variable_name
 from .addresses import MAX_HOSTS, expand_ranges, is_ip_address, split_port
-
-if TYPE_CHECKING:
-    from ..settings import Settings
 
 LOCALHOST_NAMES = frozenset({"localhost", "127.0.0.1", "::1"})
 MAX_GROUP_DEPTH = 128
 MAX_VALUES_FROM_RANGES = 500_000  # each host that a range names counts, and so does each variable that it is given
 
+_NO_SOURCE = {"inventory_file": None, "inventory_dir": None}
 _INVALID_IN_GROUP_NAME = re.compile(r"^\d|\W")
 
 
@@ -51,7 +51,7 @@ class Host:
 
 
 class Graph:
-    """Change it through its methods only, and call `settle` when a round of changes is done."""
+    """Change it through its methods only, and call `complete` when a round of changes is done."""
 
     def __init__(self, settings: Settings) -> None:
         self._merge = settings.hash_behaviour == "merge"
@@ -59,51 +59,53 @@ class Graph:
         self.hosts: dict[str, Host] = {}
         self.groups: dict[str, Group] = {name: Group(name) for name in ("all", "ungrouped")}
         self.localhost: Host | None = None
-        self._source_vars: dict[str, Any] = {}
-        self._unsettled: dict[str, Host] = {}
+        self._source_vars: Mapping[str, str | None] = _NO_SOURCE
+        self._regrouped: dict[str, Host] = {}  # hosts that may have to enter or leave `ungrouped`
         self._values_from_ranges = 0
         self._depths: dict[str, int] = {}
         self._lineages: dict[tuple[str, ...], list[Group]] = {}
-        self.begin_source(None)
         self.add_child("all", "ungrouped")
 
-    def begin_source(self, source: str | None) -> None:
-        """Hosts that are added from now on came from there."""
-        folder = source and (os.path.dirname(source) if os.path.exists(source) else "None")  # as in Ansible
-        self._source_vars = {"inventory_file": source, "inventory_dir": folder}
+    @contextmanager
+    def reading(self, source: str) -> Iterator[None]:
+        """Hosts that are added meanwhile came from that source."""
+        directory = os.path.dirname(source) if os.path.exists(source) else "None"  # as in Ansible
+        self._source_vars = {"inventory_file": source, "inventory_dir": directory}
+        try:
+            yield
+        finally:
+            self._source_vars = _NO_SOURCE
 
     def add_group(self, name: object) -> str:
         """Returns the group's name, which `force_valid_group_names` may have changed."""
-        valid = _checked_name(name, "group")
+        valid = self.valid_group_name(_checked_name(name, "group"))
         if valid not in self.groups:
-            valid = self.valid_group_name(valid)
-            if valid not in self.groups:
-                self.groups[valid] = Group(valid)
-                self._shape_changed()
+            self.groups[valid] = Group(valid)
+            self._shape_changed()
         return valid
 
     def valid_group_name(self, name: str) -> str:
         if self._name_policy == "ignore" or not _INVALID_IN_GROUP_NAME.search(name):
             return name
         if self._name_policy != "silently":
-            outcome = "but not replaced" if self._name_policy == "never" else "and automatically replaced"
-            display.warn(f"Invalid characters were found in group names {outcome}, use -vvvv to see details")
+            outcome = "They are kept" if self._name_policy == "never" else "They are corrected with underscores"
+            display.warn(f"Some group names are not valid as variable names. {outcome}; -vvvv lists them.")
             display.verbose(4, f"The group name '{name}' has invalid characters.")
         return name if self._name_policy == "never" else _INVALID_IN_GROUP_NAME.sub("_", name)
 
     def add_host(self, name: object, group: str | None = None, port: int | None = None) -> str:
         """The port counts only for a host that is new."""
         valid = _checked_name(name, "host")
-        if group and group not in self.groups:
-            raise ParseError(f"Could not find group {group} in inventory.")
-        host = self.hosts.get(valid) or self._new_host(valid, port)
-        if group:
-            self.join(host, self.groups[group])
+        parent = self._group(group) if group else None
+        if valid not in self.hosts:
+            self._new_host(valid, port)
+        if parent:
+            self.join(self.hosts[valid], parent)
         return valid
 
     def add_hosts(self, pattern: str, group: str, variables: Mapping[str, Any]) -> None:
         """Add what a line such as `web[1:3]:2222` stands for."""
-        address, port = split_port(pattern, ranges=True) if ":" in pattern else (pattern, None)
+        address, port = split_port(pattern, ranges=True)
         names = expand_ranges(address)
         if len(names) > 1:
             self._values_from_ranges += len(names) * (1 + len(variables))
@@ -119,26 +121,20 @@ class Graph:
 
     def add_child(self, group: str, child: str) -> bool:
         """Put a group, or else a host, of that name in a group. True if it was not there."""
-        if group not in self.groups:
-            raise ParseError(f"{group} is not a known group.")
-        if child in self.groups:
-            return self._adopt(self.groups[group], self.groups[child])
-        if child in self.hosts:
-            return self.join(self.hosts[child], self.groups[group])
-        raise ParseError(f"{child} is not a known host nor group.")
+        parent = self._group(group)
+        member = self._group_or_host(child)
+        return self._link(parent, member) if isinstance(member, Group) else self.join(member, parent)
 
     def join(self, host: Host, group: Group) -> bool:
         if host.name in group.hosts:
             return False
-        group.hosts[host.name] = self._unsettled[host.name] = host
+        group.hosts[host.name] = self._regrouped[host.name] = host
         host.groups[group.name] = group
         return True
 
     def set_variable(self, owner: str, name: str, value: Any) -> None:
         """Set a variable of the group, or else the host, of that name."""
-        entity = self.groups.get(owner) or self.hosts.get(owner)
-        if entity is None:
-            raise ParseError(f"Could not identify group or host named {owner}.")
+        entity = self._group_or_host(owner)
         check_variable_name(name, strict=False)
         if name == "ansible_group_priority" and isinstance(entity, Group):
             self._set_priority(entity, value)
@@ -149,18 +145,19 @@ class Graph:
 
     def remove_host(self, name: str) -> None:
         if host := self.hosts.pop(name, None):
-            self._unsettled.pop(name, None)
+            self._regrouped.pop(name, None)
             for group in host.groups.values():
                 del group.hosts[name]
             if host is self.localhost:
                 self.localhost = None
 
     def remove_group(self, name: str) -> None:
-        if name in ("all", "ungrouped") or not (group := self.groups.pop(name, None)):
+        if name in ("all", "ungrouped") or name not in self.groups:
             return
+        group = self.groups.pop(name)
         for host in group.hosts.values():
             del host.groups[name]
-            self._unsettled[host.name] = host
+            self._regrouped[host.name] = host
         for parent in group.parents.values():
             del parent.children[name]
         for child in group.children.values():
@@ -176,21 +173,21 @@ class Graph:
             self.localhost.vars = {"ansible_python_interpreter": sys.executable, "ansible_connection": "local"}
         return self.localhost
 
-    def settle(self) -> None:
+    def complete(self) -> None:
         """Put every group under `all`, and exactly the hosts without a group in `ungrouped`."""
         everything, ungrouped = self.groups["all"], self.groups["ungrouped"]
         for name, group in self.groups.items():
             if not group.parents and group is not everything:
-                self._adopt(everything, group)
+                self._link(everything, group)
             if name in self.hosts:
-                display.warn(f"Found both group and host with same name: {name}")
-        for host in list(self._unsettled.values()):
+                display.warn(f"'{name}' is the name of both a group and a host.")
+        for host in list(self._regrouped.values()):
             if any(group is not ungrouped for group in self.groups_of(host)):
                 ungrouped.hosts.pop(host.name, None)
                 host.groups.pop("ungrouped", None)
             elif not host.implicit:
                 self.join(host, ungrouped)
-        self._unsettled = {}
+        self._regrouped = {}
 
     def members(self, group: str) -> list[str]:
         """A group's own hosts, then its children's, level by level."""
@@ -205,29 +202,42 @@ class Graph:
         """Its groups and their ancestors, without `all`, in the order in which their variables apply."""
         key = tuple(host.groups)
         if key not in self._lineages:
-            depths = self._depths = self._depths or self._measure_depths()
-            groups = [each for each in _reachable(host.groups.values(), lambda g: g.parents) if each.name != "all"]
+            if not self._depths:
+                self._depths = self._measure_depths()
+            depths = self._depths
+            groups = [group for group in _with_ancestors(host.groups.values()) if group.name != "all"]
             self._lineages[key] = sorted(groups, key=lambda group: (depths[group.name], group.priority, group.name))
         return self._lineages[key]
 
-    def _new_host(self, name: str, port: int | None) -> Host:
+    def _group(self, name: str) -> Group:
+        if name not in self.groups:
+            raise ParseError(f"The inventory has no group '{name}'.")
+        return self.groups[name]
+
+    def _group_or_host(self, name: str) -> Group | Host:
+        found = self.groups.get(name) or self.hosts.get(name)
+        if found is None:
+            raise ParseError(f"The inventory has no group or host '{name}'.")
+        return found
+
+    def _new_host(self, name: str, port: int | None) -> None:
         if len(self.hosts) >= MAX_HOSTS:
             raise LimitError(f"The inventory has more hosts than the limit of {MAX_HOSTS:,}.")
-        host = self.hosts[name] = self._unsettled[name] = Host(name)
-        host.vars = {"ansible_port": int(port), **self._source_vars} if port else dict(self._source_vars)
+        host = self.hosts[name] = self._regrouped[name] = Host(name)
+        if port:
+            host.vars["ansible_port"] = int(port)
+        host.vars.update(self._source_vars)
         if name in LOCALHOST_NAMES:
-            if self.localhost:
-                first = self.localhost.name
-                display.warn(f"A duplicate localhost-like entry was found ({name}). First found localhost was {first}")
-            self.localhost = self.localhost or host
-        return host
+            if self.localhost is None:
+                self.localhost = host
+            else:
+                display.warn(f"Both '{self.localhost.name}' and '{name}' name this machine. The first is localhost.")
 
-    def _adopt(self, parent: Group, child: Group) -> bool:
+    def _link(self, parent: Group, child: Group) -> bool:
         if child.name in parent.children:
             return False
-        if child is parent or (child.children and child in _reachable([parent], lambda group: group.parents)):
-            message = f"Adding group '{child.name}' as child to '{parent.name}' creates a recursive dependency loop."
-            raise ParseError(message)
+        if child is parent or (child.children and child in _with_ancestors([parent])):
+            raise ParseError(f"The group '{child.name}' would contain itself if it were a child of '{parent.name}'.")
         parent.children[child.name] = child
         child.parents[parent.name] = parent
         self._shape_changed()
@@ -241,7 +251,8 @@ class Graph:
         self._shape_changed()
 
     def _shape_changed(self) -> None:
-        self._depths, self._lineages = {}, {}
+        self._depths = {}
+        self._lineages = {}
 
     def _measure_depths(self) -> dict[str, int]:
         """The longest way down to each group."""
@@ -249,9 +260,14 @@ class Graph:
         level = {name: group for name, group in self.groups.items() if not group.parents}
         for depth in range(MAX_GROUP_DEPTH + 1):
             depths.update(dict.fromkeys(level, depth))
-            if not (level := {name: child for group in level.values() for name, child in group.children.items()}):
+            level = {name: child for group in level.values() for name, child in group.children.items()}
+            if not level:
                 return depths
         raise LimitError(f"The inventory's groups are nested deeper than the limit of {MAX_GROUP_DEPTH} levels.")
+
+
+def _with_ancestors(groups: Iterable[Group]) -> list[Group]:
+    return _reachable(groups, lambda group: group.parents)
 
 
 def _reachable(start: Iterable[Group], neighbours: Callable[[Group], Mapping[str, Group]]) -> list[Group]:
@@ -267,9 +283,7 @@ def _reachable(start: Iterable[Group], neighbours: Callable[[Group], Mapping[str
 
 def _checked_name(name: object, kind: str) -> str:
     if not name:
-        raise ParseError(f"Invalid empty {kind} name provided.")
+        raise ParseError(f"A {kind}'s name is empty.")
     if not isinstance(name, str):
-        raise ParseError(
-            f"Invalid {kind} name supplied, expected a string but got {name!r}.", hint="Put quotes around it."
-        )
+        raise ParseError(f"A {kind}'s name must be a string, and {name!r} is not.", hint="Put quotes around it.")
     return str(name)  # a name is never a template

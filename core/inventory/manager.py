@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import random
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import CallboardError, OptionsError
 from ..loader import DataLoader
 from ..runtime import display
+from ..settings import Settings
 from ..source import origin_of
 from ..values.decoding import decode_text
 from ..values.merge import combine
@@ -20,8 +22,13 @@ from .plugin import InventoryContext
 from .sources import parse_sources
 from .vars_plugins import Layer, VarsPlugins
 
-if TYPE_CHECKING:
-    from ..settings import Settings
+_ORDERS: dict[str, Callable[[list[str]], list[str]]] = {
+    "inventory": list,
+    "reverse_inventory": lambda hosts: hosts[::-1],
+    "sorted": sorted,
+    "reverse_sorted": lambda hosts: sorted(hosts, reverse=True),
+    "shuffle": lambda hosts: random.sample(hosts, len(hosts)),
+}
 
 
 class Inventory:
@@ -33,10 +40,10 @@ class Inventory:
         self._extra_vars = extra_vars
         self._merge = settings.hash_behaviour == "merge"
         self.sources = [_absolute(source) for source in settings.inventory if source]
-        self._folders = [
+        self._directories = [
             source if os.path.isdir(source) else os.path.dirname(source)
             for source in self.sources
-            if "," not in source or os.path.exists(source)
+            if not _is_host_list(source)
         ]
         self._run_time_changes: list[Callable[[], bool]] = []
         self._limit: list[str] = []
@@ -58,7 +65,7 @@ class Inventory:
             if self._allowed is None:
                 self._allowed = frozenset(self._select(self._limit))
             hosts = [host for host in hosts if host in self._allowed]
-        return _ordered(hosts, order)
+        return _ordered(hosts, "inventory" if order is None else order)
 
     def resolve(self, name: str) -> str | None:
         """The host's name, making the implicit localhost if need be."""
@@ -77,7 +84,7 @@ class Inventory:
     def layers(self, host: str, playbook_folders: Sequence[str] | None = None) -> list[Layer]:
         """A host's (label, variables), lowest precedence first. A group's mapping is one object for all its hosts.
 
-        `playbook_folders` hold group_vars/ and host_vars/; by default, only the playbook's own folder does.
+        `playbook_folders` hold group_vars/ and host_vars/; by default, only the playbook's own directory does.
         """
         folders = tuple(playbook_folders or [self._loader.basedir])
         if self._vars_plugins.notice_new_plugins():
@@ -103,40 +110,52 @@ class Inventory:
             self._graph.find_host(localhost.name)
         for change in self._run_time_changes:
             change()
-        self._graph.settle()
+        self._graph.complete()
 
     def _load(self, *, refreshing: bool) -> None:
         graph = Graph(self._settings)
-        parse_sources(
-            self.sources, InventoryContext(graph, self._loader, self._settings, self._extra_vars, refreshing, [])
+        context = InventoryContext(
+            graph=graph,
+            loader=self._loader,
+            settings=self._settings,
+            extra_vars=self._extra_vars,
+            refreshing=refreshing,
+            parsed_sources=[],
         )
+        parse_sources(self.sources, context)
         vars_plugins = VarsPlugins(self._settings, self._loader)
         vars_plugins.notice_new_plugins()
         entities: list[Host | Group] = [*graph.groups.values(), *graph.hosts.values()]
         for entity in entities:
-            for _, variables in vars_plugins.layers("inventory", self._folders, [entity]):
+            for _, variables in vars_plugins.layers("inventory", self._directories, [entity]):
                 entity.vars = combine(entity.vars, variables, self._merge)
             warn_if_reserved(entity.vars)
-        self._graph, self._vars_plugins = graph, vars_plugins
-        self._layers, self._groups, self._allowed = {}, None, None
+        self._graph = graph
+        self._vars_plugins = vars_plugins
+        self._layers = {}
+        self._groups = self._allowed = None
 
     def _apply_limit(self) -> None:
         is_empty = not self._graph.members("all")
         if is_empty and self._settings.localhost_warning:
-            display.warn(
-                "provided hosts list is empty, only localhost is available. "
-                "Note that the implicit localhost does not match 'all'"
-            )
+            display.warn("The inventory has no hosts. A play can still name 'localhost', which 'all' leaves out.")
         limit = self._settings.limit or ""
         names_a_file = limit.startswith("@") and os.path.isfile(limit[1:])  # whose path may have spaces or colons
-        for term in [limit] if names_a_file else split_pattern(limit):
+        terms = [limit] if names_a_file else split_pattern(limit)
+        for term in terms:
             self._limit += _read_limit_file(term[1:]) if term.startswith("@") else [term]
         if not self.match("all") and not is_empty:
-            raise CallboardError("Specified inventory, host pattern and/or --limit leaves us with no hosts to target.")
+            raise CallboardError(f"--limit '{limit}' leaves none of the inventory's hosts.")
 
     def _select(self, terms: Sequence[str]) -> list[str]:
         graph = self._graph
-        matcher = Matcher(graph.hosts, graph.groups, graph.members, self.resolve, self._settings.host_pattern_mismatch)
+        matcher = Matcher(
+            hosts=graph.hosts,
+            groups=graph.groups,
+            members=graph.members,
+            resolve=self.resolve,
+            on_mismatch=self._settings.host_pattern_mismatch,
+        )
         return matcher.select(terms)
 
     def _host(self, name: str) -> Host:
@@ -144,14 +163,15 @@ class Inventory:
         return self._graph.find_host(name) or Host(name)
 
     def _stack(self, host: Host, playbook_folders: Sequence[str]) -> list[Layer]:
-        everything, groups = [self._graph.groups["all"]], self._graph.groups_of(host)
+        everything = [self._graph.groups["all"]]
+        groups = self._graph.groups_of(host)
         from_plugins = partial(self._vars_plugins.layers, "task")
         steps: dict[str, Callable[[], list[Layer]]] = {
             "all_inventory": lambda: _inventory_layers(everything),
             "groups_inventory": lambda: _inventory_layers(groups),
-            "all_plugins_inventory": lambda: from_plugins(self._folders, everything),
+            "all_plugins_inventory": lambda: from_plugins(self._directories, everything),
             "all_plugins_play": lambda: from_plugins(playbook_folders, everything),
-            "groups_plugins_inventory": lambda: from_plugins(self._folders, groups),
+            "groups_plugins_inventory": lambda: from_plugins(self._directories, groups),
             "groups_plugins_play": lambda: from_plugins(playbook_folders, groups),
         }
         layers = []
@@ -159,20 +179,20 @@ class Inventory:
             if step in steps:
                 layers += steps[step]()
             else:
-                display.warn(f"Ignoring unknown variable precedence entry: {step}")
+                display.warn(f"The precedence setting has the unknown entry '{step}', which is left out.")
         own = host.vars | {
             "inventory_hostname": host.name,
             "inventory_hostname_short": host.short_name,
             "group_names": sorted(group.name for group in groups),
         }
         layers.append((f"inventory host {host.name}", own))
-        return layers + from_plugins([*self._folders, *playbook_folders], [host])
+        return layers + from_plugins([*self._directories, *playbook_folders], [host])
 
     def _change(self, host: str, change: Callable[[], bool]) -> bool:
         changed = change()
         self._run_time_changes.append(change)  # even one that changed nothing may, after a refresh
         if changed:
-            self._graph.settle()
+            self._graph.complete()
             self._layers.pop(host, None)
             self._groups = self._allowed = None
         return changed
@@ -181,8 +201,10 @@ class Inventory:
         graph = self._graph
         changed = name not in graph.hosts
         host = graph.hosts[graph.add_host(name, "all" if changed else None)]
-        if (combined := combine(host.vars, variables, self._merge)) != host.vars:
-            host.vars, changed = combined, True
+        combined = combine(host.vars, variables, self._merge)
+        if combined != host.vars:
+            host.vars = combined
+            changed = True
         for group in groups:
             changed |= graph.join(host, graph.groups[graph.add_group(group)])
         return changed
@@ -192,10 +214,10 @@ class Inventory:
         if (host := graph.find_host(name)) is None:  # a refresh dropped it
             return False
         group = graph.add_group(group)
-        adopted = [graph.add_child(graph.add_group(parent), group) for parent in parents]
-        if any(adopted):
+        linked = [graph.add_child(graph.add_group(parent), group) for parent in parents]
+        if any(linked):
             self._layers = {}
-        return graph.join(host, graph.groups[group]) or any(adopted)
+        return graph.join(host, graph.groups[group]) or any(linked)
 
 
 def match_in_groups(pattern: str | Sequence[str], groups: Mapping[str, Sequence[str]]) -> list[str]:
@@ -203,13 +225,20 @@ def match_in_groups(pattern: str | Sequence[str], groups: Mapping[str, Sequence[
     hosts = dict.fromkeys(host for members in groups.values() for host in members)
 
     def resolve(name: str) -> str | None:
-        return next((host for host in hosts if host in LOCALHOST_NAMES), name) if name in LOCALHOST_NAMES else None
+        if name not in LOCALHOST_NAMES:
+            return None
+        return next((host for host in hosts if host in LOCALHOST_NAMES), name)
 
-    return Matcher(hosts, groups, groups.__getitem__, resolve, "warning").select(split_pattern(pattern))
+    matcher = Matcher(hosts=hosts, groups=groups, members=groups.__getitem__, resolve=resolve, on_mismatch="warning")
+    return matcher.select(split_pattern(pattern))
 
 
 def _absolute(source: str) -> str:
-    return source if "," in source and not os.path.exists(source) else os.path.abspath(os.path.expanduser(source))
+    return source if _is_host_list(source) else os.path.abspath(os.path.expanduser(source))
+
+
+def _is_host_list(source: str) -> bool:
+    return "," in source and not os.path.exists(source)
 
 
 def _inventory_layers(groups: Sequence[Group]) -> list[Layer]:
@@ -219,26 +248,16 @@ def _inventory_layers(groups: Sequence[Group]) -> list[Layer]:
 def _read_limit_file(path: str) -> list[str]:
     try:
         with open(path, "rb") as file:
-            terms = [term for line in decode_text(file.read(), path).splitlines() if (term := line.strip())]
-    except IsADirectoryError:
-        raise CallboardError(f'Limit starting with "@" must be a file, not a directory: {path}') from None
+            lines = decode_text(file.read(), path).splitlines()
     except OSError as error:
-        raise CallboardError(f"Unable to find limit file {path}: {error.strerror}.") from None
+        raise CallboardError(f"Could not read the limit file {path}: {error.strerror}.") from None
+    terms = [line.strip() for line in lines if line.strip()]
     if not terms:
         display.warn(f"The limit file {path} is empty, so it leaves out no host.")
     return terms
 
 
-def _ordered(hosts: list[str], order: str | None) -> list[str]:
-    if order in ("sorted", "reverse_sorted"):
-        hosts.sort(reverse=order == "reverse_sorted")
-    elif order == "reverse_inventory":
-        hosts.reverse()
-    elif order == "shuffle":
-        import random
-
-        random.shuffle(hosts)
-    elif order not in (None, "inventory"):
-        hint = "Use inventory, reverse_inventory, sorted, reverse_sorted or shuffle."
-        raise OptionsError(f"Invalid 'order' specified for inventory hosts: {order}", origin_of(order), hint)
-    return hosts
+def _ordered(hosts: list[str], order: str) -> list[str]:
+    if order not in _ORDERS:
+        raise OptionsError(f"A play's order cannot be '{order}'.", origin_of(order), f"Use {', '.join(_ORDERS)}.")
+    return _ORDERS[order](hosts)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from ..loader import DataLoader
-    from ..settings import Settings
-    from .graph import Graph, Group, Host
+from ..loader import DataLoader
+from ..settings import Settings
+from .graph import Graph, Group, Host
 
 
 class InventoryContext(Struct, frozen=True):
@@ -34,7 +33,7 @@ class InventoryPlugin(ABC):
 
 
 class VarsPlugin(ABC):
-    # A plugin in a `vars_plugins/` folder runs without being named in `vars_plugins_enabled`, unless it sets this.
+    # A plugin in a `vars_plugins/` directory runs without being named in `vars_plugins_enabled`, unless it sets this.
     requires_enabling = False
 
     def stage(self, settings: Settings) -> str | None:

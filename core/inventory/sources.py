@@ -18,83 +18,99 @@ _NOT_SOURCES = ("host_vars", "group_vars", "vars_plugins")
 
 
 def parse_sources(sources: Sequence[str], context: InventoryContext) -> None:
-    parsed = [_parse_source(source, context, ()) for source in sources]
-    if any(parsed):
-        context.graph.settle()
-    elif context.settings.inventory_unparsed_is_failed:
-        raise CallboardError("No inventory was parsed, please check your configuration and options.")
-    elif context.settings.inventory_unparsed_warning:
-        display.warn("No inventory was parsed, only implicit localhost is available")
+    settings = context.settings
+    plugins = _installed(settings.inventory_enabled)
+    for source in sources:
+        for path in _walk(source, settings):
+            if _parse(path, plugins, context):
+                context.parsed_sources.append(path)
+            elif not _is_absent_default(path):
+                _report_unparsed(path, settings)
+    if context.parsed_sources:
+        context.graph.complete()
+    elif settings.inventory_unparsed_is_failed:
+        raise CallboardError("No inventory was parsed, and the setting unparsed_is_failed makes that an error.")
+    elif settings.inventory_unparsed_warning:
+        display.warn("No inventory was parsed, so localhost is the only host.")
 
 
-def _parse_source(source: str, context: InventoryContext, above: tuple[str, ...]) -> bool:
-    failures: list[tuple[str, CallboardError]] = []
-    if not os.path.isdir(source):
-        parsed = _parse_file(source, context, failures)
-    elif (real := os.path.realpath(source)) in above:  # a link back to a folder that is being read
-        return False
-    else:
-        results = [_parse_source(path, context, (*above, real)) for path in _entries(source, context.settings)]
-        parsed = any(results)
-    if parsed:
-        context.parsed_sources.append(source)
-    elif source != DEFAULT_INVENTORY or os.path.exists(source):
-        for plugin, error in failures:
-            # A warning names the place but does not show the line, which may hold a password.
-            display.warn(f"Failed to parse inventory with '{plugin}' plugin: {error}", error.origin or Origin(source))
-        if context.settings.inventory_any_unparsed_is_failed:
-            raise CallboardError(f"Completely failed to parse inventory source {source}")
-        display.warn(f"Unable to parse {source} as an inventory source")
-    return parsed
+def _installed(plugins: Sequence[str]) -> list[str]:
+    installed = []
+    for name in plugins:
+        if inventory_loader.find(name):
+            installed.append(name)
+        else:
+            display.warn(f"The inventory plugin '{name}' is enabled, but was not found.")
+    return installed
 
 
-def _entries(folder: str, settings: Settings) -> list[str]:
+def _walk(source: str, settings: Settings, above: tuple[str, ...] = ()) -> Iterator[str]:
+    """The source and, if it is a directory, everything in it. A directory comes after its entries."""
+    if os.path.isdir(source):
+        real = os.path.realpath(source)
+        if real in above:  # a link back to a directory that is being read
+            return
+        for entry in _entries(source, settings):
+            yield from _walk(entry, settings, (*above, real))
+    yield source
+
+
+def _entries(directory: str, settings: Settings) -> list[str]:
     try:
         patterns = [re.compile(pattern) for pattern in settings.inventory_ignore_patterns]
-        names = sorted(os.listdir(folder))
+        names = sorted(os.listdir(directory))
     except re.error as error:
         raise OptionsError(f"The inventory setting ignore_patterns has an invalid pattern: {error}.") from None
     except OSError as error:
-        raise CallboardError(f"Could not read the inventory folder '{folder}': {error.strerror}.") from None
+        raise CallboardError(f"Could not read the inventory directory '{directory}': {error.strerror}.") from None
     return [
-        os.path.join(folder, name)
+        os.path.join(directory, name)
         for name in names
         if not (name.startswith(".") or name in _NOT_SOURCES or name.endswith(settings.inventory_ignore_extensions))
         and not any(pattern.search(name) for pattern in patterns)
     ]
 
 
-def _parse_file(source: str, context: InventoryContext, failures: list[tuple[str, CallboardError]]) -> bool:
-    """As in Ansible, what a plugin added before it failed stays."""
-    context.graph.begin_source(source)
-    try:
-        for name, plugin in _enabled_plugins(context.settings):
-            try:
-                if plugin.accepts(source, context):
-                    plugin.parse(source, context)
-                    display.verbose(3, f"Parsed {source} inventory source with {name} plugin")
-                    return True
-            except LimitError as error:
-                raise LimitError(f"{error.message} It is in {error.origin or source}.") from None
-            except VaultLockedError:
-                raise
-            except CallboardError as error:
-                failures.append((name, error))
-                if isinstance(error, VaultError):  # the next plugin would ask for the same password again
-                    break
-        return False
-    finally:
-        context.graph.begin_source(None)
+def _parse(path: str, plugins: Sequence[str], context: InventoryContext) -> bool:
+    """True if it could be parsed, which for a directory means that one of its entries was."""
+    if os.path.isdir(path):
+        return any(os.path.dirname(parsed) == path for parsed in context.parsed_sources)
+    if not plugins:
+        raise CallboardError("The setting enable_plugins names no inventory plugin that is installed.")
+    with context.graph.reading(path):
+        return _offer(path, plugins, context)
 
 
-def _enabled_plugins(settings: Settings) -> Iterator[tuple[str, InventoryPlugin]]:
-    names = [name for name in settings.inventory_enabled if _is_installed(name)]
-    if not names:
-        raise CallboardError("No inventory plugins available to generate inventory, make sure you have one enabled.")
-    return ((name, inventory_loader.get(name)) for name in names)
+def _offer(source: str, plugins: Sequence[str], context: InventoryContext) -> bool:
+    """Failures are shown only if no plugin succeeds. As in Ansible, what a plugin added before it failed stays."""
+    failures: dict[str, CallboardError] = {}
+    for name in plugins:
+        plugin: InventoryPlugin = inventory_loader.get(name)
+        try:
+            if plugin.accepts(source, context):
+                plugin.parse(source, context)
+                display.verbose(3, f"The '{name}' plugin read the inventory {source}.")
+                return True
+        except LimitError as error:
+            raise LimitError(f"{error.message} It is in {error.origin or source}.") from None
+        except VaultLockedError:
+            raise
+        except CallboardError as error:
+            failures[name] = error
+            if isinstance(error, VaultError):  # the next plugin would ask for the same password again
+                break
+    for name, failure in failures.items():
+        # A warning names the place but does not show the line, which may hold a password.
+        display.warn(f"Failed to parse inventory with '{name}' plugin: {failure}", failure.origin or Origin(source))
+    return False
 
 
-def _is_installed(name: str) -> bool:
-    if not (found := inventory_loader.find(name)):
-        display.warn(f"Failed to load inventory plugin, skipping {name}")
-    return bool(found)
+def _is_absent_default(source: str) -> bool:
+    return source == DEFAULT_INVENTORY and not os.path.exists(source)
+
+
+def _report_unparsed(source: str, settings: Settings) -> None:
+    message = f"Unable to parse the inventory {source}"
+    if settings.inventory_any_unparsed_is_failed:
+        raise CallboardError(f"{message}, and the setting any_unparsed_is_failed makes that an error.")
+    display.warn(f"{message}.")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 from ..errors import OptionsError
@@ -14,25 +13,38 @@ from ..values.key_values import parse_key_values
 from ..values.merge import combine
 from ..values.names import warn_if_reserved
 
+_FLAG = "--extra-vars"
+
 
 def load_extra_vars(settings: Settings, loader: DataLoader) -> dict[str, Any]:
+    """A later option wins."""
     variables: dict[str, Any] = {}
-    for option in filter(None, settings.extra_vars):
-        variables = combine(variables, _read_extra_vars(option, loader), settings.hash_behaviour == "merge")
+    for option in settings.extra_vars:
+        read = _READERS.get(option[:1], _from_pairs)
+        variables = combine(variables, read(option, loader), settings.hash_behaviour == "merge")
     warn_if_reserved(variables)
     return variables
 
 
-def _read_extra_vars(option: str, loader: DataLoader) -> Mapping[str, Any]:
-    if option.startswith("@"):
-        data = loader.load(os.path.abspath(os.path.expanduser(option[1:])))
-    elif option[0] in "/.":
-        raise OptionsError(f"Please prepend extra_vars filename '{option}' with '@'.")
-    elif option[0] in "[{":
-        data = loader.parse(option, "--extra-vars")
-    else:
-        data = parse_key_values(trusted(option, Origin("--extra-vars")))
+def _from_pairs(option: str, loader: DataLoader) -> dict[str, Any]:
+    if option.startswith((".", "/")):
+        raise OptionsError(f"{_FLAG} '{option}' looks like a path.", hint=f"To read the file, write '@{option}'.")
+    return parse_key_values(trusted(option, Origin(_FLAG)))
+
+
+def _from_file(option: str, loader: DataLoader) -> dict[str, Any]:
+    path = option.removeprefix("@")
+    return _dictionary(loader.load(os.path.abspath(os.path.expanduser(path))), f"The file '{path}'")
+
+
+def _from_yaml(option: str, loader: DataLoader) -> dict[str, Any]:
+    return _dictionary(loader.parse(option, _FLAG), "The value")  # it is not shown, as it may hold a password
+
+
+def _dictionary(data: object, subject: str) -> dict[str, Any]:
     if not isinstance(data, dict):
-        what = f"'{option}'" if option.startswith("@") else "The value"  # a value may hold a password
-        raise OptionsError(f"Invalid extra vars option supplied. {what} could not be made into a dictionary.")
+        raise OptionsError(f"{subject} given to {_FLAG} must hold a dictionary of variables.")
     return data
+
+
+_READERS = {"@": _from_file, "{": _from_yaml, "[": _from_yaml}  # by the option's first character

@@ -17,12 +17,12 @@ class Auto(InventoryPlugin):
         document, _ = context.loader.load_current(source)
         name = document.get("plugin") if isinstance(document, dict) else None
         if not name or not isinstance(name, str):
-            raise ParseError(f"no root 'plugin' key found, '{source}' is not a valid YAML inventory plugin config file")
+            raise ParseError("The file has no top-level 'plugin' key to name an inventory plugin.")
         plugin = inventory_loader.get(name)
         if plugin is self or not plugin.accepts(source, context):
             hint = "Many plugins only take files whose names end in a certain way."
             raise ParseError(
-                f"inventory source '{source}' could not be verified by inventory plugin '{name}'.", hint=hint
+                f"The inventory plugin '{name}' does not accept '{source}'.", hint=hint
             )
         plugin.parse(source, context)
 

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import re
-from typing import Any
+import shlex
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from ...core.errors import CallboardError, ParseError
-from ...core.inventory.addresses import split_port
 from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
 from ...core.loader.marking import hide_leaves, trust_all
@@ -15,8 +20,6 @@ from ...core.source import Origin, trusted
 from ...core.values.decoding import require_decoded
 from ...core.vault.envelope import MISPLACED_HEADER
 
-_SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?")
-_CHILD = re.compile(r"([^:\]\s]+)\s*(?:#.*)?")
 _NEEDS_SHELL_RULES = re.compile(r"""['"\\#]|[^\S \t]""")
 _NEVER_A_LITERAL = re.compile(r"/|(?!True|False|None|set\b)[A-Za-z_][^'\"]*$|[0-9]+\.[0-9]+\.[0-9]")
 
@@ -26,87 +29,136 @@ class IniInventory(InventoryPlugin):
         return not source.endswith(".toml") and os.path.exists(source)
 
     def parse(self, source: str, context: InventoryContext) -> None:
-        text, secret = context.loader.read_document(source, errors="surrogateescape")  # for comments
-        _Reader(context.graph, secret).read(text, source)
+        text, secret = context.loader.read_document(source, errors="surrogateescape")  # a comment may be in any encoding
+        graph = context.graph
+        sections = _split_sections(text, source, graph)
+        defined = set(graph.groups) | {section.group for section in sections if section.kind != "vars"}
+        builder = _Builder(graph, secret)
+        for section in sections:
+            builder.add(section)
+        _check_references(sections, defined, graph)
 
 
-class _Reader:
+class _Section(NamedTuple):
+    group: str
+    kind: str
+    origin: Origin
+    lines: list[tuple[str, Origin]]
+
+
+def _split_sections(text: str, path: str, graph: Graph) -> list[_Section]:
+    """Nothing is refused here, because the hosts above a faulty line still count."""
+    sections = [_Section("ungrouped", "hosts", Origin(path), [])]
+    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+        if header := _header(line):
+            group, kind = header
+            sections.append(_Section(graph.valid_group_name(group), kind, Origin(path, number), []))
+        elif line and not line.startswith(("#", ";")):
+            sections[-1].lines.append((line, Origin(path, number)))
+    return sections
+
+
+def _header(line: str) -> tuple[str, str] | None:
+    """The group and the kind of `[group:kind]`."""
+    if not line.startswith("["):
+        return None
+    title, closed, rest = line[1:].partition("]")
+    group, kind = title.split(":", 1) if ":" in title else (title, "hosts")
+    if closed and _is_comment(rest) and re.fullmatch(r"\S+", group) and re.fullmatch(r"\w+", kind):
+        return group, kind
+    return None
+
+
+def _child_name(line: str) -> str:
+    """Empty if the line is no group's name. A '#' belongs to the name unless only a comment explains what follows."""
+    name = re.split(r"[]:\s]", line, maxsplit=1)[0]
+    if _is_comment(line.removeprefix(name)):
+        return name
+    return name.rpartition("#")[0]
+
+
+def _is_comment(rest: str) -> bool:
+    return rest.lstrip()[:1] in ("", "#")
+
+
+def _check_references(sections: Sequence[_Section], defined: set[str], graph: Graph) -> None:
+    """A group that is given variables or a parent needs a section of hosts or children, here or in an earlier file."""
+    for section in sections:
+        references = []
+        if section.kind == "vars":
+            references = [(section.group, section.origin)]
+        elif section.kind == "children":
+            references = [(graph.valid_group_name(_child_name(line)), origin) for line, origin in section.lines]
+        for group, origin in references:
+            if group not in defined:
+                message = f"[{section.group}:{section.kind}] refers to the undefined group '{group}'."
+                raise ParseError(message, origin, f"Add a section [{group}], which may be empty.")
+
+
+@contextmanager
+def _errors_at(origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except CallboardError as error:
+        error.origin = origin
+        raise
+
+
+class _Builder:
+    """Puts sections into the graph."""
+
     def __init__(self, graph: Graph, secret: bool) -> None:
         self._graph = graph
         self._secret = secret
-        self._group = "ungrouped"
-        self._kind = "hosts"
-        self._undeclared: dict[str, ParseError] = {}  # groups that were mentioned before their own section
-        self._awaited_by: dict[str, list[str]] = {}
+        self._parents: defaultdict[str, list[str]] = defaultdict(list)
+        self._line_readers = {"hosts": self._add_hosts, "children": self._add_child, "vars": self._add_variable}
 
-    def read(self, text: str, path: str) -> None:
-        for number, line in enumerate(text.splitlines(), 1):
-            if (line := line.strip()) and line[0] not in "#;":
-                origin = Origin(path, number)
-                try:
-                    require_decoded(line)
-                    self._read_line(line, origin)
-                except CallboardError as error:
-                    error.origin = origin
-                    raise
-        for problem in self._undeclared.values():
-            raise problem
+    def add(self, section: _Section) -> None:
+        with _errors_at(section.origin):
+            require_decoded(section.group)
+            self._add_group(section)
+        read_line = self._line_readers[section.kind]
+        for line, origin in section.lines:
+            with _errors_at(origin):
+                require_decoded(line)
+                _refuse_other_syntax(line)
+                read_line(section.group, line, origin)
 
-    def _read_line(self, line: str, origin: Origin) -> None:
-        if section := _SECTION.fullmatch(line):
-            self._begin_section(self._graph.valid_group_name(section[1]), section[2] or "hosts", origin)
-        elif line[0] == "[" and line[-1] == "]":
-            raise ParseError("Invalid section entry.", hint="A section's name has no spaces, and at most one colon.")
-        elif line.startswith("$ANSIBLE_VAULT;"):
-            raise ParseError(MISPLACED_HEADER)
-        elif self._kind == "hosts":
-            self._read_host(line, origin)
-        elif self._kind == "children":
-            self._read_child(line, origin)
-        elif "=" in line:
-            name, _, value = line.partition("=")
-            self._graph.set_variable(self._group, trusted(name.strip(), origin), self._value(value.strip(), origin))
-        else:
-            raise ParseError(f"Expected key=value in the section [{self._group}:vars].")
+    def _add_group(self, section: _Section) -> None:
+        if section.kind not in self._line_readers:
+            message = f"The section [{section.group}:{section.kind}] is of an unknown type."
+            raise ParseError(message, hint="After the colon, write hosts, children or vars.")
+        self._graph.add_group(section.group)
+        if section.kind != "vars":
+            self._link_to_parents(section.group)
 
-    def _begin_section(self, group: str, kind: str, origin: Origin) -> None:
-        if kind not in ("hosts", "children", "vars"):
-            raise ParseError(f"Section [{group}:{kind}] has unknown type: {kind}")
-        self._group, self._kind = group, kind
-        if kind == "vars" and group not in self._graph.groups:
-            problem = ParseError(f"Section [{group}:vars] not valid for undefined group '{group}'.", origin)
-            self._undeclared.setdefault(group, problem)
-        self._graph.add_group(group)
-        if kind != "vars":
-            self._undeclared.pop(group, None)
-            for parent in self._awaited_by.pop(group, ()):
-                self._graph.add_child(parent, group)
-
-    def _read_child(self, line: str, origin: Origin) -> None:
-        if not (found := _CHILD.fullmatch(line)):
-            raise ParseError(f"Expected group name in the section [{self._group}:children].")
-        child = self._graph.valid_group_name(found[1])
+    def _add_child(self, group: str, line: str, origin: Origin) -> None:
+        name = _child_name(line)
+        if not name:
+            raise ParseError(f"Each line of [{group}:children] must be one group's name.")
+        child = self._graph.valid_group_name(name)
+        self._parents[child].append(group)
         if child in self._graph.groups:
-            self._graph.add_child(self._group, child)
-        else:
-            problem = ParseError(f"Section [{self._group}:children] includes undefined group '{child}'.", origin)
-            self._undeclared.setdefault(child, problem)
-            self._awaited_by.setdefault(child, []).append(self._group)
+            self._link_to_parents(child)
 
-    def _read_host(self, line: str, origin: Origin) -> None:
-        pattern, *assignments = _split_words(line)
-        if pattern.endswith(":") and split_port(pattern, ranges=True)[1] is None:
-            raise ParseError("Invalid host pattern: ending in ':' is not allowed, as a port must follow a colon.")
-        if pattern == "---":
-            raise ParseError("Invalid host pattern '---' supplied, '---' is normally a sign this is a YAML file.")
-        variables: dict[str, Any] = {}
-        for position, assignment in enumerate(assignments, 2):
-            name, equals, value = assignment.partition("=")
-            if not equals:
-                message = f"Expected key=value host variable assignment, but word {position} of the line has no '='."
-                raise ParseError(message, hint="Put quotes around a value that has spaces.")
-            variables[trusted(name, origin)] = self._value(value, origin)
-        self._graph.add_hosts(pattern, self._group, variables)
+    def _link_to_parents(self, child: str) -> None:
+        """A child is linked only once it exists, which decides the order of its parents' hosts."""
+        for parent in self._parents.pop(child, ()):
+            self._graph.add_child(parent, child)
+
+    def _add_variable(self, group: str, line: str, origin: Origin) -> None:
+        name, equals, value = line.partition("=")
+        if not equals:
+            raise ParseError(f"Each line of [{group}:vars] must be key=value.")
+        self._graph.set_variable(group, trusted(name.strip(), origin), self._value(value.strip(), origin))
+
+    def _add_hosts(self, group: str, line: str, origin: Origin) -> None:
+        pattern, *words = _split_words(line)
+        pairs = [word.split("=", 1) for word in words]
+        if fault := _host_line_fault(pattern, pairs):
+            raise ParseError(fault)
+        variables: dict[str, Any] = {trusted(name, origin): self._value(value, origin) for name, value in pairs}
+        self._graph.add_hosts(pattern, group, variables)
 
     def _value(self, text: str, origin: Origin) -> Any:
         value = _parse_value(text, origin)
@@ -115,24 +167,35 @@ class _Reader:
         return value
 
 
+def _refuse_other_syntax(line: str) -> None:
+    if line.startswith("$ANSIBLE_VAULT;"):
+        raise ParseError(MISPLACED_HEADER)
+    if line.startswith("[") and line.endswith("]"):
+        raise ParseError("A section's header is malformed.", hint="It has no spaces, and at most one colon.")
+
+
+def _host_line_fault(pattern: str, pairs: list[list[str]]) -> str | None:
+    if pattern == "---" or pattern.endswith(":"):
+        return "A host's name cannot be '---' or end in a colon. Is this YAML, or is a port missing?"
+    for position, pair in enumerate(pairs, 2):
+        if len(pair) == 1:
+            return f"In a host's line, word {position} is not key=value. Put quotes around a value that has spaces."
+    return None
+
+
 def _split_words(line: str) -> list[str]:
     if not _NEEDS_SHELL_RULES.search(line):
         return line.split()
-    import shlex
-
     try:
         return shlex.split(line, comments=True)
     except ValueError as error:
-        raise ParseError(f"Error parsing host definition: {error}.") from None
+        raise ParseError(f"A host's line cannot be split into words: {error}.") from None
 
 
 def _parse_value(text: str, origin: Origin) -> Any:
     """A Python literal if it is one, else text."""
     if _NEVER_A_LITERAL.match(text):
         return trusted(text, origin)
-    import ast
-    import warnings
-
     try:
         with warnings.catch_warnings(action="ignore"):
             value = ast.literal_eval(text)

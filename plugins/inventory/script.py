@@ -35,23 +35,33 @@ class ScriptInventory(InventoryPlugin):
             context.graph.set_host_variables(host, variables)
 
 
-def _read_group(graph: Graph, name: str, definition: Any) -> list[str]:
+def _read_group(graph: Graph, name: str, definition: object) -> list[str]:
     """Returns the group's own hosts."""
     group = graph.add_group(name)
-    if not isinstance(definition, dict):
-        definition = {"hosts": definition}
-    elif not definition.keys() & _SECTIONS:
-        display.deprecated(f"Treating malformed group '{name}' as a host of that name, with variables.")
-        definition = {"hosts": [name], "vars": definition}
-    for key, kinds in _SECTIONS.items():
-        if key in definition and not isinstance(definition[key], kinds):
-            raise ParseError(f"The inventory script's '{key}' of group '{name}' must be a {kinds[0].__name__}.")
-    hosts = [graph.add_host(host, group) for host in definition.get("hosts", ())]
-    for variable, value in definition.get("vars", {}).items():
+    sections = _sections(name, definition)
+    hosts = [graph.add_host(host, group) for host in sections["hosts"]]
+    for variable, value in sections["vars"].items():
         graph.set_variable(group, variable, value)
-    for child in definition.get("children", ()):
+    for child in sections["children"]:
         graph.add_child(group, graph.add_group(child))
     return hosts
+
+
+def _sections(name: str, definition: object) -> dict[str, Any]:
+    """All three sections of a group, whichever form the script gave it in."""
+    sections: dict[str, Any] = {"hosts": [], "vars": {}, "children": []}
+    match definition:
+        case {"hosts": _} | {"vars": _} | {"children": _}:
+            sections.update(definition)
+        case dict():
+            display.deprecated(f"The group '{name}' has no hosts, vars or children, so it is also taken for a host.")
+            sections.update(hosts=[name], vars=definition)
+        case _:
+            sections.update(hosts=definition)
+    for key, kinds in _SECTIONS.items():
+        if not isinstance(sections[key], kinds):
+            raise ParseError(f"The inventory script's '{key}' of group '{name}' must be a {kinds[0].__name__}.")
+    return sections
 
 
 def _ask(script: str, arguments: list[str], context: InventoryContext) -> dict[str, Any]:
@@ -72,15 +82,15 @@ def _run(script: str, arguments: list[str], context: InventoryContext) -> str:
         finished = run_program([script, *arguments])
     except (OSError, ValueError) as error:
         hint = "Its first line must name an installed interpreter, with no byte order mark or Windows line end."
-        raise ParseError(f"Failed to execute inventory script: {error}.", hint=hint) from None
-    complaint = finished.stderr.decode(errors="replace").strip()
+        raise ParseError(f"The inventory script could not be started: {error}.", hint=hint) from None
+    stderr = finished.stderr.decode(errors="replace").strip()
     if finished.returncode:
-        raise ParseError(f"Inventory script returned non-zero exit code {finished.returncode}.", hint=complaint)
+        raise ParseError(f"The inventory script ended with exit code {finished.returncode}.", hint=stderr)
     show = context.settings.option(
         [("inventory_plugin_script", "always_show_stderr")], ["ANSIBLE_INVENTORY_PLUGIN_SCRIPT_STDERR"]
     )
-    if complaint and to_bool(show or True, strict=False):
-        display.warn(complaint)
+    if stderr and (not show or to_bool(show, strict=False)):
+        display.warn(stderr)
     return decode_text(finished.stdout, f"the output of {script}")
 
 

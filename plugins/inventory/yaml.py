@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from ...core.errors import CallboardError, ParseError
 from ...core.inventory.graph import Graph
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin
-from ...core.runtime import display
 from ...core.source import origin_of
-
-_SECTIONS = ("vars", "children", "hosts")
+from .documents import sections, top_level_groups, warn_not_a_group, wrong_section_type
 
 
 class YamlInventory(InventoryPlugin):
@@ -24,57 +23,56 @@ class YamlInventory(InventoryPlugin):
 
     def parse(self, source: str, context: InventoryContext) -> None:
         document, _ = context.loader.load_current(source)
-        if not document:
-            raise ParseError("Parsed empty YAML file")
-        if not isinstance(document, dict):
-            raise ParseError("YAML inventory has invalid structure, it should be a dictionary.")
-        if document.get("plugin"):
-            raise ParseError("Plugin configuration YAML file, not YAML inventory")
-        for name, definition in document.items():
-            _read_group(context.graph, name, definition)
+        for name, definition in top_level_groups(document).items():
+            _add_group(context.graph, name, definition)
 
 
-def _read_group(graph: Graph, name: Any, definition: Any) -> Any:
+def _add_group(graph: Graph, name: Any, definition: object) -> Any:
+    """Returns the name under which a parent finds it."""
     if not isinstance(definition, dict | None):
-        display.warn(f"Skipping '{name}' as this is not a valid group definition", origin_of(name))
+        warn_not_a_group(name, origin_of(name))
         return name
     group = graph.add_group(name)
-    for key, entries in _sections(group, definition or {}):
+    # A section of the wrong type is refused before any entry is added.
+    contents = {key: _as_dictionary(group, key, entries) for key, entries in sections(group, definition or {})}
+    for key, entries in contents.items():
         for entry, value in entries.items():
             try:
-                if key == "vars":
-                    graph.set_variable(group, entry, value)
-                elif key == "children":
-                    graph.add_child(group, _read_group(graph, entry, value))
-                else:
-                    _read_host(graph, group, entry, value)
+                _ENTRY_READERS[key](graph, group, entry, value)
             except CallboardError as error:
-                error.origin = error.origin or origin_of(entry, entries)
+                if error.origin is None:
+                    error.origin = origin_of(entry, entries)
                 raise
     return group
 
 
-def _sections(group: str, definition: dict[Any, Any]) -> list[tuple[str, dict[Any, Any]]]:
-    sections = []
-    for key, entries in definition.items():
-        if key not in _SECTIONS:
-            valid = 'only "vars", "children" and "hosts" are valid'
-            display.warn(f"Skipping unexpected key ({key}) in group ({group}), {valid}", origin_of(key))
-        elif isinstance(entries, str):
-            sections.append((key, {entries: None}))
-        elif isinstance(entries, dict):
-            sections.append((key, entries))
-        elif entries is not None:
-            raise ParseError(f'Invalid "{key}" entry for "{group}" group, requires a dictionary.', origin_of(key))
-    return sections
+def _as_dictionary(group: str, key: str, entries: object) -> dict[Any, Any]:
+    match entries:
+        case dict():
+            return entries
+        case str():
+            return {entries: None}
+        case None:
+            return {}
+    raise wrong_section_type(group, key, "dictionary")
 
 
-def _read_host(graph: Graph, group: str, pattern: Any, variables: Any) -> None:
+def _add_child(graph: Graph, group: str, name: Any, definition: object) -> None:
+    graph.add_child(group, _add_group(graph, name, definition))
+
+
+def _add_hosts(graph: Graph, group: str, pattern: object, variables: Any) -> None:
     if not isinstance(pattern, str):
-        raise ParseError(f"Host pattern {pattern} must be a string. Enclose integers/floats in quotation marks.")
+        raise ParseError(f"A host's name must be a string, and {pattern} is not.", hint="Put quotes around it.")
     if variables and not isinstance(variables, dict):
         raise ParseError(f"The variables of host '{pattern}' must be a dictionary.")
     graph.add_hosts(pattern, group, variables or {})
 
+
+_ENTRY_READERS: dict[str, Callable[[Graph, str, Any, Any], None]] = {
+    "hosts": _add_hosts,
+    "children": _add_child,
+    "vars": Graph.set_variable,
+}
 
 PLUGIN = YamlInventory()

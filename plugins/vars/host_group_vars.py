@@ -1,19 +1,17 @@
-"""The `host_vars/` and `group_vars/` folders beside an inventory or a playbook."""
+"""The `host_vars/` and `group_vars/` directories beside an inventory or a playbook."""
 
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...core.errors import ParseError
 from ...core.inventory.graph import Group, Host
 from ...core.inventory.plugin import VarsPlugin
 from ...core.runtime import display
 from ...core.source import Origin
-
-if TYPE_CHECKING:
-    from ...core.loader import DataLoader
-    from ...core.settings import Settings
+from ...core.loader import DataLoader
+from ...core.settings import Settings
 
 
 class HostGroupVars(VarsPlugin):
@@ -23,11 +21,12 @@ class HostGroupVars(VarsPlugin):
         return settings.option([("vars_host_group_vars", "stage")], ["ANSIBLE_VARS_PLUGIN_STAGE"])
 
     def variables(self, loader: DataLoader, folder: str, entity: Host | Group) -> list[dict[str, Any]]:
-        home = f"{folder}/{'host_vars' if isinstance(entity, Host) else 'group_vars'}"
+        kind = "host_vars" if isinstance(entity, Host) else "group_vars"
+        home = f"{folder}/{kind}"
         if entity.name.startswith(os.sep) or not os.access(home, os.F_OK):  # a chroot's name is a path
             return []
         if not os.path.isdir(home):
-            display.warn(f"Found {os.path.basename(home)} that is not a directory, skipping: {home}")
+            display.warn(f"{home} is not a directory, so no variables are read from it.")
             return []
         return [_load(loader, path) for path in loader.vars_files(home, entity.name)]
 
