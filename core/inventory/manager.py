@@ -81,18 +81,18 @@ class Inventory:
     def group_names(self, host: str) -> list[str]:
         return sorted(group.name for group in self._graph.groups_of(self._host(host)))
 
-    def layers(self, host: str, playbook_folders: Sequence[str] | None = None) -> list[Layer]:
+    def layers(self, host: str, playbook_directories: Sequence[str] | None = None) -> list[Layer]:
         """A host's (label, variables), lowest precedence first. A group's mapping is one object for all its hosts.
 
-        `playbook_folders` hold group_vars/ and host_vars/; by default, only the playbook's own directory does.
+        `playbook_directories` hold group_vars/ and host_vars/; by default, only the playbook's own directory does.
         """
-        folders = tuple(playbook_folders or [self._loader.basedir])
+        directories = tuple(playbook_directories or [self._loader.basedir])
         if self._vars_plugins.notice_new_plugins():
             self._layers = {}
         known = self._layers.setdefault(host, {})
-        if folders not in known:
-            known[folders] = self._stack(self._host(host), folders)
-        return known[folders]
+        if directories not in known:
+            known[directories] = self._stack(self._host(host), directories)
+        return known[directories]
 
     def add_host(self, name: str, groups: Sequence[str], variables: Mapping[str, Any]) -> bool:
         """True if anything changed."""
@@ -162,7 +162,7 @@ class Inventory:
         """A host that a refresh has dropped may still be in the play; it has no groups and no variables."""
         return self._graph.find_host(name) or Host(name)
 
-    def _stack(self, host: Host, playbook_folders: Sequence[str]) -> list[Layer]:
+    def _stack(self, host: Host, playbook_directories: Sequence[str]) -> list[Layer]:
         everything = [self._graph.groups["all"]]
         groups = self._graph.groups_of(host)
         from_plugins = partial(self._vars_plugins.layers, "task")
@@ -170,9 +170,9 @@ class Inventory:
             "all_inventory": lambda: _inventory_layers(everything),
             "groups_inventory": lambda: _inventory_layers(groups),
             "all_plugins_inventory": lambda: from_plugins(self._directories, everything),
-            "all_plugins_play": lambda: from_plugins(playbook_folders, everything),
+            "all_plugins_play": lambda: from_plugins(playbook_directories, everything),
             "groups_plugins_inventory": lambda: from_plugins(self._directories, groups),
-            "groups_plugins_play": lambda: from_plugins(playbook_folders, groups),
+            "groups_plugins_play": lambda: from_plugins(playbook_directories, groups),
         }
         layers = []
         for step in self._settings.precedence:
@@ -186,7 +186,7 @@ class Inventory:
             "group_names": sorted(group.name for group in groups),
         }
         layers.append((f"inventory host {host.name}", own))
-        return layers + from_plugins([*self._directories, *playbook_folders], [host])
+        return layers + from_plugins([*self._directories, *playbook_directories], [host])
 
     def _change(self, host: str, change: Callable[[], bool]) -> bool:
         changed = change()

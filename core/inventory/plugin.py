@@ -41,5 +41,5 @@ class VarsPlugin(ABC):
         return None
 
     @abstractmethod
-    def variables(self, loader: DataLoader, folder: str, entity: Host | Group) -> Sequence[Mapping[str, Any]]:
-        """The variables for a host or group, lowest precedence first. `folder` is an inventory's or a playbook's."""
+    def variables(self, loader: DataLoader, directory: str, entity: Host | Group) -> Sequence[Mapping[str, Any]]:
+        """The variables for a host or group, lowest precedence first. `directory` is an inventory's or a playbook's."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
+from ..loader import DataLoader
 from ..plugin_loader import registry, vars_loader
 from ..runtime import display
+from ..settings import Settings
 from ..values.names import warn_if_reserved
 from .graph import Group, Host
 from .plugin import VarsPlugin
-from ..loader import DataLoader
-from ..settings import Settings
 
 Layer = tuple[str, Mapping[str, Any]]
 
@@ -27,31 +27,33 @@ class VarsPlugins:
         self._loader = loader
         self._plugins: dict[str, list[tuple[str, VarsPlugin]]] = {}
         self._answers: dict[tuple[str, str, Host | Group], list[Layer]] = {}
-        self._folders_searched = -1
+        self._directories_searched = -1
 
     def notice_new_plugins(self) -> bool:
         """True if a playbook or role has brought other plugins since the last call."""
-        if self._folders_searched == len(registry.folders):
+        if self._directories_searched == len(registry.folders):
             return False
-        self._folders_searched = len(registry.folders)
+        self._directories_searched = len(registry.folders)
         before = self._plugins
         self._plugins = self._find_plugins()
         return before != self._plugins
 
-    def layers(self, stage: str, folders: Sequence[str], entities: Sequence[Host | Group]) -> list[Layer]:
+    def layers(self, stage: str, directories: Sequence[str], entities: Sequence[Host | Group]) -> list[Layer]:
         return [
             layer
-            for folder in folders
+            for directory in directories
             for name, plugin in self._plugins[stage]
             for entity in entities
-            for layer in self._ask(name, plugin, folder, entity)
+            for layer in self._ask(name, plugin, directory, entity)
         ]
 
-    def _ask(self, name: str, plugin: VarsPlugin, folder: str, entity: Host | Group) -> list[Layer]:
-        key = (name, folder, entity)
+    def _ask(self, name: str, plugin: VarsPlugin, directory: str, entity: Host | Group) -> list[Layer]:
+        key = (name, directory, entity)
         if key not in self._answers:
             label = _label(name, entity)
-            self._answers[key] = [(label, found) for found in plugin.variables(self._loader, folder, entity) if found]
+            self._answers[key] = [
+                (label, found) for found in plugin.variables(self._loader, directory, entity) if found
+            ]
             for _, variables in self._answers[key]:
                 warn_if_reserved(variables)
         return self._answers[key]

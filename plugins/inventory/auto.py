@@ -21,9 +21,7 @@ class Auto(InventoryPlugin):
         plugin = inventory_loader.get(name)
         if plugin is self or not plugin.accepts(source, context):
             hint = "Many plugins only take files whose names end in a certain way."
-            raise ParseError(
-                f"The inventory plugin '{name}' does not accept '{source}'.", hint=hint
-            )
+            raise ParseError(f"The inventory plugin '{name}' does not accept '{source}'.", hint=hint)
         plugin.parse(source, context)
 
 

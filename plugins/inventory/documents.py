@@ -25,7 +25,9 @@ def sections(group: str, definition: dict[Any, Any]) -> Iterator[tuple[str, Any]
         if key in _SECTIONS:
             yield key, entries
         else:
-            display.warn(f"'{key}' is left out of the group '{group}': it is not hosts, children or vars.", origin_of(key))
+            display.warn(
+                f"'{key}' is left out of the group '{group}': it is not hosts, children or vars.", origin_of(key)
+            )
 
 
 def warn_not_a_group(name: object, origin: Origin | None) -> None:

@@ -29,7 +29,7 @@ class IniInventory(InventoryPlugin):
         return not source.endswith(".toml") and os.path.exists(source)
 
     def parse(self, source: str, context: InventoryContext) -> None:
-        text, secret = context.loader.read_document(source, errors="surrogateescape")  # a comment may be in any encoding
+        text, secret = context.loader.read_document(source, errors="surrogateescape")  # for comments
         graph = context.graph
         sections = _split_sections(text, source, graph)
         defined = set(graph.groups) | {section.group for section in sections if section.kind != "vars"}

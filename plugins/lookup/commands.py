@@ -13,17 +13,17 @@ _STDERR_SHOWN = 2000
 
 
 def pipe(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    return [_run("pipe", str(term), context).decode("utf-8", "surrogateescape").rstrip() for term in terms]
+    return [_run(str(term), context).decode("utf-8", "surrogateescape").rstrip() for term in terms]
 
 
 def lines(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    outputs = [_run("lines", str(term), context) for term in terms]
+    outputs = [_run(str(term), context) for term in terms]
     return [line.decode("utf-8", "surrogateescape") for output in outputs for line in output.splitlines()]
 
 
-def _run(name: str, command: str, context: LookupContext) -> bytes:
+def _run(command: str, context: LookupContext) -> bytes:
     finished = run_program(["/bin/sh", "-c", command], cwd=context.templar.loader.basedir, own_group=True)
     if finished.returncode:
         said = finished.stderr[-_STDERR_SHOWN:].decode(errors="replace").strip()
-        raise TemplateError(f"lookup_plugin.{name}({command}) returned {finished.returncode}", hint=said)
+        raise TemplateError(f"The command `{command}` returned {finished.returncode}.", hint=said)
     return finished.stdout

@@ -8,11 +8,54 @@ from typing import Any
 from ...core.errors import MissingFileError, TemplateError, suggest
 from ...core.source import Origin
 from ...core.templating.lookup_context import LookupContext
+from ...core.templating.values import Marker
 from ...core.values import masking
-from ...core.values.convert import to_bool, type_name
+from ...core.values.convert import type_name
 from ...core.vault import is_encrypted
+from ..options.conversions import LENIENT_BOOL
+from ..options.spec import Parameter, Spec
 
 Options = dict[str, Any]
+
+
+def lookup_spec(**parameters: Parameter) -> Spec:
+    """As in Ansible, a lookup passes over keywords that it does not know, and over those that are None."""
+    return Spec(parameters, ignore_unknown=True, ignore_none=True)
+
+
+def flag(default: bool) -> Parameter:
+    return Parameter(LENIENT_BOOL, default=default)
+
+
+def comma_list(value: object) -> list[Any]:
+    """A parameter's type. Unlike "list", it strips the parts of a text."""
+    if isinstance(value, Marker):  # for the lookup to judge
+        return [value]
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    if isinstance(value, list | tuple):
+        return list(value)
+    raise TypeError("give a list, or text with commas between the items")
+
+
+def lower_case(value: object) -> str:
+    """A parameter's type, for choices that may be written in any case."""
+    return str(value).lower()
+
+
+def check_inline(inline: Options, spec: Spec) -> None:
+    """Options that are written inside a term must be known, unlike keywords."""
+    if "_raw_params" in inline:
+        raise TemplateError("A term has a word that is not key=value among its options.")
+    for name in inline:
+        if name not in spec.names:
+            raise TemplateError(f"The lookup has no option '{name}'.", hint=suggest(name, spec.names))
+
+
+def text_term(term: object, subject: str = "A term") -> str:
+    if not isinstance(term, str):
+        raise TemplateError(f"{subject} must be a string, not {type_name(term)}.")
+    return term
 
 
 def search_path(context: LookupContext) -> Sequence[str]:
@@ -20,52 +63,26 @@ def search_path(context: LookupContext) -> Sequence[str]:
     return templar.variables.get("ansible_search_path") or [templar.loader.basedir]
 
 
-def find(context: LookupContext, folder: str, name: Any) -> str:
-    return context.templar.loader.find(search_path(context), folder, text_term(name), for_lookup=True)
+def find(context: LookupContext, subdirectory: str, name: object) -> str:
+    return context.templar.loader.find(search_path(context), subdirectory, text_term(name), for_lookup=True)
 
 
-def find_if_there(context: LookupContext, folder: str, name: Any) -> str | None:
+def find_if_there(context: LookupContext, subdirectory: str, name: object) -> str | None:
     try:
-        return find(context, folder, name)
+        return find(context, subdirectory, name)
     except MissingFileError:
         return None
 
 
-def read_file(context: LookupContext, path: str) -> bytes:
-    """A file's content, decrypted if it is vaulted, and then also kept out of errors and the journal."""
+def read_text(context: LookupContext, name: object, encoding: str = "utf-8") -> str:
+    """Find a file and read it. A vaulted one is decrypted, and its content kept out of errors and the journal."""
+    try:
+        path = find(context, "files", name)
+    except MissingFileError as error:
+        raise MissingFileError(f"File not found: {name!r}.", hint=error.message) from None
     loader = context.templar.loader
-    if not is_encrypted(data := loader.read_bytes(path, decrypt=False)):
-        return data
-    data = loader.vault.decrypt(data, Origin(path))
-    masking.add_vaulted(data.decode("utf-8", "surrogateescape").strip())
-    return data
-
-
-def text_term(term: Any, what: str = "A term") -> str:
-    if not isinstance(term, str):
-        raise TemplateError(f"{what} must be 'str' not '{type_name(term)}'.")
-    return term
-
-
-def flag(options: Options, name: str, default: bool) -> bool:
-    try:
-        return default if options.get(name) is None else to_bool(options[name])
-    except ValueError:
-        return False  # Ansible reads a plugin's options leniently
-
-
-def whole_number(options: Options, name: str, default: Any) -> Any:
-    if (value := options.get(name)) is None:
-        return default
-    try:
-        if float(value).is_integer():
-            return int(value) if str(value).lstrip("-").isdigit() else int(float(value))
-    except (TypeError, ValueError):
-        pass
-    raise TemplateError(f"The option '{name}' has an invalid value: {value!r} is not an integer.")
-
-
-def refuse_unknown(given: Options, known: Sequence[str]) -> None:
-    for name in given:
-        if name not in known:
-            raise TemplateError(f"{str(name)!r} is not a valid option.", hint=suggest(name, known))
+    data = loader.read_bytes(path, decrypt=False)
+    if is_encrypted(data):
+        data = loader.vault.decrypt(data, Origin(path))
+        masking.add_vaulted(data.decode("utf-8", "surrogateescape").strip())
+    return data.decode(encoding, "surrogateescape")

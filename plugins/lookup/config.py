@@ -10,7 +10,8 @@ from ...core.runtime import display
 from ...core.settings import Settings
 from ...core.templating.lookup_context import LookupContext
 from ...core.templating.materialise import plain
-from .common import Options, flag, text_term
+from ..options.spec import Parameter
+from .common import Options, flag, lookup_spec, lower_case, text_term
 
 # Ansible's names for the fields of Settings, where they are not the field's name, with or without DEFAULT_.
 _FIELDS = {
@@ -35,17 +36,20 @@ _UNPREFIXED = """allow_broken_conditionals allow_embedded_templates any_errors_f
 _FIELDS |= {f"DEFAULT_{name.upper()}": name for name in _PREFIXED.split()}
 _FIELDS |= {name.upper(): name for name in _UNPREFIXED.split()}
 
+_SPEC = lookup_spec(
+    on_missing=Parameter(lower_case, default="error", choices=("error", "warn", "skip")),
+    plugin_type=Parameter(),
+    plugin_name=Parameter(),
+    show_origin=flag(False),
+)
+
 
 def config(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     real = registry.finder("ansible-core")
     if ref := real.find("lookup", "ansible.builtin.config"):
         return list(real.load(ref)(plain(terms), plain(options), context))
-    on_missing = str(options.get("on_missing", "error")).lower()
-    if on_missing not in ("error", "warn", "skip"):
-        raise TemplateError(f"The option 'on_missing' must be error, warn or skip, not {on_missing!r}.")
-    if bool(options.get("plugin_type")) != bool(options.get("plugin_name")):
-        raise TemplateError("Both plugin_type and plugin_name are required, cannot use one without the other.")
-    if options.get("plugin_type") or flag(options, "show_origin", False):
+    options = _SPEC.parse(options)
+    if options["plugin_type"] or options["plugin_name"] or options["show_origin"]:
         raise TemplateError(
             "A plugin's settings and show_origin need ansible-core.", hint=real.advice("lookup", "config")
         )
@@ -53,9 +57,9 @@ def config(terms: list[Any], options: Options, context: LookupContext) -> list[A
     for name in map(text_term, terms):
         if name in _FIELDS:
             values.append(_value(context.templar.settings, _FIELDS[name]))
-        elif on_missing == "error":
-            raise TemplateError(f"No config definition exists for {name!r}.", hint=real.advice("lookup", "config"))
-        elif on_missing == "warn":
+        elif options["on_missing"] == "error":
+            raise TemplateError(f"The setting {name!r} is not known.", hint=real.advice("lookup", "config"))
+        elif options["on_missing"] == "warn":
             display.warn(f"Skipping {name!r}, which is not a known setting.")
     return values
 

@@ -9,54 +9,75 @@ from ...core.errors import LimitError, TemplateError
 from ...core.templating.lookup_context import LookupContext
 from ...core.templating.materialise import SIZE_LIMIT
 from ...core.values.key_values import parse_key_values
-from .common import Options, whole_number
+from ..options.requirements import one_of
+from ..options.spec import Parameter, Spec
+from .common import Options, check_inline, text_term
 
-_NUMBER = r"0?x?[0-9a-f]+"
-_SHORT_FORM = re.compile(
-    rf"(?:(?P<start>{_NUMBER})-)?(?P<end>{_NUMBER})(?:/(?P<stride>{_NUMBER}))?(?::(?P<format>.+))?", re.IGNORECASE
+_SPEC = Spec(
+    {
+        "start": Parameter("int", default=1),
+        "end": Parameter("int"),
+        "count": Parameter("int"),
+        "stride": Parameter("int", default=1),
+        "format": Parameter(default="%d"),
+    },
+    exclusive=[("count", "end")],
+    requirements=[one_of("count", "end")],
+    ignore_unknown=True,
+    ignore_none=True,
 )
-_OPTIONS = ("start", "end", "count", "stride", "format")
 
 
 def sequence(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
+    requests = [options | _inline_options(text_term(term)) for term in terms]
     if options and not terms:
-        return _generate(options)
-    return [item for term in terms for item in _generate(options | _parse(term))]
+        requests = [options]
+    items = []
+    for request in map(_SPEC.parse, requests):
+        items += [_formatted(number, request["format"]) for number in _numbers(request)]
+    return items
 
 
-def _parse(term: Any) -> Options:
-    if not isinstance(term, str):
-        raise TemplateError(f"unknown error parsing with_sequence arguments: {term!r} is not a string")
-    if match := _SHORT_FORM.fullmatch(term):
-        return {name: value for name, value in match.groupdict().items() if value is not None}
-    given = parse_key_values(term)
-    if unknown := [str(name) for name in given if name not in _OPTIONS]:
-        raise TemplateError(f"unrecognized arguments to with_sequence: {unknown}")
-    return given
+def _inline_options(term: str) -> Options:
+    bounds, colon, pattern = term.partition(":")
+    if not term or "=" in bounds:
+        inline = parse_key_values(term)
+        check_inline(inline, _SPEC)
+        return inline
+    if not re.fullmatch(r"([^\W_]+-)?[^\W_]+(/[^\W_]+)?", bounds):
+        raise TemplateError(f"'{term}' is no sequence.", hint="Write it like 1-9/2:web%02d, or like start=1 end=9.")
+    span, _, stride = bounds.partition("/")
+    start, _, end = span.rpartition("-")
+    inline = {"end": end}
+    if start:
+        inline["start"] = start
+    if stride:
+        inline["stride"] = stride
+    if colon:
+        inline["format"] = pattern
+    return inline
 
 
-def _generate(options: Options) -> list[str]:
-    start, stride = whole_number(options, "start", 1), whole_number(options, "stride", 1)
-    end, count = whole_number(options, "end", None), whole_number(options, "count", None)
-    pattern = str(options.get("format", "%d"))
-    if end is None and count is None:
-        raise TemplateError("must specify count or end in with_sequence")
-    if end is not None and count is not None:
-        raise TemplateError("can't specify both count and end in with_sequence")
-    if pattern.count("%") != 1:
-        raise TemplateError(f"bad formatting string: {pattern}")
-    if count == 0 or stride == 0:
-        return []
-    if count is not None:
-        end = start + count * stride - 1
-    if stride > 0 and end < start:
-        raise TemplateError("to count backwards make stride negative")
-    if stride < 0 and end > start:
-        raise TemplateError("to count forward don't make stride negative")
-    numbers = range(start, end + (1 if stride > 0 else -1), stride)
-    if len(numbers) > SIZE_LIMIT:
+def _numbers(request: Options) -> range:
+    start, stride, count = request["start"], request["stride"], request["count"]
+    if 0 in (stride, count):
+        return range(0)
+    # Downwards, this gives more numbers than `count`. So does Ansible.
+    end = request["end"] if count is None else start + count * stride - 1
+    direction = 1 if stride > 0 else -1
+    numbers = range(start, end + direction, stride)
+    if not numbers:
+        hint = "The stride is positive for counting up, and negative for counting down."
+        raise TemplateError(f"A stride of {stride} never leads from {start} to {end}.", hint=hint)
+    if numbers[SIZE_LIMIT:]:
         raise LimitError(f"The sequence has more items than the limit of {SIZE_LIMIT:,}.")
+    return numbers
+
+
+def _formatted(number: int, pattern: str) -> str:
+    if pattern.count("%") != 1:
+        raise TemplateError(f"The format '{pattern}' must have exactly one '%', as in web%02d.")
     try:
-        return [pattern % number for number in numbers]
-    except (TypeError, ValueError):
-        raise TemplateError(f"problem formatting {start!r} with {pattern!r}") from None
+        return pattern % number
+    except (TypeError, ValueError, OverflowError) as error:
+        raise TemplateError(f"The format '{pattern}' does not suit the number {number}: {error}.") from None

@@ -6,101 +6,141 @@ import configparser
 import csv
 import io
 import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...core.errors import MissingFileError, TemplateError
+from ...core.errors import TemplateError
+from ...core.runtime import display
 from ...core.templating.lookup_context import LookupContext
 from ...core.values.key_values import parse_key_values
-from .common import Options, find, flag, read_file, refuse_unknown, text_term, whole_number
+from ..options.conversions import LENIENT_BOOL
+from ..options.spec import Parameter, Spec
+from .common import Options, check_inline, flag, lookup_spec, read_text, text_term
 
-_CSV_OPTIONS = ("col", "default", "delimiter", "encoding", "file", "keycol")
-_INI_OPTIONS = (
-    *("allow_no_value", "allow_none", "case_sensitive", "default", "encoding"),
-    *("file", "interpolation", "re", "section", "type"),
+_CSV = lookup_spec(
+    file=Parameter(default="ansible.csv"),
+    encoding=Parameter(default="utf-8"),
+    delimiter=Parameter(default="TAB"),
+    keycol=Parameter("int", default=0),
+    col=Parameter("int", default=1),
+    default=Parameter("raw"),
 )
-_PROPERTIES = "java_properties"
-
-
-def _read(context: LookupContext, options: Options, usual_name: str) -> str:
-    name = options.get("file", usual_name)
-    try:
-        data = read_file(context, find(context, "files", name))
-    except MissingFileError as error:
-        raise MissingFileError(f"No such file or directory: {name!r}.", hint=error.message) from None
-    return data.decode(options.get("encoding", "utf-8"), "surrogateescape")
+# How an INI file is parsed. Ansible takes these from keywords only.
+_INI_DIALECT = lookup_spec(
+    allow_no_value=Parameter(LENIENT_BOOL, default=False, aliases=("allow_none",)),
+    case_sensitive=Parameter(bool, default=False),  # any text is true, even 'false'
+    interpolation=flag(True),
+)
+_INI = lookup_spec(
+    file=Parameter(default="ansible.ini"),
+    encoding=Parameter(default="utf-8"),
+    type=Parameter(default="ini", choices=("ini", "properties")),
+    section=Parameter(default="global"),
+    re=flag(False),
+    default=Parameter("raw", default=""),
+    **_INI_DIALECT.parameters,
+)
+_PROPERTIES_SECTION = "java_properties"
 
 
 def csvfile(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     if not terms:
-        raise TemplateError("Search key is required but was not found")
+        raise TemplateError("csvfile needs a key to look for.")
     found = []
-    for term in terms:
-        inline = parse_key_values(text_term(term))
-        if (key := inline.pop("_raw_params", None)) is None:
-            raise TemplateError("Search key is required but was not found")
-        refuse_unknown(inline, _CSV_OPTIONS)
-        options = options | inline  # as in Ansible, they also hold for the terms that follow
-        if (value := _cell(key, options, context)) is not None:
-            found += value if isinstance(value, list) else [value]
+    for key, query in _queries(terms, options, _CSV, _split_csv_term):
+        text = read_text(context, query["file"], query["encoding"])
+        found += _as_results(_cell(text, key, query))
     return found
-
-
-def _cell(key: str, options: Options, context: LookupContext) -> Any:
-    delimiter = options.get("delimiter", "TAB")
-    column, key_column = whole_number(options, "col", 1), whole_number(options, "keycol", 0)
-    text = io.StringIO(_read(context, options, "ansible.csv"), newline="")
-    for row in csv.reader(text, delimiter="\t" if delimiter == "TAB" else delimiter):
-        if row and row[key_column] == key:
-            return row[column]
-    return options.get("default")
 
 
 def ini(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
+    dialect = _INI_DIALECT.parse(options)
     found = []
-    for term in map(text_term, terms):
-        key, inline = _split_ini_term(term)
-        refuse_unknown(inline, _INI_OPTIONS)
-        options = options | inline
-        found += _ini_values(key, options, context)
+    for key, query in _queries(terms, options, _INI, _split_ini_term):
+        text = read_text(context, query["file"], query["encoding"])
+        try:
+            section = _section(text, query, dialect)
+            if query["re"]:
+                found += [section[name] for name in _names(section) if re.match(key, name)]
+            else:
+                found += _as_results(section.get(key, query["default"]))
+        except configparser.DuplicateOptionError as error:
+            raise TemplateError(f"'{query['file']}' sets '{error.option}' twice in [{error.section}].") from None
+        except configparser.Error as error:  # its message quotes the file, which may have been vaulted
+            raise TemplateError(f"Could not read '{query['file']}' as an INI file ({type(error).__name__}).") from None
     return found
+
+
+def _queries(
+    terms: list[Any], options: Options, spec: Spec, split: Callable[[str], tuple[str, Options]]
+) -> Iterator[tuple[str, Options]]:
+    """Each term's key and options. As in Ansible, the options in a term also hold for the terms that follow."""
+    for term in map(text_term, terms):
+        key, inline = split(term)
+        check_inline(inline, spec)
+        if inline and not key:
+            raise TemplateError("A term has options, but does not start with a key to look for.")
+        options = options | inline
+        yield key, spec.parse(options)
+
+
+def _as_results(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def _split_csv_term(term: str) -> tuple[str, Options]:
+    inline = parse_key_values(term)
+    if not inline:
+        raise TemplateError("csvfile needs a key to look for.")
+    return inline.pop("_raw_params", ""), inline
+
+
+def _cell(text: str, key: str, query: Options) -> Any:
+    delimiter = "\t" if query["delimiter"] == "TAB" else query["delimiter"]
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    try:
+        cells = (row[query["col"]] for row in rows if row and row[query["keycol"]] == key)
+        return next(cells, query["default"])
+    except IndexError:
+        hint = f"Columns count from 0, and the delimiter is {query['delimiter']!r}."
+        raise TemplateError(f"Line {rows.line_num} of '{query['file']}' has too few columns.", hint=hint) from None
 
 
 def _split_ini_term(term: str) -> tuple[str, Options]:
     """The key may have spaces in it, and so may a value, which runs up to the next option."""
     if "=" not in term and " " not in term.strip():
         return term, {}
-    key, *phrases = re.split(rf"\s+(?=(?:{'|'.join(_INI_OPTIONS)})=)", f" {term}")
-    if "=" in key:
-        phrases.append(key.split()[-1])
-    elif not key.strip():
-        raise TemplateError(f"No key to look up was provided as first term within string inline options: {term}")
-    return key.strip(), {name: value.strip() for name, _, value in (phrase.partition("=") for phrase in phrases)}
+    key, *phrases = re.split(r" (?=[^ =]*=)", " " + " ".join(term.split()))
+    inline = {}
+    for phrase in phrases:
+        name, _, value = phrase.partition("=")
+        if "=" in value:
+            raise TemplateError(f"The value of '{name}' has a '=' in it.", hint="Give that option as a keyword.")
+        if name in _INI_DIALECT.names:
+            display.warn(f"The ini lookup ignores '{name}' inside a term, as Ansible does. Give it as a keyword.")
+        inline[name] = value
+    return key.strip(), inline
 
 
-def _ini_values(key: str, options: Options, context: LookupContext) -> list[Any]:
+def _section(text: str, query: Options, dialect: Options) -> configparser.SectionProxy:
     parser = configparser.ConfigParser(
-        allow_no_value=flag(options, "allow_no_value", flag(options, "allow_none", False)),
-        interpolation=configparser.BasicInterpolation() if flag(options, "interpolation", True) else None,
+        allow_no_value=dialect["allow_no_value"],
+        interpolation=configparser.BasicInterpolation() if dialect["interpolation"] else None,
     )
-    if flag(options, "case_sensitive", False):
+    if dialect["case_sensitive"]:
         parser.optionxform = str  # type: ignore[assignment, method-assign]
-    name, section = options.get("file", "ansible.ini"), options.get("section", "global")
-    text = _read(context, options, name)
-    if options.get("type", "ini") not in ("ini", "properties"):
-        raise TemplateError(f"The option 'type' must be ini or properties, not {options['type']!r}.")
-    if options.get("type") == "properties":
-        text, section = f"[{_PROPERTIES}]\n{text}", _PROPERTIES
-    try:
-        parser.read_string(text, str(name))
-        if flag(options, "re", False):
-            return [value for option, value in parser.items(section) if re.match(key, option)]
-        value = parser.get(section, key)
-    except configparser.NoOptionError:
-        value = "" if options.get("default") is None else options["default"]
-    except configparser.DuplicateOptionError as error:
-        raise TemplateError(f"Duplicate option in '{name}': {error.option}") from None
-    except configparser.NoSectionError:
-        raise TemplateError(f"No section '{section}' in '{name}'.") from None
-    except configparser.Error as error:  # its message quotes the file, which may have been vaulted
-        raise TemplateError(f"Could not read '{name}' as an INI file ({type(error).__name__}).") from None
-    return [] if value is None else value if isinstance(value, list) else [value]
+    name = query["section"]
+    if query["type"] == "properties":
+        name = _PROPERTIES_SECTION
+        text = f"[{name}]\n{text}"
+    parser.read_string(text, query["file"])
+    if name not in parser:
+        raise TemplateError(f"No section '{name}' in '{query['file']}'.")
+    return parser[name]
+
+
+def _names(section: configparser.SectionProxy) -> list[str]:
+    """Those that it has from [DEFAULT] come first."""
+    return list(dict.fromkeys([*section.parser.defaults(), *section]))

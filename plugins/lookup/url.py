@@ -8,7 +8,6 @@ import netrc
 import os
 import socket
 import ssl
-import urllib.error
 import urllib.parse
 import urllib.request
 from typing import Any
@@ -19,46 +18,60 @@ from ...core.runtime.current import current
 from ...core.templating.lookup_context import LookupContext
 from ...core.templating.materialise import plain
 from ...core.templating.values import TEXT_LIMIT
-from .common import Options, flag, text_term
+from ..options.spec import Parameter
+from .common import Options, comma_list, flag, lookup_spec, lower_case, text_term
 
-# Options that a variable, the environment or `[url_lookup]` may also set, and their names there.
+_FOLLOW = ("all", "yes", "true", "safe", "urllib2")
+_DO_NOT_FOLLOW = ("none", "no", "false")
+# A variable, the environment or `[url_lookup]` may also set these.
 _CONFIGURABLE = {
-    **{name: name for name in ("ca_path", "ciphers", "follow_redirects", "force", "force_basic_auth", "timeout")},
-    **{name: name for name in ("unix_socket", "use_gssapi", "use_netrc")},
-    "http_agent": "agent",
-    "unredirected_headers": "unredir_headers",
+    "ca_path": Parameter(),
+    "ciphers": Parameter(comma_list),
+    "follow_redirects": Parameter(lower_case, default="all", choices=_FOLLOW + _DO_NOT_FOLLOW),
+    "force": flag(False),
+    "force_basic_auth": flag(False),
+    "http_agent": Parameter(default="ansible-httpget"),
+    "timeout": Parameter("float", default=10),
+    "unix_socket": Parameter(),
+    "unredirected_headers": Parameter(comma_list, default=()),
+    "use_gssapi": flag(False),
+    "use_netrc": flag(True),
 }
-_REDIRECTS = {
-    "all": True,
-    "yes": True,
-    "true": True,
-    "safe": True,
-    "urllib2": True,
-    "none": False,
-    "no": False,
-    "false": False,
-}
+_CONFIGURED_AS = {"http_agent": "agent", "unredirected_headers": "unredir_headers"}
+_SPEC = lookup_spec(
+    headers=Parameter("dict", default={}, no_log=True),
+    username=Parameter(),
+    password=Parameter(default="", no_log=True),
+    split_lines=flag(True),
+    use_proxy=flag(True),
+    validate_certs=flag(True),
+    **_CONFIGURABLE,
+)
 _CHUNK = 65536
 
 
 def url(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    options = _configured(context) | {name: value for name, value in options.items() if value is not None}
-    if flag(options, "use_gssapi", False):
+    given = _configured(context) | _SPEC.given(options)
+    options = _SPEC.parse(given)
+    if options["use_gssapi"]:
         real = registry.finder("ansible-core")
-        if (ref := real.find("lookup", "ansible.builtin.url")) is None:
+        ref = real.find("lookup", "ansible.builtin.url")
+        if ref is None:
             raise TemplateError("use_gssapi needs ansible-core.", hint=real.advice("lookup", "url"))
-        return list(real.load(ref)(plain(terms), plain(options), context))
+        return list(real.load(ref)(plain(terms), plain(given), context))
     texts = []
     for term in map(text_term, terms):
         body = _fetch(term, options)
-        pieces = body.splitlines() if flag(options, "split_lines", True) else [body]
+        pieces = body.splitlines() if options["split_lines"] else [body]
         texts += [piece.decode("utf-8", "surrogateescape") for piece in pieces]
     return texts
 
 
 def _configured(context: LookupContext) -> Options:
-    templar, found = context.templar, {}
-    for name, alias in _CONFIGURABLE.items():
+    templar = context.templar
+    found = {}
+    for name in _CONFIGURABLE:
+        alias = _CONFIGURED_AS.get(name, name)
         key = alias if name == "http_agent" else name
         value = templar.variable(f"ansible_lookup_url_{alias}", None)
         if value is None:
@@ -68,24 +81,20 @@ def _configured(context: LookupContext) -> Options:
     return found
 
 
-def _words(value: Any) -> list[str]:
-    return [word.strip() for word in value.split(",")] if isinstance(value, str) else list(value or ())
-
-
 def _fetch(address: str, options: Options) -> bytes:
     parts = urllib.parse.urlsplit(address)
-    login = (options["username"], options.get("password", "")) if options.get("username") else None
-    at_once = flag(options, "force_basic_auth", False)
+    shown = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()  # without a login
+    login = (options["username"], options["password"]) if options["username"] else None
+    at_once = options["force_basic_auth"]
     if parts.scheme != "ftp" and parts.username is not None:
         login = login or (parts.username, parts.password or "")
-        address = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-    if login is None and flag(options, "use_netrc", True):
+        address = shown
+    if login is None and options["use_netrc"]:
         login, at_once = _netrc_login(parts.hostname), True
     opener = _opener(address, options, None if at_once else login)
-    shown = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
     try:
         request = _request(address, options, login if at_once else None)
-        with opener.open(request, timeout=float(options.get("timeout", 10))) as response:
+        with opener.open(request, timeout=options["timeout"]) as response:
             body = bytearray()
             while chunk := response.read1(_CHUNK):
                 current.cancellation.check()
@@ -95,10 +104,8 @@ def _fetch(address: str, options: Options) -> bytes:
             if getattr(response, "length", None):
                 raise http.client.IncompleteRead(b"", response.length)
             return bytes(body)
-    except urllib.error.HTTPError as error:
-        raise TemplateError(f"Received HTTP error for {shown}: {error}") from error
     except (OSError, http.client.HTTPException) as error:
-        raise TemplateError(f"Failed lookup url for {shown}: {error}") from error
+        raise TemplateError(f"Could not fetch {shown}: {error}") from error
 
 
 def _netrc_login(host: str | None) -> tuple[str, str] | None:
@@ -110,34 +117,35 @@ def _netrc_login(host: str | None) -> tuple[str, str] | None:
 
 
 def _request(address: str, options: Options, login: tuple[str, str] | None) -> urllib.request.Request:
-    headers = {"User-Agent": options.get("http_agent", "ansible-httpget")}
+    headers = {"User-Agent": options["http_agent"]}
     if login:
         headers["Authorization"] = "Basic " + base64.b64encode(f"{login[0]}:{login[1]}".encode()).decode()
-    if flag(options, "force", False):
+    if options["force"]:
         headers["Cache-Control"] = "no-cache"
     request = urllib.request.Request(address)
-    private = {name.lower() for name in _words(options.get("unredirected_headers"))}
-    for name, value in (headers | options.get("headers", {})).items():
-        (request.add_unredirected_header if name.lower() in private else request.add_header)(name, value)
+    private = {name.lower() for name in options["unredirected_headers"]}
+    for name, value in (headers | options["headers"]).items():
+        if name.lower() in private:
+            request.add_unredirected_header(name, value)
+        else:
+            request.add_header(name, value)
     return request
 
 
 def _opener(address: str, options: Options, login: tuple[str, str] | None) -> urllib.request.OpenerDirector:
-    tls = ssl.create_default_context(cafile=options.get("ca_path"))
-    if not flag(options, "validate_certs", True):
+    tls = ssl.create_default_context(cafile=options["ca_path"])
+    if not options["validate_certs"]:
         tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
-    if options.get("ciphers"):
-        tls.set_ciphers(":".join(_words(options["ciphers"])))
+    if options["ciphers"]:
+        tls.set_ciphers(":".join(options["ciphers"]))
     handlers: list[urllib.request.BaseHandler] = []
-    if path := options.get("unix_socket"):
+    if path := options["unix_socket"]:
         handlers += _UnixHandler(path), _UnixTLSHandler(path, tls)
     else:
         handlers.append(urllib.request.HTTPSHandler(context=tls))
-    if not flag(options, "use_proxy", True):
+    if not options["use_proxy"]:
         handlers.append(urllib.request.ProxyHandler({}))
-    if (follow := _REDIRECTS.get(str(options.get("follow_redirects", "all")).lower())) is None:
-        raise TemplateError("The option 'follow_redirects' must be all, none, safe or urllib2.")
-    if not follow:
+    if options["follow_redirects"] in _DO_NOT_FOLLOW:
         handlers.append(_NoRedirects())
     if login:
         passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()

@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from ...core.errors import TemplateError
+from ...core.inventory import match_in_groups
 from ...core.templating.lookup_context import LookupContext
 from ...core.templating.markers import Undefined
 from ...core.templating.materialise import plain
@@ -22,12 +23,14 @@ def env(terms: list[Any], options: Options, context: LookupContext) -> list[Any]
 
 
 def variables(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    templar, values = context.templar, []
+    templar = context.templar
+    values = []
     for term in terms:
-        if (name := text_term(term, "Variable name")) in templar.variables:
+        name = text_term(term, "A variable's name")
+        if name in templar.variables:
             values.append(templar.lazy(name))
-        elif (default := options.get("default")) is not None:
-            values.append(default)
+        elif options.get("default") is not None:
+            values.append(options["default"])
         else:
             values.append(Undefined(f"No variable named {name!r} was found.", name=name))
     return values
@@ -37,15 +40,13 @@ def varnames(terms: list[Any], options: Options, context: LookupContext) -> list
     names = list(context.templar.variables)
     found: list[str] = []
     for term in terms:
-        text_term(term, "Invalid setting identifier: a pattern")
+        text_term(term, "A pattern")
         try:
             found += map(str, filter(re.compile(term).search, names))
         except re.error as error:
-            raise TemplateError(f"Unable to use {term!r} as a search parameter: {error}") from error
+            raise TemplateError(f"{term!r} is not a valid regular expression: {error}.") from error
     return found
 
 
 def inventory_hostnames(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    from ...core.inventory import match_in_groups
-
     return match_in_groups(terms, context.templar.variables["groups"])

@@ -8,10 +8,10 @@ from typing import Any
 from ...core.errors import ParseError
 from ...core.inventory.graph import Group, Host
 from ...core.inventory.plugin import VarsPlugin
-from ...core.runtime import display
-from ...core.source import Origin
 from ...core.loader import DataLoader
+from ...core.runtime import display
 from ...core.settings import Settings
+from ...core.source import Origin
 
 
 class HostGroupVars(VarsPlugin):
@@ -20,9 +20,9 @@ class HostGroupVars(VarsPlugin):
     def stage(self, settings: Settings) -> str | None:
         return settings.option([("vars_host_group_vars", "stage")], ["ANSIBLE_VARS_PLUGIN_STAGE"])
 
-    def variables(self, loader: DataLoader, folder: str, entity: Host | Group) -> list[dict[str, Any]]:
+    def variables(self, loader: DataLoader, directory: str, entity: Host | Group) -> list[dict[str, Any]]:
         kind = "host_vars" if isinstance(entity, Host) else "group_vars"
-        home = f"{folder}/{kind}"
+        home = f"{directory}/{kind}"
         if entity.name.startswith(os.sep) or not os.access(home, os.F_OK):  # a chroot's name is a path
             return []
         if not os.path.isdir(home):

@@ -73,7 +73,7 @@
     inv/12: "[letters_down]\no[a:c:-1]\no[c:c:-1]\n"
     inv/13: "[hex]\nfe80::[1:2]\n"
     inv/14: "[padded_end]\ny[1:03]\n"
-    site.yml: &show-inventory |
+    site.yml: |
       - hosts: localhost
         gather_facts: false
         tasks:
@@ -110,7 +110,13 @@
     inv/10: "[semi] ; not a comment\n"
     inv/11: "[tight:children]\nearly#x\n"
     inv/12: "[words]\nw1 v=1 loose\nw2\n"
-    site.yml: *show-inventory
+    site.yml: |  # Ansible's order of hosts two levels below a group changes from run to run
+      - hosts: localhost
+        gather_facts: false
+        tasks:
+          - debug: {msg: "{{ groups | dict2items | rejectattr('key', 'eq', 'all') | items2dict }}"}
+          - debug: {msg: "{{ groups.all | sort }}"}
+          - debug: {msg: "{{ groups.all | sort | map('extract', hostvars) | map(attribute='v', default='-') }}"}
 - name: host-pattern-terms
   args: -i hosts site.yml
   files:
@@ -142,8 +148,9 @@
           - debug: {msg: "{{ lookup('password', '/dev/null', seed='s', chars=[1, 2]) }}"}
           - debug: {msg: "{{ lookup('password', '/dev/null chars=,', seed='s') }}"}
           - debug: {msg: "{{ lookup('password', '/dev/null', seed=5, length='4') }}"}
-          - debug: {msg: "{{ lookup('password', '/dev/null length=3', seed='s', length=9) }}"}
-          - debug: {msg: "{{ q('password', '/dev/null length=3', '/dev/null', seed='s') }}"}
+          - debug: {msg: "{{ lookup('password', '/dev/null seed=s', seed='t', length=9, chars='x', encrypt='md5_crypt') }}"}
+          - debug: {msg: "{{ q('password', '/dev/null length=3 seed=t', '/dev/null', seed='s') }}"}
+          - debug: {msg: "{{ lookup('password', '/dev/null chars=ascii_letters,,', seed='s') == lookup('password', '/dev/null chars=ascii_letters,, seed=s') }}"}
           - debug: {msg: "{{ lookup('password', '/dev/null length=0') }}"}
           - debug: {msg: "{{ lookup('password', '/dev/null seed=') == lookup('password', '/dev/null seed=') }}"}
           - debug: {msg: "{{ lookup('password', 'out/two words seed=s') }}"}
@@ -181,5 +188,65 @@
           - debug: {msg: "{{ q('subelements', [{'skipped': 0, 'a': [1]}, {'skipped': false, 'a': [2]}], 'a') }}"}
           - debug: {msg: "{{ q('subelements', {'skipped': true, 'x': {'a': [1]}}, 'a') }}"}
           - debug: {msg: "{{ q('subelements', [{'a': {'b': [1, 2], 'c': 3}}], 'a.b') }}"}
-          - debug: {msg: "{{ q('subelements', [{'a': {'a': [1]}}], 'a.a') }}"}
           - debug: {msg: "{{ q('subelements', [{'a': none}], 'a', {'skip_missing': true}) }}"}
+- name: lookup-options
+  args: -i a, site.yml
+  files:
+    kept: "secret\n"
+    salted: "secret salt=abcdefgh ident=2a\n"
+    files/ansible.ini: "[global]\nk=v\n"
+    files/bare.ini: "[global]\nflag\n"
+    files/ansible.csv: "k\tv1\tv2\n"
+    files/b.txt: " b \n"
+    files/sub/c.txt: "c\n"
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        ignore_errors: true
+        tasks:
+          - debug: {msg: "{{ lookup('password', '/dev/null seed=a chars=' ~ item) }}"}
+            loop: ["x,,", "ascii_letters,digits,,", "digits,,,hexdigits", "abc,,", "x,,y,x", "whitespace"]
+          - debug: {msg: "{{ lookup('password', '/dev/null', seed='a', chars=item) }}"}
+            loop: ["digits,,", ",,", ["x,,"], ["x,,", y], ["digits,x"], [x, "", y], [" x"], "'a',b", "", 12]
+          - debug: {msg: "{{ lookup('password', '/dev/null', seed=item) }}"}
+            loop: [0, "0", 1.5, true]
+          - debug: {msg: "{{ lookup('password', '/dev/null', seed='a', length=none, chars=none) }}"}
+          - debug: {msg: "{{ lookup('password', 'kept length=x') }}"}
+          - debug: {msg: "{{ lookup('password', 'kept', length='x') }}"}
+          - debug: {msg: "{{ lookup('password', 'kept', encrypt=false) }}"}
+          - debug: {msg: "{{ lookup('password', 'kept encrypt=') }}"}
+          - debug: {msg: "{{ lookup('password', 'salted') }}"}
+          - debug: {msg: "{{ lookup('password', 'salted encrypt=md5_crypt') }}"}
+          - debug: {msg: "{{ lookup('password', 'salted encrypt=md5_crypt ident=2b') }}"}
+          - debug: {msg: "{{ lookup('password', 'salted ident=2b') }}"}
+          - debug: {msg: "{{ q('sequence', end=2, start=none, format=none) }}"}
+          - debug: {msg: "{{ q('sequence', end=2, zz=1) }}"}
+          - debug: {msg: "{{ q('sequence', 'count=2 start=5 stride=-3') }}"}
+          - debug: {msg: "{{ q('sequence', 'start=1 end=0 stride=2') }}"}
+          - debug: {msg: "{{ q('sequence', 'count=0 format=a') }}"}
+          - debug: {msg: "{{ q('sequence', '3:%d/%%') }}"}
+          - debug: {msg: "{{ q('sequence', '2:a-%d/b:c') }}"}
+          - debug: {msg: "{{ q('sequence', '2:') }}"}
+          - debug: {msg: "{{ q('sequence', ' 2') }}"}
+          - debug: {msg: "{{ q('sequence', '-2') }}"}
+          - debug: {msg: "{{ q('sequence', '2.0') }}"}
+          - debug: {msg: "{{ q('sequence', '', end=2) }}"}
+          - debug: {msg: "{{ q('sequence', '2', start=0, format='n%d') }}"}
+          - debug: {msg: "{{ q('ini', 'flag', file='bare.ini', allow_none=true) }}"}
+          - debug: {msg: "{{ q('ini', 'flag file=bare.ini allow_no_value=yes') }}"}
+          - debug: {msg: "{{ q('ini', 'K case_sensitive=true') }}"}
+          - debug: {msg: "{{ q('ini', 'K', case_sensitive='false') }}"}
+          - debug: {msg: "{{ q('ini', 'k', type='zz') }}"}
+          - debug: {msg: "{{ q('ini', 'zz', default=[1, 2]) }}"}
+          - debug: {msg: "{{ q('ini', 'k', section=none, re='maybe') }}"}
+          - debug: {msg: "{{ q('ini', 'zz default=a  b section=global') }}"}
+          - debug: {msg: "{{ q('csvfile', 'k', col='2.0', delimiter=none) }}"}
+          - debug: {msg: "{{ q('csvfile', 'zz', col='x') }}"}
+          - debug: {msg: "{{ q('csvfile') }}"}
+          - debug: {msg: "{{ q('file', 'b.txt', lstrip='maybe', rstrip=none) }}"}
+          - debug: {msg: "{{ q('subelements', [{'a': [1]}], 'a', {}) }}"}
+          - debug: {msg: "{{ q('subelements', [{'a': [1]}], 'b', {'skip_missing': 'maybe'}) }}"}
+          - debug: {msg: "{{ q('subelements', [{'a': {'b': []}}, {'a': [1]}], 'a.b', {'skip_missing': true}) }}"}
+          - debug: {msg: "{{ q('first_found', {'files': ['c.txt'], 'paths': 'zz;files/sub'}) }}"}
+          - debug: {msg: "{{ q('first_found', 'c.txt', {'files': ['b.txt'], 'paths': 'files'}, paths=['files/sub']) }}"}
+          - debug: {msg: "{{ q('first_found', 'files/b.txt', 5) }}"}

@@ -51,7 +51,8 @@ def test_patterns(inventory, pattern, expected):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "cause"), [("web[3]", "subscripted"), ("~(", "Invalid host list"), ("! w1", "Invalid")]
+    ("pattern", "cause"),
+    [("web[3]", "beyond its 3 hosts"), ("~(", "not a valid regular expression"), ("! w1", "Invalid")],
 )
 def test_bad_patterns(inventory, pattern, cause):
     with pytest.raises(CallboardError, match=cause):
@@ -65,7 +66,7 @@ def test_a_name_that_matches_nothing(path, inventory):
             == make_inventory(path, host_pattern_mismatch="ignore").match("w1:nope")
             == ["w1"]
         )
-    assert warnings == ["Could not match supplied host pattern, ignoring: nope"]
+    assert warnings == ["No host or group matches the pattern 'nope'."]
     with pytest.raises(CallboardError, match="nope"):
         make_inventory(path, host_pattern_mismatch="error").match("nope")
 
@@ -74,7 +75,7 @@ def test_order(inventory):
     assert inventory.match("w2,w3,w1", order="reverse_inventory") == ["w1", "w3", "w2"]
     assert inventory.match("w2,w3,w1", order="reverse_sorted") == ["w3", "w2", "w1"]
     assert sorted(inventory.match("web", order="shuffle")) == inventory.match("web", order="sorted")
-    with pytest.raises(CallboardError, match="Invalid 'order'"):
+    with pytest.raises(CallboardError, match="order cannot be 'random'"):
         inventory.match("web", order="random")
 
 
@@ -84,7 +85,7 @@ def test_limit(path, project):
     assert (limited.match("all"), limited.match("localhost")) == (["solo", "w2"], [])
     assert make_inventory(path, limit=f"@{project.write('my hosts', 'w1')}").match("all") == ["w1"]
     assert limited.match("web", limited=False) == limited.groups()["web"] == ["w1", "w2", "w3"]
-    for limit, cause in [("empty", "no hosts to target"), ("@nope", "Unable to find"), ("@/", "not a directory")]:
+    for limit, cause in [("empty", "leaves none"), ("@nope", "No such file"), ("@/", "Is a directory")]:
         with pytest.raises(CallboardError, match=cause):
             make_inventory(path, limit=limit)
 

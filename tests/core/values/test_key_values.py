@@ -40,7 +40,7 @@ def test_trust_is_kept_and_never_gained():
 
 @pytest.mark.parametrize("text", ["a='x", "a={{ x", "echo {# x"])
 def test_unbalanced(text):
-    with pytest.raises(ParseError, match="unbalanced jinja2 block or quotes"):
+    with pytest.raises(ParseError, match="in the arguments is never closed"):
         parse_key_values(text)
 
 
@@ -83,7 +83,7 @@ def test_a_reserved_name_is_warned_of():
     assert warnings == ["Found variable using reserved name 'lookup'.\nOrigin: --extra-vars"]
 
 
-@pytest.mark.parametrize(("option", "cause"), [("./v.yml", "prepend"), ("[hunter22]", "dictionary")])
+@pytest.mark.parametrize(("option", "cause"), [("./v.yml", "write '@./v.yml'"), ("[hunter22]", "dictionary")])
 def test_bad_extra_vars(option, cause):
     with pytest.raises(OptionsError, match=cause) as caught:
         extra_vars(option)
