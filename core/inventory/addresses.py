@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 import itertools
 import math
 import re
@@ -37,8 +38,6 @@ def is_ip_address(text: str) -> bool:
     if ":" not in text:
         parts = text.split(".")
         return len(parts) == 4 and all(len(part) <= 3 and part.isdecimal() and int(part) < 256 for part in parts)
-    import ipaddress
-
     try:
         return ipaddress.IPv6Address(text).scope_id is None
     except ValueError:

@@ -211,7 +211,8 @@ class Inventory:
 
     def _join_group(self, name: str, group: str, parents: Sequence[str]) -> bool:
         graph = self._graph
-        if (host := graph.find_host(name)) is None:  # a refresh dropped it
+        host = graph.find_host(name)
+        if host is None:  # a refresh dropped it
             return False
         group = graph.add_group(group)
         linked = [graph.add_child(graph.add_group(parent), group) for parent in parents]

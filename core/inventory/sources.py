@@ -63,12 +63,13 @@ def _entries(directory: str, settings: Settings) -> list[str]:
         raise OptionsError(f"The inventory setting ignore_patterns has an invalid pattern: {error}.") from None
     except OSError as error:
         raise CallboardError(f"Could not read the inventory directory '{directory}': {error.strerror}.") from None
-    return [
-        os.path.join(directory, name)
-        for name in names
-        if not (name.startswith(".") or name in _NOT_SOURCES or name.endswith(settings.inventory_ignore_extensions))
-        and not any(pattern.search(name) for pattern in patterns)
-    ]
+    entries = []
+    for name in names:
+        if name.startswith(".") or name in _NOT_SOURCES or name.endswith(settings.inventory_ignore_extensions):
+            continue
+        if not any(pattern.search(name) for pattern in patterns):
+            entries.append(os.path.join(directory, name))
+    return entries
 
 
 def _parse(path: str, plugins: Sequence[str], context: InventoryContext) -> bool:

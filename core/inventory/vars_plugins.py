@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from ..loader import DataLoader
@@ -39,21 +40,17 @@ class VarsPlugins:
         return before != self._plugins
 
     def layers(self, stage: str, directories: Sequence[str], entities: Sequence[Host | Group]) -> list[Layer]:
-        return [
-            layer
-            for directory in directories
-            for name, plugin in self._plugins[stage]
-            for entity in entities
-            for layer in self._ask(name, plugin, directory, entity)
-        ]
+        layers = []
+        for directory, (name, plugin), entity in product(directories, self._plugins[stage], entities):
+            layers += self._ask(name, plugin, directory, entity)
+        return layers
 
     def _ask(self, name: str, plugin: VarsPlugin, directory: str, entity: Host | Group) -> list[Layer]:
         key = (name, directory, entity)
         if key not in self._answers:
             label = _label(name, entity)
-            self._answers[key] = [
-                (label, found) for found in plugin.variables(self._loader, directory, entity) if found
-            ]
+            found = plugin.variables(self._loader, directory, entity)
+            self._answers[key] = [(label, variables) for variables in found if variables]
             for _, variables in self._answers[key]:
                 warn_if_reserved(variables)
         return self._answers[key]

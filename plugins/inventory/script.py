@@ -47,7 +47,7 @@ def _read_group(graph: Graph, name: str, definition: object) -> list[str]:
     return hosts
 
 
-def _sections(name: str, definition: object) -> dict[str, Any]:
+def _sections(name: str, definition: Any) -> dict[str, Any]:
     """All three sections of a group, whichever form the script gave it in."""
     sections: dict[str, Any] = {"hosts": [], "vars": {}, "children": []}
     match definition:

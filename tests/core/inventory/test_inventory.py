@@ -92,7 +92,7 @@ def test_an_unparsable_source_is_a_warning_unless_settings_say_otherwise(project
         assert make_inventory(bad, "h,", inventory_unparsed_is_failed=True).match("all") == ["h"]
         with pytest.raises(CallboardError, match="No inventory was parsed"):
             make_inventory(bad, inventory_unparsed_is_failed=True)
-        with pytest.raises(CallboardError, match="bad.ini, and the setting any_unparsed_is_failed"):
+        with pytest.raises(CallboardError, match=r"bad\.ini, and the setting any_unparsed_is_failed"):
             make_inventory(bad, "h,", inventory_any_unparsed_is_failed=True)
     starts = [
         "Failed to parse inventory with 'ini'",

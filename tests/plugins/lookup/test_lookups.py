@@ -16,6 +16,7 @@ from callboard.core.values import masking
 from callboard.core.vault import encrypt
 from callboard.plugins.lookup import config
 from support.cli import wait_until
+from support.inputs import collected_warnings
 from support.templating import PASSWORD, make_templar, value_of
 
 
@@ -35,6 +36,39 @@ def test_a_hashed_password_keeps_its_salt(tmp_path):
     hashed = value_of("lookup('password', 'db encrypt=md5_crypt')", templar)
     assert (tmp_path / "db").read_text() == f"{plain} salt={hashed.split('$')[2]}\n"
     assert value_of("lookup('password', 'db', encrypt='md5_crypt')", templar) == hashed
+
+
+@pytest.mark.parametrize(
+    ("call", "ignored"),
+    [
+        ("lookup('password', '/dev/null length=5', encrypt='md5_crypt')", "keywords encrypt"),
+        ("lookup('ini', 'k interpolation=false')", "'interpolation'"),
+    ],
+)
+def test_an_option_that_ansible_ignores_is_warned_of(tmp_path, call, ignored):
+    (tmp_path / "ansible.ini").write_text("[global]\nk=v\n")
+    with collected_warnings() as warnings:
+        value_of(call, make_templar(folder=tmp_path))
+    assert [ignored in warning for warning in warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("q('subelements', [{'keys': []}, {'password': 'hunter2'}], 'keys')", "Item 2 has no 'keys'"),
+        ("q('csvfile', 'hunter2')", "Line 2 of 'ansible.csv' has too few columns"),
+        ("q('first_found', 'a', 'b', paths='d')", "d/a, d/b"),
+        ("q('sequence', 'end=3 strid=2')", "no option 'strid'"),
+        ("q('sequence', 'end=x')", "'end'"),
+    ],
+)
+def test_a_fault_is_named_and_can_be_ignored(tmp_path, call, cause):
+    (tmp_path / "ansible.csv").write_text("k\tv\nhunter2\n")
+    templar = make_templar(folder=tmp_path)
+    with pytest.raises(TemplateError, match=cause) as caught:
+        value_of(call, templar)
+    assert "hunter2" not in caught.value.message
+    assert value_of(call.removesuffix(")") + ", errors='ignore')", templar) == []
 
 
 def test_a_vaulted_file_is_decrypted_and_masked(tmp_path):
