@@ -5,33 +5,33 @@ from __future__ import annotations
 import threading
 import time
 from datetime import datetime
-from typing import Any
 
 from ...core.errors import CallboardError, UnansweredError
-from ...core.plugin_api.action import Action, Result, TaskContext
+from ...core.plugin_api.action import Result, TaskContext
 from ...core.prompts import NobodyToAskError
 from ...core.questions import Question, QuestionKind
 from ...core.runtime import display
-from ...core.values.convert import to_bool
+from ..options.common import TEXT
+from ..options.spec import Parameter, Spec
+from .base import ControlAction, Options
 
-_PARAMETERS = ("echo", "minutes", "prompt", "seconds")
+_SECONDS_IN = {"minutes": 60, "seconds": 1}
 
 
-class Pause(Action):
+class Pause(ControlAction):
     once_per_batch = True
-    changes_host = False
+    spec = Spec(
+        {"echo": Parameter("bool"), "minutes": Parameter(int), "prompt": TEXT, "seconds": Parameter(int)},
+        exclusive=[("minutes", "seconds")],
+    )
 
-    def run(self, context: TaskContext) -> Result:
-        args = context.args
-        unit = "minutes" if args.get("seconds") is None else "seconds"
-        try:
-            _check_names(args)
-            echo = True if args.get("echo") is None else _converted(args, "echo", "bool")
-            length = None if args.get(unit) is None else _converted(args, unit, "int")
-        except ValueError as error:
-            return {"failed": True, "msg": str(error)}
-        seconds = None if length is None else max(1, length * (60 if unit == "minutes" else 1))
-        words = "" if args.get("prompt") is None else str(args["prompt"])
+    def act(self, context: TaskContext, options: Options) -> Result:
+        unit = "minutes" if options["seconds"] is None else "seconds"
+        seconds = None
+        if options[unit] is not None:
+            seconds = max(1, options[unit] * _SECONDS_IN[unit])
+        echo = options["echo"] is not False
+        words = options["prompt"] or ""
 
         start, started = datetime.now(), time.monotonic()
         question = Question(QuestionKind.PAUSE, subject=context.name, words=words, hidden=not echo, seconds=seconds)
@@ -41,7 +41,7 @@ class Pause(Action):
             "changed": False,
             "rc": 0,
             "stderr": "",
-            "stdout": f"Paused for {round(elapsed / 60 if unit == 'minutes' else elapsed, 2)} {unit}",
+            "stdout": f"Paused for {round(elapsed / _SECONDS_IN[unit], 2)} {unit}",
             "start": str(start),
             "stop": str(datetime.now()),
             "delta": int(elapsed),
@@ -65,27 +65,6 @@ def _wait(context: TaskContext, question: Question) -> str:
         elif forbidden:
             raise
         else:
-            display.warn("Not waiting for response to prompt as stdin is not interactive")
+            display.warn("Not waiting for response to prompt: there is no terminal to ask on.")
         return ""
     return typed if seconds is None else ""
-
-
-def _check_names(args: dict[str, Any]) -> None:
-    if "minutes" in args and "seconds" in args:
-        raise ValueError("parameters are mutually exclusive: minutes|seconds")
-    if unknown := sorted(str(name) for name in args if name not in _PARAMETERS):
-        raise ValueError(
-            f"Unsupported parameters for (pause) module: {', '.join(unknown)}. "
-            f"Supported parameters include: {', '.join(_PARAMETERS)}."
-        )
-
-
-def _converted(args: dict[str, Any], name: str, kind: str) -> int:
-    value = args[name]
-    try:
-        return to_bool(value) if kind == "bool" else int(value)
-    except (TypeError, ValueError, OverflowError) as error:
-        given = "str" if isinstance(value, str) else type(value).__name__
-        raise ValueError(
-            f"argument '{name}' is of type {given} and we were unable to convert to {kind}: {error}"
-        ) from None

@@ -7,9 +7,11 @@ from typing import Any
 
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_loader import module_loader
+from ..options.common import OFF, ON, TEXT
+from ..options.requirements import one_of
+from ..options.spec import NotNativeError, Parameter, Spec
 from .interpreter import open_files_limit
 from .native import NativeModule
-from .options import INSTALL_HINT, OFF, ON, TEXT, NotNativeError, Option, Options
 
 _WAYS_TO_GIVE_IT = ("_raw_params", "cmd", "argv")
 _NOT_FOR_SHELL = {"failed": True, "msg": "Unsupported parameters for (shell) module: expand_argument_vars"}
@@ -18,22 +20,22 @@ _NOT_FOR_SHELL = {"failed": True, "msg": "Unsupported parameters for (shell) mod
 class Command(NativeModule):
     def _parse(self, context: TaskContext, args: Mapping[str, Any]) -> dict[str, Any]:
         if open_files_limit(context):  # the agent's threads share one limit, while a real module has its own process
-            raise NotNativeError("python_module_rlimit_nofile needs ansible-core.", hint=INSTALL_HINT)
+            raise NotNativeError("python_module_rlimit_nofile needs ansible-core.")
         return super()._parse(context, args)
 
 
 COMMAND = Command(
+    "command",
     "command:run",
-    Options(
-        "command",
+    Spec(
         {
             **dict.fromkeys(("_raw_params", "cmd", "chdir", "executable", "creates", "removes", "stdin"), TEXT),
             **dict.fromkeys(("expand_argument_vars", "stdin_add_newline", "strip_empty_ends"), ON),
-            "argv": Option("list"),
+            "argv": Parameter("list", elements="str"),
             "_uses_shell": OFF,
         },
         exclusive=(_WAYS_TO_GIVE_IT,),
-        one_of=_WAYS_TO_GIVE_IT,
+        requirements=[one_of(*_WAYS_TO_GIVE_IT)],
     ),
 )
 

@@ -2,19 +2,42 @@
 
 from __future__ import annotations
 
-from .native import NativeModule
-from .options import FILE_OPTIONS, OFF, ON, TEXT, Option, Options
+from collections.abc import Mapping
+from typing import Any
 
-_PATH = Option(required=True, aliases=("dest", "name"))
-_TIME_FORMAT = Option(default="%Y%m%d%H%M.%S")
+from ..options.common import OFF, ON, TEXT
+from ..options.spec import Parameter, Spec
+from .native import NativeModule
+
+
+def mode(value: object) -> int | str:
+    """As a type: a number stays one, since 0644 in YAML is not the same mode as the text "420"."""
+    if isinstance(value, bool) or not isinstance(value, int | str):
+        raise TypeError("write it like '0644' or 'u=rw,go=r'")
+    return int(value) if isinstance(value, int) else str(value)
+
+
+_MODE = Parameter(mode)
+
+FILE_OPTIONS = {
+    "mode": _MODE,
+    "owner": TEXT,
+    "group": TEXT,
+    "unsafe_writes": Parameter("bool"),  # unset, the host's ANSIBLE_UNSAFE_WRITES decides
+    "attributes": Parameter(aliases=("attr",), native=False),
+    **dict.fromkeys(("seuser", "serole", "setype", "selevel"), Parameter(native=False)),
+}
+
+_PATH = Parameter(required=True, aliases=("dest", "name"))
+_TIME_FORMAT = Parameter(default="%Y%m%d%H%M.%S")
 
 FILE = NativeModule(
+    "file",
     "file:run",
-    Options(
-        "file",
+    Spec(
         {
             "path": _PATH,
-            "state": Option(choices=("absent", "directory", "file", "hard", "link", "touch")),
+            "state": Parameter(choices=("absent", "directory", "file", "hard", "link", "touch")),
             "src": TEXT,
             "recurse": OFF,
             "force": OFF,
@@ -24,23 +47,23 @@ FILE = NativeModule(
             "modification_time": TEXT,
             "modification_time_format": _TIME_FORMAT,
             "_original_basename": TEXT,
-            "_diff_peek": Option(native=False),
+            "_diff_peek": Parameter(native=False),
             **FILE_OPTIONS,
         },
     ),
 )
 
 STAT = NativeModule(
+    "stat",
     "stat:run",
-    Options(
-        "stat",
+    Spec(
         {
             "path": _PATH,
             "follow": OFF,
             "get_checksum": ON,
-            "get_mime": Option("bool", True, aliases=("mime", "mime_type", "mime-type")),
-            "get_attributes": Option("bool", True, aliases=("attr", "attributes")),
-            "checksum_algorithm": Option(
+            "get_mime": Parameter("bool", default=True, aliases=("mime", "mime_type", "mime-type")),
+            "get_attributes": Parameter("bool", default=True, aliases=("attr", "attributes")),
+            "checksum_algorithm": Parameter(
                 default="sha1",
                 aliases=("checksum", "checksum_algo"),
                 choices=("md5", "sha1", "sha224", "sha256", "sha384", "sha512"),
@@ -50,14 +73,14 @@ STAT = NativeModule(
 )
 
 LINEINFILE = NativeModule(
+    "lineinfile",
     "lineinfile:run",
-    Options(
-        "lineinfile",
+    Spec(
         {
-            "path": Option(required=True, aliases=("dest", "destfile", "name")),
-            "state": Option(default="present", choices=("absent", "present")),
-            "line": Option(aliases=("value",)),
-            "regexp": Option(aliases=("regex",)),
+            "path": Parameter(required=True, aliases=("dest", "destfile", "name")),
+            "state": Parameter(default="present", choices=("absent", "present")),
+            "line": Parameter(aliases=("value",)),
+            "regexp": Parameter(aliases=("regex",)),
             **dict.fromkeys(("search_string", "insertafter", "insertbefore", "validate"), TEXT),
             **dict.fromkeys(("backrefs", "create", "backup", "firstmatch"), OFF),
             **FILE_OPTIONS,
@@ -70,20 +93,25 @@ LINEINFILE = NativeModule(
 
 # The module's source is on the host. The action of the same name brings one from the controller.
 COPY = NativeModule(
+    "copy",
     "copy:run",
-    Options(
-        "copy",
+    Spec(
         {
-            "src": Option(required=True),
-            "dest": Option(required=True),
+            "src": Parameter(required=True),
+            "dest": Parameter(required=True),
             **dict.fromkeys(("_original_basename", "content", "validate", "checksum"), TEXT),
             **dict.fromkeys(("backup", "follow", "remote_src"), OFF),
             "force": ON,
-            "directory_mode": Option("mode"),
-            "local_follow": Option("bool"),
+            "directory_mode": _MODE,
+            "local_follow": Parameter("bool"),
             **FILE_OPTIONS,
         },
     ),
 )
 
-SLURP = NativeModule("transfer:slurp", Options("slurp", {"src": Option(required=True, aliases=("path",))}))
+SLURP = NativeModule("slurp", "transfer:slurp", Spec({"src": Parameter(required=True, aliases=("path",))}))
+
+
+def file_options(args: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of an action's arguments that the `file` module takes too."""
+    return {name: value for name, value in args.items() if name in FILE_OPTIONS or name == "attr"}

@@ -8,10 +8,10 @@ from typing import Any
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_loader import module_loader
+from ..options.spec import NotNativeError, ParameterError, Spec
 from .bundle import REMOTE_PACKAGE, remote_bundle
 from .interpreter import with_discovered_interpreter
 from .jobs import start_job
-from .options import INSTALL_HINT, NotNativeError, Options
 
 Step = tuple[str, Mapping[str, Any], bytes]  # a function, its arguments and its payload
 
@@ -27,7 +27,7 @@ def _request(context: TaskContext, **fields: Any) -> dict[str, Any]:
 
 
 def call(context: TaskContext, function: str, args: Mapping[str, Any], **transfers: Any) -> Result:
-    """Run `module:function` of the `remote` folder, in one round trip. `transfers` are as for `Target.call`."""
+    """Run `module:function` of the `remote` directory, in one round trip. `transfers` are as for `Target.call`."""
     request = _request(context, function=function, args=args)
     return _as_result(
         context.target.call(f"{REMOTE_PACKAGE}.entry:run", request, bundles=(remote_bundle(),), **transfers)
@@ -41,7 +41,9 @@ def call_steps(context: TaskContext, steps: Sequence[Step]) -> list[Result]:
     results = context.target.call(
         f"{REMOTE_PACKAGE}.entry:run_steps", request, bundles=(remote_bundle(),), payload=payload
     )
-    return [_as_result(result) for result in (results if isinstance(results, list) else [None])]
+    if not isinstance(results, list):
+        raise CallboardError("The host's reply is not a list of results.")
+    return [_as_result(result) for result in results]
 
 
 def _as_result(reply: object) -> Result:
@@ -56,49 +58,55 @@ def is_native(name: str) -> bool:
 
 
 def real_module(name: str) -> Module | None:
-    from ..ansible import modules
+    from ..ansible import modules  # late: the bridge to ansible-core is slow to import, and imports this module
 
     return modules.real_module(name)
 
 
 class NativeModule(Module):
     def __init__(
-        self, function: str, options: Options, *, prefers_real: Callable[[Mapping[str, Any]], bool] = lambda args: False
+        self,
+        name: str,
+        function: str,
+        spec: Spec,
+        *,
+        prefers_real: Callable[[Mapping[str, Any]], bool] = lambda args: False,
     ) -> None:
         """`prefers_real` picks the arguments that this module can serve, but the real one serves better."""
+        self.name = name
         self.function = function
-        self.options = options
+        self.spec = spec
         self._prefers_real = prefers_real
 
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
-        if self._prefers_real(args) and (real := real_module(self.options.module)):
+        if self._prefers_real(args) and (real := real_module(self.name)):
             return real.run(context, args)
         try:
             parsed = self._parse(context, args)
             result = call(context, self.function, parsed, on_output=context.output)
             if "lacking" in result:
-                raise NotNativeError(str(result.get("msg")), hint=INSTALL_HINT)
-        except NotNativeError as error:
+                raise NotNativeError(str(result.get("msg")))
+        except ParameterError as error:
             return self._real(error).run(context, args)
         # Playbooks read a loop item's arguments back from here.
         result["invocation"] = {"module_args": {**args, **parsed}}
         return with_discovered_interpreter(context, result)
 
     def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
-        # A job cannot change its mind once it has started, nor use the agent's temporary folder.
-        if self.options.module != "command" and (real := real_module(self.options.module)):
+        # A job cannot change its mind once it has started, nor use the agent's temporary directory.
+        if self.name != "command" and (real := real_module(self.name)):
             return real.start_job(context, args)
         try:
             parsed = self._parse(context, args)
-        except NotNativeError as error:
+        except ParameterError as error:
             return self._real(error).start_job(context, args)
         request = _request(context, function=self.function, args=parsed)
         return start_job(context, f"{REMOTE_PACKAGE}.entry:run", request)
 
     def _parse(self, context: TaskContext, args: Mapping[str, Any]) -> dict[str, Any]:
-        return self.options.parse(args)
+        return self.spec.parse(args, self.name)
 
-    def _real(self, reason: NotNativeError) -> Module:
-        if real := real_module(self.options.module):
+    def _real(self, reason: ParameterError) -> Module:
+        if real := real_module(self.name):
             return real
         raise reason

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+from ..options.spec import Parameter, Spec
 from .native import NativeModule
-from .options import Option, Options
 
-PING = NativeModule("ping:run", Options("ping", {"data": Option(default="pong")}))
+PING = NativeModule("ping", "ping:run", Spec({"data": Parameter(default="pong")}))
 
 
 SETUP = NativeModule(
+    "setup",
     "facts:run",
-    Options(
-        "setup",
+    Spec(
         {
-            "gather_subset": Option("list", ["all"]),
-            "gather_timeout": Option("int", 10),
-            "filter": Option("list", []),
-            "fact_path": Option(default="/etc/ansible/facts.d"),
+            "gather_subset": Parameter("list", elements="str", default=["all"]),
+            "gather_timeout": Parameter("int", default=10),
+            "filter": Parameter("list", elements="str", default=[]),
+            "fact_path": Parameter(default="/etc/ansible/facts.d"),
         },
     ),
     prefers_real=lambda args: True,  # ours knows only the commonest facts

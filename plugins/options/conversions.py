@@ -76,12 +76,12 @@ def _read_literal(text: str) -> dict[Any, Any]:
             value = read(text)
             if isinstance(value, dict):
                 return value
-    raise TypeError("unable to evaluate string as dictionary")
+    raise TypeError("the text starts with a brace, but is not a dictionary in JSON or Python")
 
 
 def _read_pairs(text: str) -> dict[str, str]:
     if "=" not in text:
-        raise TypeError("dictionary requested, could not parse JSON or key=value")
+        raise TypeError("the text is neither JSON nor key=value pairs")
     pairs = {}
     for written in re.findall(_PAIR, text):
         key, equals, value = re.sub(_QUOTING, r"\1\2\3", written).partition("=")
@@ -95,6 +95,20 @@ def _to_json(value: object) -> str:
     if not isinstance(value, str | list | dict):
         raise _wrong_type(value, "a json string")
     return value.strip() if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def string(value: object) -> str:
+    """As a type: text only, which stays trusted if it was."""
+    if not isinstance(value, str):
+        raise TypeError("it must be text, so put it in quotes")
+    return value
+
+
+def dictionary(value: object) -> dict[Any, Any]:
+    """As a type: a dictionary only, where "dict" also reads one from text."""
+    if not isinstance(value, dict):
+        raise TypeError("it must have keys and values")
+    return value
 
 
 CONVERSIONS: dict[str, Conversion] = {

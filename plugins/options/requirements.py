@@ -9,6 +9,15 @@ from typing import Any
 Requirement = Callable[[Mapping[str, Any]], str | None]
 
 
+def not_null(*names: str) -> Requirement:
+    def check(values: Mapping[str, Any]) -> str | None:
+        if all(values.get(name) is not None for name in names):
+            return None
+        return f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} required"
+
+    return check
+
+
 def together(*names: str) -> Requirement:
     def check(values: Mapping[str, Any]) -> str | None:
         if values.keys() >= set(names) or values.keys().isdisjoint(names):

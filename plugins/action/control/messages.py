@@ -2,55 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from ....core.errors import TemplateError
 from ....core.plugin_api.action import Result, TaskContext
 from ....core.runtime import display
 from ....core.source import origin_of
 from ....core.templating import OMIT, is_template
-from .base import ControlAction, failure
+from ...options.common import OFF
+from ...options.conversions import string
+from ...options.spec import Parameter, Spec
+from ..base import ControlAction, Options
 
 
-def string(value: Any) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"'{value}' is not a string and conversion is not allowed")
-    return value
-
-
-def str_or_list_of_str(value: Any) -> Any:
-    if not all(isinstance(line, str) for line in (value if isinstance(value, list) else [value])):
-        raise TypeError("a string or list of strings is required")
-    return value
+def lines(value: object) -> object:
+    """As a type: a message, whole or line by line. It keeps its shape in the result."""
+    match value:
+        case list():
+            return [string(line) for line in value]
+        case _:
+            return string(value)
 
 
 class Debug(ControlAction):
-    spec: ClassVar[Mapping[str, Any]] = {
-        "msg": {"type": "raw", "default": "Hello world!"},
-        "var": {"type": string},
-        "verbosity": {"type": "int", "default": 0},
-    }
+    spec = Spec(
+        {
+            "msg": Parameter("raw", default="Hello world!"),
+            "var": Parameter(string),
+            "verbosity": Parameter("int", default=0),
+        },
+        exclusive=[("msg", "var")],
+    )
 
-    def act(self, context: TaskContext, args: dict[str, Any]) -> Result:
-        if "msg" in context.args and "var" in context.args:
-            return failure("parameters are mutually exclusive: msg|var")
-        if args["verbosity"] > context.settings.verbosity:
+    def act(self, context: TaskContext, options: Options) -> Result:
+        if options["verbosity"] > context.settings.verbosity:
             return {"skipped_reason": "Verbosity threshold not met.", "skipped": True}
         context.always_show = True
-        return self._show_variable(context, args["var"]) if args.get("var") else {"msg": args["msg"]}
+        if options["var"]:
+            return self._show_variable(context, options["var"])
+        return {"msg": options["msg"]}
 
     def _show_variable(self, context: TaskContext, expression: str) -> Result:
         try:
             value, problems = context.templar.evaluate_leniently(expression)
         except TemplateError as error:
-            error.message = f"Error while resolving `var` expression: {error.message}"
+            error.message = f"debug cannot show its `var`: {error.message}"
             raise
         if value is OMIT:
             value = "<<Omit>>"
-            warning = "The result of the `var` expression could not be omitted; a placeholder was used instead."
+            warning = "`var` gives `omit`, which is shown as <<Omit>>."
         elif problems:
-            heading = f"Encountered {len(problems)} template error{'s' * (len(problems) > 1)}."
+            noun = "error" if len(problems) == 1 else "errors"
+            heading = f"Encountered {len(problems)} template {noun}."
             warning = "\n".join([heading, *(f"error {n} - {problem}" for n, problem in enumerate(problems, 1))])
         else:
             return {str(expression): value}
@@ -61,20 +64,24 @@ class Debug(ControlAction):
 
 class Assert(ControlAction):
     raw_arguments = frozenset({"that"})
-    spec: ClassVar[Mapping[str, Any]] = {
-        "that": {"type": "raw", "required": True},
-        "fail_msg": {"type": str_or_list_of_str, "aliases": ["msg"], "default": "Assertion failed"},
-        "success_msg": {"type": str_or_list_of_str, "default": "All assertions passed"},
-        "quiet": {"type": "bool", "default": False},
-    }
+    spec = Spec(
+        {
+            "that": Parameter("raw", required=True),
+            "fail_msg": Parameter(lines, aliases=("msg",), default="Assertion failed"),
+            "success_msg": Parameter(lines, default="All assertions passed"),
+            "quiet": OFF,
+        }
+    )
 
-    def act(self, context: TaskContext, args: dict[str, Any]) -> Result:
-        context.always_show = not args["quiet"]
-        for written in self._conditions(context, args["that"]):
-            if not context.templar.is_true(written):
-                assertion = context.templar.render_leniently(written)[0] if _is_wrapped(written) else written
-                return {"failed": True, "evaluated_to": False, "assertion": assertion, "msg": args["fail_msg"]}
-        return {"changed": False, "msg": args["success_msg"]}
+    def act(self, context: TaskContext, options: Options) -> Result:
+        context.always_show = not options["quiet"]
+        for condition in self._conditions(context, options["that"]):
+            if context.templar.is_true(condition):
+                continue
+            if _is_wrapped(condition):
+                condition, _ = context.templar.render_leniently(condition)
+            return {"failed": True, "evaluated_to": False, "assertion": condition, "msg": options["fail_msg"]}
+        return {"changed": False, "msg": options["success_msg"]}
 
     def _conditions(self, context: TaskContext, that: Any) -> list[Any]:
         """`that: "{{ checks }}"` may give a list of conditions."""
@@ -92,7 +99,7 @@ def _is_wrapped(condition: Any) -> bool:
 
 
 class Fail(ControlAction):
-    options = frozenset({"msg"})
+    spec = Spec({"msg": Parameter("raw", default="Failed as requested from task")})
 
-    def act(self, context: TaskContext, args: dict[str, Any]) -> Result:
-        return {"failed": True, "msg": args.get("msg", "Failed as requested from task")}
+    def act(self, context: TaskContext, options: Options) -> Result:
+        return {"failed": True, "msg": options["msg"]}

@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ....core.errors import CallboardError
 from ....core.plugin_api.action import Result, TaskContext
 from ....core.templating import OMIT
-from ....core.values.convert import type_name
 from ....core.values.merge import combine
-from .argument_spec import Validation
-from .base import ControlAction
+from ...options.argument_spec import read_argument_spec
+from ...options.conversions import dictionary
+from ...options.spec import Parameter, Spec
+from ..base import ControlAction, Options
 
 
 class ValidateArgumentSpec(ControlAction):
-    def act(self, context: TaskContext, args: dict[str, Any]) -> Result:
-        if "argument_spec" not in args:
-            raise CallboardError('"argument_spec" arg is required in args')
-        spec, provided = args["argument_spec"], args.get("provided_arguments", {})
-        for name, value in (("argument_spec", spec), ("provided_arguments", provided)):
-            if not isinstance(value, dict):
-                raise CallboardError(f"Incorrect type for {name}, expected dict and got {type_name(value)}")
-        found = {name: value for name in spec if (value := context.templar.variable(name, OMIT)) is not OMIT}
-        errors = Validation(spec, combine(found, provided, context.settings.hash_behaviour == "merge")).errors
-        result: Result = {"validate_args_context": args.get("validate_args_context", {})}
+    spec = Spec(
+        {
+            "argument_spec": Parameter(dictionary, required=True),
+            "provided_arguments": Parameter(dictionary, default={}),
+            "validate_args_context": Parameter("raw", default={}),
+        },
+        ignore_unknown=True,
+    )
+
+    def act(self, context: TaskContext, options: Options) -> Result:
+        spec = options["argument_spec"]
+        variables = {name: context.templar.variable(name, OMIT) for name in spec}
+        defined = {name: value for name, value in variables.items() if value is not OMIT}
+        recursive = context.settings.hash_behaviour == "merge"
+        arguments = combine(defined, options["provided_arguments"], recursive)
+        errors = read_argument_spec(spec).check(arguments).errors
+        result: Result = {"validate_args_context": options["validate_args_context"]}
         if not errors:
             return result | {"changed": False, "msg": "The arg spec validation passed"}
         message = "\n".join(["Validation of arguments failed:", *errors])

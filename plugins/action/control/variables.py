@@ -5,38 +5,37 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.errors import CallboardError
 from ....core.plugin_api.action import Result, SetStats, SetVariables, TaskContext
-from ....core.source import origin_of, trusted
+from ....core.source import trusted
 from ....core.templating import is_template
-from ....core.values.convert import to_bool
 from ....core.values.names import check_variable_name, warn_if_reserved
-from .base import ControlAction, failure
+from ...options.common import LENIENT_OFF, OFF
+from ...options.conversions import LENIENT_BOOL, dictionary
+from ...options.spec import Parameter, Spec
+from ..base import ControlAction, Options, failure, without
 
 
 class SetFact(ControlAction):
-    def act(self, context: TaskContext, args: dict[str, Any]) -> Result:
-        try:
-            cacheable = to_bool(args.get("cacheable", False))
-        except ValueError as error:
-            raise CallboardError(str(error), origin_of(args["cacheable"])) from None
-        facts = _with_rendered_names(context, args)
-        facts.pop("cacheable", None)
+    spec = Spec({"cacheable": OFF}, ignore_unknown=True)
+
+    def act(self, context: TaskContext, options: Options) -> Result:
+        facts = without(_with_rendered_names(context, context.args), "cacheable")
         if not facts:
-            return failure("No key/value pairs provided, at least one is required for this action to succeed")
+            return failure("set_fact needs at least one variable to set, as `name: value`.")
         warn_if_reserved(facts)
-        context.effects.append(SetVariables("set_fact", facts, cacheable))
+        context.effects.append(SetVariables("set_fact", facts, options["cacheable"]))
         return {"ansible_facts": facts}
 
 
 class SetStatsAction(ControlAction):
-    options = frozenset({"data", "per_host", "aggregate"})
+    spec = Spec(
+        {"data": Parameter(dictionary, default={}), "per_host": LENIENT_OFF, "aggregate": Parameter(LENIENT_BOOL)}
+    )
 
-    def act(self, context: TaskContext, args: dict[str, Any]) -> Result:
-        if not isinstance(data := args.get("data", {}), dict):
-            return failure("The 'data' option needs to be a dictionary/hash")
-        data = _with_rendered_names(context, data)
-        per_host, aggregate = _switch(args.get("per_host"), False), _switch(args.get("aggregate"), True)
+    def act(self, context: TaskContext, options: Options) -> Result:
+        data = _with_rendered_names(context, options["data"])
+        per_host = options["per_host"]
+        aggregate = options["aggregate"] is not False
         context.effects.append(SetStats(data, per_host, aggregate))
         return {"changed": False, "ansible_stats": {"data": data, "per_host": per_host, "aggregate": aggregate}}
 
@@ -51,10 +50,3 @@ def _with_rendered_names(context: TaskContext, values: Mapping[Any, Any]) -> dic
         check_variable_name(name)
         named[name] = value
     return named
-
-
-def _switch(value: Any, default: bool) -> bool:
-    try:
-        return default if value is None else to_bool(value)
-    except ValueError:
-        return False

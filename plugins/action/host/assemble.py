@@ -7,44 +7,58 @@ import re
 from collections.abc import Iterator
 
 from ....core.errors import CallboardError
-from ....core.plugin_api.action import Action, Result, TaskContext
-from .arguments import failure, flag
+from ....core.plugin_api.action import Result, TaskContext
+from ...options.common import LENIENT_OFF, LENIENT_ON, RAW, TEXT
+from ...options.requirements import not_null
+from ...options.spec import Spec
+from ..base import CheckedAction, Options, failure, without
 from .sources import Source, find_source
-from .upload import place_one
+from .upload import upload_file
 
 _OWN_OPTIONS = ("regexp", "delimiter", "ignore_hidden")
 
 
-class Assemble(Action):
-    def run(self, context: TaskContext) -> Result:
-        args = context.args
-        if args.get("src") is None or args.get("dest") is None:
-            return failure("src and dest are required")
-        if flag(args, "remote_src", True):
-            return context.run_module("ansible.legacy.assemble", args)
-        folder = find_source(context, "files", args["src"])
-        if not os.path.isdir(folder):
-            return failure(f"Source ({folder}) is not a directory")
-        data = _join(list(_fragments(context, folder)), args.get("delimiter"))
-        source = Source.of_bytes(data, os.path.basename(folder.rstrip("/")), folder)
-        result = place_one(context, {key: value for key, value in args.items() if key not in _OWN_OPTIONS}, source)
-        if isinstance(diffs := result.get("diff"), list):  # copy gives a list of diffs, and assemble just one
-            del result["diff"]
-            result.update(("diff", diff) for diff in diffs)
+class Assemble(CheckedAction):
+    spec = Spec(
+        {
+            "src": TEXT,
+            "dest": TEXT,
+            "remote_src": LENIENT_ON,
+            "decrypt": LENIENT_ON,
+            "regexp": RAW,
+            "delimiter": RAW,
+            "ignore_hidden": LENIENT_OFF,
+        },
+        requirements=[not_null("src", "dest")],
+        ignore_unknown=True,
+    )
+
+    def act(self, context: TaskContext, options: Options) -> Result:
+        if options["remote_src"]:
+            return context.run_module("ansible.legacy.assemble", context.args)
+        directory = find_source(context, "files", options["src"])
+        if not os.path.isdir(directory):
+            return failure(f"Source ({directory}) is not a directory")
+        data = _join(list(_fragments(context, directory, options)), options["delimiter"])
+        source = Source.of_bytes(data, os.path.basename(directory.rstrip("/")), directory)
+        result = upload_file(context, without(context.args, *_OWN_OPTIONS), source)
+        if isinstance(result.get("diff"), list):  # copy gives a list of diffs, and assemble just one
+            diffs = result.pop("diff")
+            if diffs:
+                result["diff"] = diffs[-1]
         return result
 
 
-def _fragments(context: TaskContext, folder: str) -> Iterator[bytes]:
-    args = context.args
+def _fragments(context: TaskContext, directory: str, options: Options) -> Iterator[bytes]:
     try:
-        pattern = re.compile(str(args.get("regexp") or ""))
+        pattern = re.compile(str(options["regexp"] or ""))
     except re.error as error:
         raise CallboardError(f"regexp is not a valid regular expression: {error}") from error
-    for name in sorted(os.listdir(folder)):
-        path = os.path.join(folder, name)
-        is_ignored = name.startswith(".") and flag(args, "ignore_hidden", False)
+    for name in sorted(os.listdir(directory)):
+        path = os.path.join(directory, name)
+        is_ignored = name.startswith(".") and options["ignore_hidden"]
         if pattern.search(name) and os.path.isfile(path) and not is_ignored:
-            yield context.loader.read_bytes(path, decrypt=flag(args, "decrypt", True))
+            yield context.loader.read_bytes(path, decrypt=options["decrypt"])
 
 
 def _join(fragments: list[bytes], delimiter: object) -> bytes:
@@ -56,7 +70,8 @@ def _join(fragments: list[bytes], delimiter: object) -> bytes:
         except UnicodeError as error:
             raise CallboardError(f"The delimiter has a backslash escape that is not valid: {error}") from error
         between = _ended(between)
-    return b"".join([*(_ended(fragment) + between for fragment in fragments[:-1]), *fragments[-1:]])
+    ended = [_ended(fragment) for fragment in fragments[:-1]]
+    return between.join(ended + fragments[-1:])
 
 
 def _ended(text: bytes) -> bytes:

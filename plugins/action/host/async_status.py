@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 from ....core.errors import CallboardError
-from ....core.plugin_api.action import Action, Result, TaskContext
+from ....core.plugin_api.action import Result, TaskContext
 from ...module import native
-from ...module.options import Option, Options
-
-_OPTIONS = Options(
-    "async_status", {"jid": Option(required=True), "mode": Option(default="status", choices=("status", "cleanup"))}
-)
+from ...options.spec import Parameter, Spec
+from ..base import CheckedAction, Options
 
 
-class AsyncStatus(Action):
+class AsyncStatus(CheckedAction):
     changes_host = False
+    spec = Spec({"jid": Parameter(required=True), "mode": Parameter(default="status", choices=("status", "cleanup"))})
 
-    def run(self, context: TaskContext) -> Result:
-        args = _OPTIONS.parse(context.args)
-        if "/" in args["jid"]:
-            raise CallboardError(f"'{args['jid']}' is not a job's id.")
-        folder = context.target_templar.variable("ansible_async_dir", context.settings.async_dir)
-        result = native.call(context, "jobs:status", args | {"folder": str(folder)})
+    def act(self, context: TaskContext, options: Options) -> Result:
+        if "/" in options["jid"]:
+            raise CallboardError(f"'{options['jid']}' is not a job's id.")
+        directory = context.target_templar.variable("ansible_async_dir", context.settings.async_dir)
+        result = native.call(context, "jobs:status", options | {"folder": str(directory)})
         for stream in ("stdout", "stderr"):
             if isinstance(text := result.get(stream), str):
                 result.setdefault(f"{stream}_lines", text.splitlines())

@@ -7,41 +7,60 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.plugin_api.action import Action, Result, TaskContext
-from .arguments import failure, flag
+from ....core.plugin_api.action import Result, TaskContext
+from ...options.common import LENIENT_OFF, LENIENT_ON, RAW
+from ...options.conversions import LENIENT_BOOL
+from ...options.spec import Parameter, Spec
+from ..base import CheckedAction, Options, without
 from .sources import Source, find_source
-from .upload import place_one
+from .trees import copy_tree
+from .upload import CONTENT_INTO_DIRECTORY, upload_file
 
 
-class Copy(Action):
-    def run(self, context: TaskContext) -> Result:
-        args = context.args
-        if mistake := _mistake(args):
-            return failure(mistake)
-        if args.get("content") is not None:
-            return place_one(context, args, Source.of_bytes(_as_bytes(args["content"]), "content"))
-        if flag(args, "remote_src", False):
-            module_args = {key: value for key, value in args.items() if key != "decrypt"}
-            return context.run_module("ansible.legacy.copy", module_args)
-        path = find_source(context, "files", args["src"])
-        if os.path.isdir(path):
-            from .trees import copy_tree
-
-            return copy_tree(context, path.rstrip("/") + "/" * str(args["src"]).endswith("/") or "/")
-        return place_one(context, args, Source.of_file(context, path, decrypt=flag(args, "decrypt", True)))
-
-
-def _mistake(args: Mapping[str, Any]) -> str | None:
-    has_content = args.get("content") is not None
-    if not args.get("src") and not has_content:
-        return "src (or content) is required"
-    if not args.get("dest"):
-        return "dest is required"
-    if args.get("src") and has_content:
-        return "src and content are mutually exclusive"
-    if has_content and str(args["dest"]).endswith("/"):
-        return "can not use content with a dir as dest"
+def _has_one_source(options: Mapping[str, Any]) -> str | None:
+    match bool(options.get("src")), options.get("content") is not None:
+        case True, True:
+            return "src and content are mutually exclusive"
+        case False, False:
+            return "src (or content) is required"
     return None
+
+
+def _has_usable_dest(options: Mapping[str, Any]) -> str | None:
+    """Content has no name of its own, so `dest` must give it one."""
+    dest = options.get("dest")
+    if not dest:
+        return "dest is required"
+    is_nameless = str(dest).endswith("/") and not options.get("src")
+    return CONTENT_INTO_DIRECTORY if is_nameless else None
+
+
+class Copy(CheckedAction):
+    spec = Spec(
+        {
+            "src": RAW,
+            "content": RAW,
+            "remote_src": LENIENT_OFF,
+            "decrypt": LENIENT_ON,
+            "follow": Parameter(LENIENT_BOOL),
+            "local_follow": LENIENT_ON,
+        },
+        requirements=[_has_one_source, _has_usable_dest],
+        ignore_unknown=True,
+    )
+
+    def act(self, context: TaskContext, options: Options) -> Result:
+        if options["content"] is not None:
+            return upload_file(context, context.args, Source.of_bytes(_as_bytes(options["content"]), "content"))
+        if options["remote_src"]:
+            return context.run_module("ansible.legacy.copy", without(context.args, "decrypt"))
+        path = find_source(context, "files", options["src"])
+        if not os.path.isdir(path):
+            return upload_file(context, context.args, Source.of_file(context, path, decrypt=options["decrypt"]))
+        top = path.rstrip("/")
+        if str(options["src"]).endswith("/") or not top:  # the slash means: only what is inside
+            top += "/"
+        return copy_tree(context, top, options)
 
 
 def _as_bytes(content: object) -> bytes:

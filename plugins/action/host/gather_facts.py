@@ -6,11 +6,15 @@ from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.runtime import display
 from ....core.runtime.time_limit import TimedOutError
+from ....core.values.convert import to_bool
 from ....core.values.merge import combine
-from .arguments import failure, flag
+from ...options.spec import Parameter, Spec
+from ..base import failure, without
 
 _SETUP = ("setup", "ansible.builtin.setup", "ansible.legacy.setup")
 _ONLY_FOR_SETUP = ("gather_subset", "gather_timeout", "filter")
+_TIME_LIMIT = Spec({"gather_timeout": Parameter("int")}, ignore_unknown=True)
+_GATHERED = ("ansible_facts", "warnings", "deprecations")
 
 
 class GatherFacts(Action):
@@ -18,29 +22,50 @@ class GatherFacts(Action):
 
     def run(self, context: TaskContext) -> Result:
         modules = _modules(context)
-        results = {name: _run(context, name, is_alone=len(modules) == 1) for name in modules}
-        failed = {name: each for name, each in results.items() if each.get("failed")}
-        skipped = {name: each for name, each in results.items() if each.get("skipped") and name not in failed}
-        result: Result = {"changed": False, "ansible_facts": {}}
-        for name, each in results.items():
-            if name not in failed and name not in skipped:
-                gathered = {key: each[key] for key in ("ansible_facts", "warnings", "deprecations") if key in each}
-                result = combine(result, gathered, recursive=True, list_merge="append_rp")
-        if skipped:
-            result.update(msg=f"The following modules were skipped: {', '.join(skipped)}.", skipped_modules=skipped)
-            if len(skipped) == len(results):
-                result["skipped"] = True
-        if failed:
-            causes = " ".join(str(each.get("msg", "")) for each in failed.values())
-            message = f"The following modules failed to execute: {', '.join(failed)}. {causes}".strip()
-            result.update(failed=True, msg=message, failed_modules=failed)
+        seconds = _seconds_for_each(context, len(modules))
+        summary = _Summary()
+        for module in modules:
+            summary.add(module, _run(context, module, seconds))
+        return summary.result()
+
+
+class _Summary:
+    """The modules' results as one. Only those that ran well add facts."""
+
+    def __init__(self) -> None:
+        self._merged: Result = {"changed": False, "ansible_facts": {}}
+        self._failed: dict[str, Result] = {}
+        self._skipped: dict[str, Result] = {}
+        self._any_ran = False
+
+    def add(self, module: str, result: Result) -> None:
+        if result.get("failed"):
+            self._failed[module] = result
+        elif result.get("skipped"):
+            self._skipped[module] = result
+        else:
+            self._any_ran = True
+            gathered = {key: result[key] for key in _GATHERED if key in result}
+            self._merged = combine(self._merged, gathered, recursive=True, list_merge="append_rp")
+
+    def result(self) -> Result:
+        result = self._merged
         result["ansible_facts"]["_ansible_facts_gathered"] = True
+        if self._skipped:
+            result |= {"skipped_modules": self._skipped, "msg": f"No facts from {', '.join(self._skipped)}: skipped."}
+        if self._failed:
+            causes = [f"{module} failed to execute: {each.get('msg', '')}" for module, each in self._failed.items()]
+            result |= {"failed": True, "failed_modules": self._failed, "msg": "\n".join(causes)}
+        elif not self._any_ran:
+            result["skipped"] = True
         return result
 
 
 def _modules(context: TaskContext) -> list[str]:
-    names = context.templar.variable("ansible_facts_modules", None) or context.settings.facts_modules
-    names = [name.strip() for name in names.split(",")] if isinstance(names, str) else [str(name) for name in names]
+    written = context.templar.variable("ansible_facts_modules", None) or context.settings.facts_modules
+    if isinstance(written, str):
+        written = written.split(",")
+    names = [str(name).strip() for name in written]
     if "smart" not in names:
         return names
     if system := context.target_templar.variable("ansible_network_os", None):
@@ -48,24 +73,31 @@ def _modules(context: TaskContext) -> list[str]:
     return [name for name in names if name != "smart"] + ["ansible.legacy.setup"]
 
 
-def _run(context: TaskContext, module: str, *, is_alone: bool) -> Result:
-    args = {key: value for key, value in context.args.items() if value is not None}
-    # Where Ansible would run the modules as parallel jobs, gather_timeout is each job's limit.
-    parallel = args.pop("parallel", context.templar.variable("ansible_facts_parallel", not is_alone))
-    seconds = args.get("gather_timeout") if flag({"parallel": parallel}, "parallel", False) else None
-    if module in _SETUP:
+def _seconds_for_each(context: TaskContext, module_count: int) -> int | None:
+    """Where Ansible would run the modules in parallel, gather_timeout is each one's limit."""
+    parallel = context.args.get("parallel")
+    if parallel is None:
+        parallel = context.templar.variable("ansible_facts_parallel", module_count > 1)
+    if not to_bool(parallel, strict=False):
+        return None
+    seconds: int | None = _TIME_LIMIT.parse(context.args)["gather_timeout"]
+    return seconds
+
+
+def _run(context: TaskContext, module: str, seconds: int | None) -> Result:
+    args = {name: value for name, value in context.args.items() if value is not None and name != "parallel"}
+    if module in _SETUP:  # it heeds gather_timeout itself
         return context.run_module(module, context.defaults_for(module) | args)
+    if seconds:
+        del args["gather_timeout"]
     for name in _ONLY_FOR_SETUP:
-        value = args.pop(name, None)
-        if value not in (None, "all", ["all"]) and not (name == "gather_timeout" and seconds):
-            display.warn(f"Not passing {name} ({value}) to {module}: it is an option of setup.")
-    args = context.defaults_for(module) | args
+        if args.get(name) not in (None, "all", ["all"]):
+            display.warn(f"Not passing {name} ({args[name]}) to {module}: it is an option of setup.")
+    args = context.defaults_for(module) | without(args, *_ONLY_FOR_SETUP)
     if not seconds:
         return context.run_module(module, args)
-    if not str(seconds).isdigit():
-        raise CallboardError(f"gather_timeout must be a whole number of seconds, not '{seconds}'.")
     try:
-        with context.time_limited(int(seconds)) as bounded:
-            return bounded.run_module(module, args)
+        with context.time_limited(seconds) as limited:
+            return limited.run_module(module, args)
     except TimedOutError:
         return failure("Timeout exceeded")

@@ -8,12 +8,16 @@ from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.plugin_api.connection import Completed
 from ....core.runtime import display
+from ...options.common import TEXT
+from ...options.spec import Spec
+
+_SPEC = Spec({"_raw_params": TEXT, "executable": TEXT})
 
 
 class Raw(Action):
     def run(self, context: TaskContext) -> Result:
         args = context.args
-        if unknown := sorted(set(args) - {"_raw_params", "executable"}):
+        if unknown := _SPEC.unknown(args):
             display.warn(f"As in Ansible, these options mean nothing to raw: {', '.join(unknown)}", context.origin)
         if not args.get("_raw_params"):
             raise CallboardError("raw needs a command.")
@@ -24,7 +28,7 @@ class Raw(Action):
             command = f"{args['executable']} -c {shlex.quote(command)}"
         result = result_of(context.target.raw(command, on_output=context.output))
         if context.environment:
-            result.setdefault("warnings", []).append("raw module does not support the environment keyword")
+            result.setdefault("warnings", []).append("raw does not pass `environment` on to its command.")
         return result
 
 

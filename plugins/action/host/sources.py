@@ -14,7 +14,7 @@ from typing import IO, Any
 from msgspec import Struct
 
 from ....core.errors import CallboardError, MissingFileError, UnansweredError, VaultError
-from ....core.plugin_api.action import TaskContext
+from ....core.plugin_api.action import Result, TaskContext
 from ...module import native
 
 # Up to this size, content rides with the request. Beyond it, the host asks for it, and only if it needs it.
@@ -24,7 +24,7 @@ _VAULT_HEADER = b"$ANSIBLE_VAULT"
 
 
 class Source(Struct, frozen=True):
-    name: str  # its path under a destination that is a folder
+    name: str  # its path under a destination that is a directory
     path: str | None  # where it came from, if from a file
     data: bytes | None  # None for a large file, which stays on disk
     size: int
@@ -59,11 +59,12 @@ class Source(Struct, frozen=True):
         return self.size > INLINE_LIMIT
 
     def is_from_vault(self) -> bool:
-        """Whether its file, or one of the fragments in its folder, is encrypted."""
+        """Whether its file, or one of the fragments in its directory, is encrypted."""
         if self.path is None:
             return False
-        paths = [entry.path for entry in os.scandir(self.path)] if os.path.isdir(self.path) else [self.path]
-        return any(map(_is_encrypted, paths))
+        if os.path.isdir(self.path):
+            return any(_is_encrypted(entry.path) for entry in os.scandir(self.path))
+        return _is_encrypted(self.path)
 
     def open(self) -> IO[bytes]:
         return open(str(self.path), "rb") if self.data is None else io.BytesIO(self.data)
@@ -96,11 +97,11 @@ def _checksum(path: str, version: tuple[int, ...]) -> str:
         return hashlib.file_digest(file, "sha1").hexdigest()
 
 
-def find_source(context: TaskContext, folder: str, name: object) -> str:
+def find_source(context: TaskContext, directory: str, name: object) -> str:
     try:
-        return context.find_file(folder, str(name))
+        return context.find_file(directory, str(name))
     except MissingFileError as error:
-        if folder == "files" and "remote_src" not in str(error):
+        if directory == "files" and "remote_src" not in str(error):
             error.hint = f"{error.hint} For a file that is on the host, set remote_src.".strip()
         raise
 
@@ -114,16 +115,30 @@ def staged(context: TaskContext, source: Source, name: str) -> Iterator[str]:
     try:
         yield result["staged"]
     finally:
-        # After a cancellation or a lost link this cannot run, and the agent removes its folder when it ends.
+        # After a cancellation or a lost link this cannot run, and the agent removes its directory when it ends.
         # That also goes for a file that a job in the background is yet to read.
         if context.cancellation.reason is None and not context.async_seconds:
             with suppress(CallboardError):
                 native.call(context, "transfer:discard", {"staged": result["staged"]})
 
 
+def with_home(context: TaskContext, path: object) -> str:
+    """Expand a leading ~ as Ansible's actions do: to the account's home, where a module would go by HOME."""
+    first, slash, rest = str(path).partition("/")
+    if first != "~":
+        return str(path)
+    home = str(_ask(context, "transfer:home", {})["home"])
+    return os.path.join(home, rest.lstrip("/")) if slash else home
+
+
 def locate(context: TaskContext, *paths: object) -> list[dict[str, Any]]:
     """For each path on the host: its expanded `name`, whether it `exists`, and whether it `isdir`."""
-    result = native.call(context, "transfer:locate", {"paths": [str(path) for path in paths]})
+    request = {"paths": [with_home(context, path) for path in paths]}
+    return list(_ask(context, "transfer:locate", request)["found"])
+
+
+def _ask(context: TaskContext, function: str, args: dict[str, Any]) -> Result:
+    result = native.call(context, function, args)
     if result.get("failed"):
         raise CallboardError(str(result.get("msg")))
-    return list(result["found"])
+    return result

@@ -3,52 +3,62 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from typing import Any
 
 from ....core.errors import CallboardError
-from ....core.plugin_api.action import Action, Result, TaskContext
-from ....core.values.convert import to_bool
-from .arguments import failure
+from ....core.plugin_api.action import Result, TaskContext
+from ...options.common import OFF, ON, RAW, TEXT
+from ...options.requirements import not_null
+from ...options.spec import Parameter, Spec
+from ..base import CheckedAction, Options, failure, without
 from .sources import Source
-from .upload import place_one
+from .upload import upload_file
 
-_DELIMITERS = tuple(f"{what}_{end}_string" for what in ("block", "variable", "comment") for end in ("start", "end"))
-_SWITCHES = {"trim_blocks": True, "lstrip_blocks": False}
-_OWN_OPTIONS = frozenset({*_DELIMITERS, *_SWITCHES, "newline_sequence", "output_encoding"})
+_DELIMITERS = (
+    "block_start_string",
+    "block_end_string",
+    "variable_start_string",
+    "variable_end_string",
+    "comment_start_string",
+    "comment_end_string",
+)
 _NEWLINES = {"\n": "\n", "\r": "\r", "\r\n": "\r\n", r"\n": "\n", r"\r": "\r", r"\r\n": "\r\n"}
 
 
-class Template(Action):
-    def run(self, context: TaskContext) -> Result:
-        args = context.args
-        if args.get("state") is not None:
+def newline(value: object) -> str:
+    """As a type: a line ending, itself or written with backslashes."""
+    if str(value) not in _NEWLINES:
+        raise ValueError(r"it must be \n, \r or \r\n")
+    return _NEWLINES[str(value)]
+
+
+_JINJA_SETTINGS = {
+    **dict.fromkeys(_DELIMITERS, TEXT),
+    "trim_blocks": ON,
+    "lstrip_blocks": OFF,
+    "newline_sequence": Parameter(newline, default="\n"),
+}
+
+
+class Template(CheckedAction):
+    spec = Spec(
+        {"src": TEXT, "dest": TEXT, "state": RAW, "output_encoding": TEXT, **_JINJA_SETTINGS},
+        requirements=[not_null("src", "dest")],
+        ignore_unknown=True,
+    )
+
+    def act(self, context: TaskContext, options: Options) -> Result:
+        if options["state"] is not None:
             return failure("'state' cannot be specified on a template")
-        if args.get("src") is None or args.get("dest") is None:
-            return failure("src and dest are required")
-        overrides = _overrides(args)
-        path = context.find_file("templates", str(args["src"]))
-        text = context.templar.render_file(
-            path, name=str(args["src"]), overrides=overrides, destination=str(args["dest"])
-        )
-        source = Source.of_bytes(_encode(text, args.get("output_encoding") or "utf-8"), os.path.basename(path), path)
-        return place_one(context, {key: value for key, value in args.items() if key not in _OWN_OPTIONS}, source)
+        overrides = {name: options[name] for name in _JINJA_SETTINGS if options[name] is not None}
+        path = context.find_file("templates", options["src"])
+        text = context.templar.render_file(path, name=options["src"], overrides=overrides, destination=options["dest"])
+        data = _encode(text, options["output_encoding"] or "utf-8")
+        source = Source.of_bytes(data, os.path.basename(path), path)
+        return upload_file(context, without(context.args, "output_encoding", *_JINJA_SETTINGS), source)
 
 
-def _overrides(args: Mapping[str, Any]) -> dict[str, Any]:
-    overrides: dict[str, Any] = {name: str(args[name]) for name in _DELIMITERS if args.get(name) is not None}
-    for name, default in _SWITCHES.items():
-        try:
-            overrides[name] = to_bool(args.get(name, default))
-        except ValueError as error:
-            raise CallboardError(f"{name} must be true or false, not '{args[name]}'.") from error
-    if (newline := _NEWLINES.get(str(args.get("newline_sequence", "\n")))) is None:
-        raise CallboardError(r"newline_sequence needs to be one of: \n, \r or \r\n")
-    return overrides | {"newline_sequence": newline}
-
-
-def _encode(text: str, encoding: object) -> bytes:
+def _encode(text: str, encoding: str) -> bytes:
     try:
-        return text.encode(str(encoding), errors="surrogateescape")
+        return text.encode(encoding, errors="surrogateescape")
     except (LookupError, UnicodeError) as error:
         raise CallboardError(f"The template's text cannot be written as {encoding}: {error}") from error

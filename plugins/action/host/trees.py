@@ -1,102 +1,125 @@
-"""copy, when its source is a folder on the controller."""
+"""copy, when its source is a directory on the controller."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from ....core.errors import CallboardError
 from ....core.plugin_api.action import Result, TaskContext
 from ...module import native
-from ...module.files import FILE
-from ...module.options import NotNativeError
-from .arguments import flag
-from .sources import Source
-from .upload import Placer, file_options
+from ...module.files import FILE, file_options
+from ...options.spec import ParameterError
+from ..base import Options
+from .sources import Source, with_home
+from .upload import uploader_for
 
 
-class _Tree:
-    """What is under a folder, by its path under the destination. A trailing slash leaves the folder itself out."""
-
-    def __init__(self, top: str, follow_links: bool) -> None:
-        self.files: dict[str, str] = {}
-        self.folders: list[str] = []
-        self.links: dict[str, str] = {}
-        self._follow_links = follow_links
-        name = os.path.basename(top)
-        try:
-            if name and os.path.islink(top) and not follow_links:
-                self.links[name] = os.readlink(top)
-            else:
-                self._add_folder(top, name, ())
-        except OSError as error:
-            raise CallboardError(f"Could not read the source {error.filename}: {error.strerror}") from error
-
-    def _add_folder(self, folder: str, name: str, above: tuple[str, ...]) -> None:
-        if name:
-            self.folders.append(name)
-        above = (*above, os.path.realpath(folder))
-        for entry in sorted(os.scandir(folder), key=lambda entry: (os.path.isdir(entry), entry.name)):
-            inner = os.path.join(name, entry.name)
-            if entry.is_symlink() and not self._is_followed(entry.path, above):
-                self.links[inner] = os.readlink(entry.path)
-            elif entry.is_dir():
-                self._add_folder(entry.path, inner, above)
-            else:
-                self.files[inner] = entry.path
-
-    def _is_followed(self, link: str, above: tuple[str, ...]) -> bool:
-        """A link that leads nowhere, or back to a folder that is being walked, stays a link."""
-        if not self._follow_links or not (os.path.isfile(link) or os.path.isdir(link)):
-            return False
-        return os.path.realpath(link) not in above
+class _Entry(Struct, frozen=True):
+    kind: Literal["file", "directory", "link"]
+    name: str  # its path under the destination
+    source: str  # its path on the controller; for a link, what it points to
 
 
-def copy_tree(context: TaskContext, top: str) -> Result:
-    args = context.args
-    tree = _Tree(top, flag(args, "local_follow", True))
-    destination = os.path.join(str(args["dest"]), "")
-    follow = flag(args, "follow", False) and not tree.folders
-    decrypt = flag(args, "decrypt", True)
-    sources = (Source.of_file(context, path, name, decrypt=decrypt) for name, path in tree.files.items())
-
-    results: list[Result] = []
-    for result in Placer(context, args | {"dest": destination, "follow": follow}).place_all(sources):
+def copy_tree(context: TaskContext, top: str, options: Options) -> Result:
+    """With a slash at its end, `top` gives only what is inside it."""
+    try:
+        entries = list(_scan(top, options["local_follow"]))
+    except OSError as error:
+        raise CallboardError(f"Could not read the source {error.filename}: {error.strerror}") from error
+    copy = _TreeCopy(context, entries, options)
+    results = []
+    for result in chain(copy.files(), copy.directories_and_links()):
         if result.get("failed"):
             return result
         if not result.get("kept"):
             results.append(result)
 
-    common = file_options(args)
-    folder = common | {"state": "directory", "mode": args.get("directory_mode")}
-    link = common | {"state": "link", "force": True, "follow": not tree.folders and flag(args, "follow", True)}
-    if link.get("mode") == "preserve":
-        del link["mode"]
-    requests = [folder | {"path": destination + name} for name in tree.folders]
-    requests += [link | {"path": destination + name, "src": target} for name, target in tree.links.items()]
-    for result in _run_file_module(context, requests):
-        if result.get("failed"):
-            return result
-        results.append(result)
-    return _summary(context, results, tree, {"dest": destination, "src": top})
-
-
-def _run_file_module(context: TaskContext, requests: list[dict[str, Any]]) -> Iterator[Result]:
-    try:
-        steps = [(FILE.function, FILE.options.parse(request), b"") for request in requests]
-    except NotNativeError:
-        steps = []
-    if steps and native.is_native("file"):
-        return iter(native.call_steps(context, steps))
-    return (context.run_module("ansible.legacy.file", request) for request in requests)
-
-
-def _summary(context: TaskContext, results: list[Result], tree: _Tree, summary: Result) -> Result:
-    if len(tree.files) == 1 and results:  # Ansible then reports the last step alone, even for `changed`
-        return {"dest": results[-1].get("path", summary["dest"])} | results[-1]
+    if copy.file_count == 1 and results:  # Ansible then reports the last step alone, even for `changed`
+        return {"dest": results[-1].get("path", copy.destination)} | results[-1]
     changed = [result for result in results if result.get("changed")]
+    summary: Result = {"changed": bool(changed), "dest": copy.destination, "src": top}
     if context.diff:
-        diffs = [result.get("diff", []) for result in changed]
-        summary["diff"] = [each for diff in diffs for each in (diff if isinstance(diff, list) else [diff])]
-    return summary | {"changed": bool(changed)}
+        summary["diff"] = list(_diffs(changed))
+    return summary
+
+
+def _scan(top: str, follow_links: bool) -> Iterator[_Entry]:
+    """`top` is no entry itself: it is made only to hold something, and is left as it is if it exists."""
+
+    def inside(directory: str, prefix: str, above: frozenset[str]) -> Iterator[_Entry]:
+        above |= {os.path.realpath(directory)}
+        for found in sorted(os.scandir(directory), key=lambda found: (os.path.isdir(found), found.name)):
+            name = os.path.join(prefix, found.name)
+            if found.is_symlink() and not (follow_links and _leads_on(found.path, above)):
+                yield _Entry("link", name, os.readlink(found.path))
+            elif found.is_dir():
+                yield _Entry("directory", name, found.path)
+                yield from inside(found.path, name, above)
+            else:
+                yield _Entry("file", name, found.path)
+
+    if os.path.islink(top) and not follow_links:
+        yield _Entry("link", os.path.basename(top), os.readlink(top))
+    else:
+        yield from inside(top, os.path.basename(top), frozenset())
+
+
+def _leads_on(link: str, above: frozenset[str]) -> bool:
+    """False for a link that leads nowhere, or back to a directory that is being read."""
+    return (os.path.isfile(link) or os.path.isdir(link)) and os.path.realpath(link) not in above
+
+
+class _TreeCopy:
+    def __init__(self, context: TaskContext, entries: list[_Entry], options: Options) -> None:
+        self._context = context
+        self._options = options
+        self._files = [entry for entry in entries if entry.kind == "file"]
+        self._directories = [entry for entry in entries if entry.kind == "directory"]
+        self._links = [entry for entry in entries if entry.kind == "link"]
+        self.file_count = len(self._files)
+        self.destination = os.path.join(with_home(context, context.args["dest"]), "")
+
+    def files(self) -> Iterator[Result]:
+        args = self._context.args | {"dest": self.destination, "follow": self._follows(default=False)}
+        return uploader_for(self._context, args).upload_all(map(self._read, self._files))
+
+    def directories_and_links(self) -> Iterator[Result]:
+        requests = [self._request(entry) for entry in self._directories + self._links]
+        try:
+            steps = [(FILE.function, FILE.spec.parse(request), b"") for request in requests]
+        except ParameterError:
+            steps = []
+        if steps and native.is_native("file"):
+            yield from native.call_steps(self._context, steps)
+        else:
+            for request in requests:
+                yield self._context.run_module("ansible.legacy.file", request)
+
+    def _read(self, entry: _Entry) -> Source:
+        return Source.of_file(self._context, entry.source, entry.name, decrypt=self._options["decrypt"])
+
+    def _request(self, entry: _Entry) -> dict[str, Any]:
+        """The arguments of `file` that make the entry."""
+        request = file_options(self._context.args) | {"path": self.destination + entry.name, "state": entry.kind}
+        if entry.kind == "directory":
+            return request | {"mode": self._context.args.get("directory_mode")}
+        if request.get("mode") == "preserve":
+            del request["mode"]
+        return request | {"src": entry.source, "force": True, "follow": self._follows(default=True)}
+
+    def _follows(self, *, default: bool) -> bool:
+        """Links on the host are followed only in a tree that has no subdirectories."""
+        if self._directories:
+            return False
+        return default if self._options["follow"] is None else bool(self._options["follow"])
+
+
+def _diffs(results: Iterable[Result]) -> Iterator[Any]:
+    for result in results:
+        diff = result.get("diff", [])
+        yield from diff if isinstance(diff, list) else [diff]

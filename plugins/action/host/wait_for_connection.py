@@ -5,34 +5,37 @@ from __future__ import annotations
 import time
 
 from ....core.errors import CallboardError
-from ....core.plugin_api.action import Action, Result, TaskContext
+from ....core.plugin_api.action import Result, TaskContext
 from ...module import native
-from ...module.options import Option, Options
-from .arguments import invalid_options
+from ...options.spec import Parameter, Spec
+from ..base import CheckedAction, Options
 from .retrying import OutOfTimeError, until_it_works
 
-_DEFAULTS = {"connect_timeout": 5, "delay": 0, "sleep": 1, "timeout": 600}
-_OPTIONS = Options("wait_for_connection", {name: Option("int", default) for name, default in _DEFAULTS.items()})
 _SHORTEST_PAUSE = 0.1
 
 
-class WaitForConnection(Action):
+class WaitForConnection(CheckedAction):
     changes_host = False
+    spec = Spec(
+        {
+            "connect_timeout": Parameter(int, default=5),
+            "delay": Parameter(int, default=0),
+            "sleep": Parameter(int, default=1),
+            "timeout": Parameter(int, default=600),
+        }
+    )
 
-    def run(self, context: TaskContext) -> Result:
-        if refusal := invalid_options(context, _OPTIONS.names):
-            return refusal
-        args = _OPTIONS.parse(context.args)
+    def act(self, context: TaskContext, options: Options) -> Result:
         if context.check_mode:
             return {"skipped": True}
         started = time.monotonic()
-        context.cancellation.sleep(args["delay"])
+        context.cancellation.sleep(options["delay"])
         context.reset_connection()  # a link from before a restart may look alive for a while
         result: Result = {}
         try:
-            pause = max(args["sleep"], _SHORTEST_PAUSE)
+            pause = max(options["sleep"], _SHORTEST_PAUSE)
             until_it_works(
-                context, _ping, seconds=args["timeout"], pause=pause, connect_timeout=args["connect_timeout"]
+                context, _ping, seconds=options["timeout"], pause=pause, connect_timeout=options["connect_timeout"]
             )
         except OutOfTimeError as error:
             result = {"failed": True, "msg": f"timed out waiting for ping module test: {error}"}

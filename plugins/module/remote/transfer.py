@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pwd
 import shutil
 
 from . import writing
@@ -56,6 +57,14 @@ def locate(task: Task) -> Result:
     """Expand paths, and say what is there."""
     paths = [task.expand(path) for path in task.args["paths"]]
     return {"found": [{"name": path, "exists": os.path.exists(path), "isdir": os.path.isdir(path)} for path in paths]}
+
+
+def home(task: Task) -> Result:
+    """The account's home, whatever HOME says."""
+    try:
+        return {"home": pwd.getpwuid(os.getuid()).pw_dir}
+    except KeyError:  # a container may run as a number that has no account
+        return {"home": os.path.expanduser("~")}
 
 
 def stage(task: Task) -> Result:

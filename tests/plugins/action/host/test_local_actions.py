@@ -193,7 +193,7 @@ def test_fetch_stays_inside_its_destination(project):
 def test_a_host_cannot_choose_where_its_file_lands(tmp_path):
     class Lying:
         def call(self, function, request, **options):
-            return {"found": [{"name": "/../other-host/.bashrc"}]}
+            return {"home": "/home/someone", "found": [{"name": "/../other-host/.bashrc"}]}
 
     with pytest.raises(CallboardError, match="traversal"):
         Fetch().run(Context(Lying(), tmp_path, {"src": "~/file", "dest": "got"}))
