@@ -8,6 +8,7 @@ from typing import Any
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_loader import module_loader
+from ..ansible import modules
 from ..options.spec import NotNativeError, ParameterError, Spec
 from .bundle import REMOTE_PACKAGE, remote_bundle
 from .interpreter import with_discovered_interpreter
@@ -58,8 +59,6 @@ def is_native(name: str) -> bool:
 
 
 def real_module(name: str) -> Module | None:
-    from ..ansible import modules  # late: the bridge to ansible-core is slow to import, and imports this module
-
     return modules.real_module(name)
 
 

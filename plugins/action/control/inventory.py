@@ -53,7 +53,7 @@ class AddHostAction(ControlAction):
         args = options["_raw_params"] | without(context.args, "_raw_params")
         checked = _NEW_HOST.check(args)
         if checked.errors:
-            return failure(checked.errors[0])
+            return failure(checked.errors[0], "(`host` is also called `name`, and `group` is also `groups`.)")
         host = _new_host(checked.values["host"], checked.values["group"], without(args, *_NOT_VARIABLES))
         context.effects.append(host)
         added = {"host_name": host.name, "groups": list(host.groups), "host_vars": host.variables}

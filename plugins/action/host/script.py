@@ -65,7 +65,10 @@ class Script(CheckedAction):
 def _without_python(context: TaskContext, source: Source, request: dict[str, Any]) -> Result:
     """A script may be what installs Python. It is then written out by the shell's own printf."""
     for option, wanted in (("creates", False), ("removes", True)):
-        if request[option] and (context.target.raw(f"test -e {shlex.quote(request[option])}").rc == 0) != wanted:
+        if not request[option]:
+            continue
+        exists = context.target.raw(f"test -e {shlex.quote(request[option])}").rc == 0
+        if exists != wanted:
             return {"unmet": option}
     if context.check_mode:
         return {"changed": True}
@@ -74,7 +77,8 @@ def _without_python(context: TaskContext, source: Source, request: dict[str, Any
     try:
         with source.open() as file:
             while chunk := file.read(_BYTES_PER_COMMAND):
-                _must(context, "printf '" + "".join(f"\\{byte:03o}" for byte in chunk) + f"' >> {path}")
+                octal = "".join(f"\\{byte:03o}" for byte in chunk)
+                _must(context, f"printf '{octal}' >> {path}")
         exports = "".join(f"export {shlex.quote(f'{name}={value}')}; " for name, value in context.environment.items())
         line = f"touch {path}; chmod 700 {path}; {exports}{request['before']}{path}{request['after']}"
         return result_of(context.target.raw(line, executable=context.play_context.executable, on_output=context.output))
