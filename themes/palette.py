@@ -41,13 +41,13 @@ class Palette(msgspec.Struct, frozen=True):
     colours: Colours
 
 
-def load_palettes(user_folder: Path) -> tuple[dict[str, Palette], list[str]]:
+def load_palettes(user_directory: Path) -> tuple[dict[str, Palette], list[str]]:
     """The palettes by name, and what is wrong with each of the user's files that could not be used."""
-    bundled = {
-        path.stem: _read(path, {}) for path in sorted(BUNDLED.glob("*.yml"), key=lambda path: path.stem != DEFAULT)
-    }
-    palettes, problems = dict(bundled), []
-    for path in sorted([*user_folder.glob("*.yml"), *user_folder.glob("*.yaml")]):
+    paths = sorted(BUNDLED.glob("*.yml"), key=lambda path: path.stem != DEFAULT)
+    bundled = {path.stem: _read(path, {}) for path in paths}
+    palettes = dict(bundled)
+    problems = []
+    for path in sorted([*user_directory.glob("*.yml"), *user_directory.glob("*.yaml")]):
         try:
             palettes[path.stem] = _read(path, bundled)
         except (CallboardError, OSError, yaml.YAMLError, RecursionError, ValueError) as error:
@@ -71,7 +71,8 @@ def _read(path: Path, bases: dict[str, Palette]) -> Palette:
         raise CallboardError("'dark' must be true or false.")
     if not bases:
         return Palette(path.stem, data["dark"], Colours(**colours))
-    extends = str(data.get("extends", DEFAULT if data.get("dark", True) else "light"))
+    usual_base = DEFAULT if data.get("dark", True) else "light"
+    extends = str(data.get("extends", usual_base))
     _refuse_unknown("theme", [extends], tuple(bases))
     base = bases[extends]
     return Palette(path.stem, data.get("dark", base.dark), msgspec.structs.replace(base.colours, **colours))

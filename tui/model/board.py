@@ -82,7 +82,7 @@ class Board:
             if handler := self._handlers.get(type(message)):
                 handler(message)
         if self._questions_changed:
-            self._mark_askers()
+            self._mark_asking_hosts()
 
     def end(self) -> None:
         """Nothing more will come: whatever is still open stays unfinished."""
@@ -90,7 +90,7 @@ class Board:
         self.revision += 1
         self.questions.clear()
         self.proposals.clear()
-        self._mark_askers()
+        self._mark_asking_hosts()
         for job in list(self.running.values()):
             self._end_job(job, State.STOPPED, self.last_event_at, job.elapsed(self.last_event_at))
 
@@ -100,17 +100,18 @@ class Board:
 
     @property
     def held_hosts(self) -> list[Host]:
-        return [host for name in self.running if (host := self.hosts[name]).held]
+        return [self.hosts[name] for name in self.running if self.hosts[name].held]
 
     @property
     def failed_hosts(self) -> list[str]:
         return [host.name for host in self.hosts.values() if host.verdict in FAILURES]
 
     def short_path(self, path: str) -> str:
-        """From the folder of the run, or else from the playbook's."""
-        for folder in (self.started.folder if self.started else "", os.path.dirname(self.playbook)):
-            if folder.strip("/") and path.startswith(f"{folder}/"):
-                return path[len(folder) + 1 :]
+        """From the directory of the run, or else from the playbook's."""
+        run_directory = self.started.folder if self.started else ""
+        for directory in (run_directory, os.path.dirname(self.playbook)):
+            if directory.strip("/") and path.startswith(f"{directory}/"):
+                return path[len(directory) + 1 :]
         return path
 
     def is_slow(self, job: JobRecord, now: float) -> bool:
@@ -121,7 +122,8 @@ class Board:
         task = self.tasks[job.task_id]
         ended = len(task.jobs) - task.running
         unusual = ended > 0 and task.running <= max(1.0, len(task.jobs) * _UNUSUAL_SHARE)
-        return unusual and elapsed > _SLOW_FACTOR * task.host_seconds / max(1, ended - task.counts[State.SKIPPED])
+        usual_seconds = task.host_seconds / max(1, ended - task.counts[State.SKIPPED])
+        return unusual and elapsed > _SLOW_FACTOR * usual_seconds
 
     def _run_started(self, event: events.RunStarted) -> None:
         self.started = event
@@ -141,7 +143,9 @@ class Board:
         if play is None or play.id != event.play_id:
             play = Play(event.play_id, event.name, [self._new_task(info) for info in event.tasks])
             self.plays.append(play)
-        play.hosts, play.strategy, play.position = event.hosts, event.strategy, -1
+        play.hosts = event.hosts
+        play.strategy = event.strategy
+        play.position = -1
         play.batch, play.batches = event.batch, event.batches
         for name in event.hosts:
             host = self._host(name)
@@ -152,7 +156,8 @@ class Board:
     def _play_finished(self, event: events.PlayFinished) -> None:
         if self.play and not self.steering.stopping:
             for name in self.play.hosts:
-                if (host := self.hosts[name]).verdict not in FAILURES:
+                host = self.hosts[name]
+                if host.verdict not in FAILURES:
                     host.ahead = 0
 
     def _no_hosts_left(self, event: events.NoHostsLeft) -> None:
@@ -186,7 +191,8 @@ class Board:
 
     def _item_started(self, event: events.ItemStarted) -> None:
         job = self._job(self._host(event.host), event.task_id, event.at)
-        job.note, job.summary = f"{event.number}/{event.total}", first_line(event.label)
+        job.note = f"{event.number}/{event.total}"
+        job.summary = first_line(event.label)
 
     def _retrying(self, event: events.Retrying) -> None:
         job = self._job(self._host(event.host), event.task_id, event.at)
@@ -210,46 +216,51 @@ class Board:
     def _result(self, result: Digest) -> None:
         host = self._host(result.host)
         job = self._job(host, result.task_id, result.at - result.seconds)
-        job.likeness = hash((job.likeness, result.likeness))
+        job.fingerprint = hash((job.fingerprint, result.fingerprint))
         job.has_diff |= result.has_diff
         if result.label is not None:
             _add_item(job, Item(result.label, result.state, result.summary, result.handle))
             return
         job.handle = result.handle
-        job.summary = self._closing_words(job, result)
+        job.summary = self._final_summary(job, result)
         host.last_line = job.summary or host.last_line
         self._end_job(job, result.state, result.at, result.seconds)
         task = self.tasks[job.task_id]
         if result.silent and task.silent and result.state <= State.OK:
             del host.jobs[-1], host.marks[-1]
 
-    def _closing_words(self, job: JobRecord, result: Digest) -> str:
-        if job.items:
-            telling = max(reversed(job.items), key=lambda item: item.state)
-            count = len(job.items) + job.items_left_out
-            if telling.state in FAILURES:
-                return f"{telling.label}: {telling.summary}"
-            return result.summary if result.state > State.CHANGED else f"{count} item{'s' * (count != 1)}"
-        return result.summary or (job.summary if self.tails.get(job) else "")
+    def _final_summary(self, job: JobRecord, result: Digest) -> str:
+        if not job.items:
+            if result.summary or not self.tails.get(job):
+                return result.summary
+            return job.summary  # the last line of its live output
+        worst = max(reversed(job.items), key=lambda item: item.state)
+        if worst.state in FAILURES:
+            return f"{worst.label}: {worst.summary}"
+        if result.state > State.CHANGED:
+            return result.summary
+        count = len(job.items) + job.items_left_out
+        return "1 item" if count == 1 else f"{count} items"
 
     def _host_held(self, event: events.HostHeld) -> None:
         host = self._host(event.host)
         job = self._job(host, event.task_id, event.at)
         host.held = event
-        job.note, job.summary = "held", cause(event.result, event.error)
+        job.note = "held"
+        job.summary = cause(event.result, event.error)
         if job.state is not State.WAITING:
             self.failures.append(job)
         self._set_state(job, State.WAITING)
 
     def _host_released(self, event: events.HostReleased) -> None:
         host = self._host(event.host)
-        if host.held and (job := host.current):
+        job = host.current
+        if host.held and job:
             self.failures.remove(job)
             self._set_state(job, State.RUNNING)
             job.note = ""
             if event.decision == "retry":
-                job.started, job.summary, job.likeness = event.at, "", 0
-                job.items, job.items_left_out = None, 0
+                job.restart(event.at)
                 self.tails.forget(job)
         host.held = None
 
@@ -275,7 +286,8 @@ class Board:
     def _log(self, event: Log) -> None:
         self.log.append(event)
         self.logged += 1
-        self.warnings += event.level not in (Level.INFO, Level.VERBOSE)
+        if event.level not in (Level.INFO, Level.VERBOSE):
+            self.warnings += 1
 
     def _run_finished(self, event: events.RunFinished) -> None:
         self.finished = event
@@ -283,20 +295,22 @@ class Board:
         for name, recap in (event.recap or {}).items():
             host = self._host(name)
             host.recap = recap
-            if recap.unreachable or recap.failed:
-                worst = State.UNREACHABLE if recap.unreachable else State.FAILED
-                host.verdict = host.verdict if host.verdict in FAILURES else worst
+            if (recap.unreachable or recap.failed) and host.verdict not in FAILURES:
+                host.verdict = State.UNREACHABLE if recap.unreachable else State.FAILED
         if event.error:
             self._log(Log(Level.ERROR, event.error, at=event.at))
 
-    def _mark_askers(self) -> None:
-        asking = {name for asked in self.questions.values() for name in asked.hosts or (asked.question.host,)}
+    def _mark_asking_hosts(self) -> None:
+        asking: set[str] = set()
+        for asked in self.questions.values():
+            asking.update(asked.hosts or [asked.question.host])
         for proposal in self.proposals.values():
             asking.update(name for preview in proposal.previews for name in preview.hosts)
         asking.discard("")
         for name in sorted(asking ^ self._asking):
             self._host(name).asking = name in asking
-        self._asking, self._questions_changed = asking, False
+        self._asking = asking
+        self._questions_changed = False
 
     def _host(self, name: str) -> Host:
         host = self.hosts.get(name)
@@ -325,7 +339,8 @@ class Board:
             if job:
                 self._end_job(job, State.SKIPPED, at, job.elapsed(at))
             task = self.tasks.get(task_id) or self._placed_task(TaskInfo(task_id, "", ""))
-            job = host.current = self.running[host.name] = JobRecord(host.name, task_id, len(host.jobs), at)
+            job = JobRecord(host.name, task_id, position=len(host.jobs), started=at)
+            host.current = self.running[host.name] = job
             host.jobs.append(job)
             host.marks.append(State.RUNNING)
             task.jobs.append(job)
@@ -350,7 +365,8 @@ class Board:
         if host.held:
             self.failures.remove(job)
         self._set_state(job, state)
-        job.seconds, job.note = seconds, ""
+        job.seconds = seconds
+        job.note = ""
         del self.running[host.name]
         host.current = host.held = None
         host.seconds += seconds
@@ -362,8 +378,10 @@ class Board:
             self.failures.append(job)
         if state in FAILURES:
             host.verdict = state
+        elif state in (State.CHANGED, State.STOPPED):
+            host.verdict = max(host.verdict, state)
         else:
-            host.verdict = max(host.verdict, state if state in (State.CHANGED, State.STOPPED) else State.OK)
+            host.verdict = max(host.verdict, State.OK)
 
 
 def _find(play: Play, task: Task) -> int:
@@ -379,7 +397,8 @@ def _find(play: Play, task: Task) -> int:
 def _add_item(job: JobRecord, item: Item) -> None:
     if job.items is None:
         job.items = []
-    if len(job.items) < ITEMS_PER_JOB * (2 if item.state in FAILURES else 1):
+    limit = 2 * ITEMS_PER_JOB if item.state in FAILURES else ITEMS_PER_JOB
+    if len(job.items) < limit:
         job.items.append(item)
     else:
         job.items_left_out += 1

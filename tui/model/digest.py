@@ -1,17 +1,16 @@
-"""Boils a result down to what the board keeps of it: one line, and what tells it from other results."""
+"""Reduces a result to what the board keeps of it: one line, and what tells it from other results."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from itertools import chain
 from typing import Any
 
 from msgspec import Struct
 
 from ...core.events import HostFinished, ItemFinished, Outcome, Status
 from ...core.values.text import clean
-from .records import State
+from .records import FAILURES, State
 
 LONGEST_SUMMARY = 240
 BOOKKEEPING = frozenset(
@@ -30,7 +29,7 @@ class Digest(Struct, frozen=True, gc=False):
     task_id: int
     state: State
     summary: str
-    likeness: int
+    fingerprint: int
     has_diff: bool
     handle: int
     label: str | None = None  # set for a loop item
@@ -39,33 +38,45 @@ class Digest(Struct, frozen=True, gc=False):
 
 
 def digest(outcome: Outcome, handle: int) -> Digest:
-    state, result = _STATES[outcome.status], outcome.result
-    label, seconds, silent = None, 0.0, False
-    if isinstance(outcome, HostFinished):
-        seconds, silent = outcome.seconds, outcome.silent
-        if state in (State.FAILED, State.UNREACHABLE) and (outcome.ignored or outcome.rescued):
-            state = State.IGNORED if outcome.ignored else State.RESCUED
-    elif isinstance(outcome, ItemFinished):
-        label = first_line(outcome.label)
-    changes = [(diff.get("before"), diff.get("after"), diff.get("prepared")) for diff in diffs_of(result)]
-    said = [shown_fields(result)] if outcome.always_show else [result.get(key) for key in ("msg", "stdout", "stderr")]
-    # Text is hashed where it lies: it may be very long.
-    traits = (part if isinstance(part, str) else repr(part) for part in (*said, result.get("rc"), *chain(*changes)))
-    likeness = hash((state, label, *traits))
-    summary = summarise(outcome)
+    state = _state_of(outcome)
+    label = first_line(outcome.label) if isinstance(outcome, ItemFinished) else None
+    diffs = diffs_of(outcome.result)
     return Digest(
-        outcome.at,
-        outcome.host,
-        outcome.task_id,
-        state,
-        summary,
-        likeness,
-        bool(changes),
-        handle,
-        label,
-        seconds,
-        silent,
+        at=outcome.at,
+        host=outcome.host,
+        task_id=outcome.task_id,
+        state=state,
+        summary=summarise(outcome),
+        fingerprint=hash((state, label, _hash_content(outcome, diffs))),
+        has_diff=bool(diffs),
+        handle=handle,
+        label=label,
+        seconds=outcome.seconds if isinstance(outcome, HostFinished) else 0.0,
+        silent=isinstance(outcome, HostFinished) and outcome.silent,
     )
+
+
+def _state_of(outcome: Outcome) -> State:
+    state = _STATES[outcome.status]
+    if isinstance(outcome, HostFinished) and state in FAILURES:
+        if outcome.ignored:
+            return State.IGNORED
+        if outcome.rescued:
+            return State.RESCUED
+    return state
+
+
+def _hash_content(outcome: Outcome, diffs: list[Mapping[str, Any]]) -> int:
+    result = outcome.result
+    parts = [result.get("rc")]
+    if outcome.always_show:
+        parts.append(shown_fields(result))
+    else:
+        parts += [result.get("msg"), result.get("stdout"), result.get("stderr")]
+    for diff in diffs:
+        parts += [diff.get("before"), diff.get("after"), diff.get("prepared")]
+    # Text is hashed without a copy: it may be very long.
+    return hash(tuple(part if isinstance(part, str) else repr(part) for part in parts))
 
 
 def summarise(outcome: Outcome) -> str:
@@ -85,11 +96,12 @@ def summarise(outcome: Outcome) -> str:
 
 
 def cause(result: Mapping[str, Any], error: str) -> str:
-    """For a command, its own last words say more than "non-zero return code"."""
+    """For a command, its own last line says more than "non-zero return code"."""
     message = without_preamble(first_line(result.get("msg") or "") or first_line(error))
     if not result.get("rc"):
         return message
-    return f"rc {first_line(result['rc'])} · {last_line(result.get('stderr') or result.get('stdout') or '') or message}"
+    printed = last_line(result.get("stderr") or result.get("stdout") or "")
+    return f"rc {first_line(result['rc'])} · {printed or message}"
 
 
 def without_preamble(message: str) -> str:
@@ -103,12 +115,12 @@ def shown_fields(result: Mapping[str, Any]) -> dict[str, Any]:
 
 def diffs_of(result: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     """The entries of a result's `diff` that say something."""
-    if not (found := result.get("diff")):
-        return []
-    return [diff for diff in (found if isinstance(found, list) else [found]) if isinstance(diff, dict) and _tells(diff)]
+    found = result.get("diff")
+    diffs = found if isinstance(found, list) else [found]
+    return [diff for diff in diffs if isinstance(diff, dict) and _has_content(diff)]
 
 
-def _tells(diff: Mapping[str, Any]) -> bool:
+def _has_content(diff: Mapping[str, Any]) -> bool:
     notes = ("prepared", "src_binary", "dst_binary", "src_larger", "dst_larger")
     return diff.get("before") != diff.get("after") or any(diff.get(key) for key in notes)
 

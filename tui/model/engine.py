@@ -38,12 +38,14 @@ class Engine:
             case LockChanged():
                 self._lock_changed(event)
             case PluginLoaded():
-                self.plugins.setdefault((event.kind, event.name), Plugin(event.path, set())).loaders.add(event.worker)
+                plugin = self.plugins.setdefault((event.kind, event.name), Plugin(event.path, set()))
+                plugin.loaders.add(event.worker)
 
     def _worker_ended(self, event: WorkerEnded) -> None:
         for worker in self.workers:
             if worker.number == event.worker and not worker.ended:
-                worker.ended, worker.reason = True, event.reason
+                worker.ended = True
+                worker.reason = event.reason
                 self.lock_queue = [waiter for waiter in self.lock_queue if waiter[0] != worker.pid]
                 if self.lock_holder and self.lock_holder.pid == worker.pid:
                     self.lock_holder = None

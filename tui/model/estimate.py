@@ -41,7 +41,8 @@ class Timeline:
             self.apply(event)
 
     def apply(self, event: events.Event) -> None:
-        self._worked, self._at = self.worked(event.at), event.at
+        self._worked = self.worked(event.at)
+        self._at = event.at
         match event:
             case events.PlayStarted():
                 self._seen_in_batch.clear()

@@ -7,19 +7,16 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from ...core.commands import Command
 from ...core.errors import CallboardError
 from ...core.events import Outcome
 from ...core.journal import ResultStore, previous_run, read_events
+from ...core.run import Run
 from .board import Board
 from .estimate import Timeline, seconds_left
 from .feed import Feed
 from .variable_queries import VariableQueries
-
-if TYPE_CHECKING:
-    from ...core.run import Run
 
 _REPLAY_BATCH = 1_000
 

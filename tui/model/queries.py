@@ -21,14 +21,19 @@ def matcher(query: str) -> Callable[[str, Iterable[str]], bool]:
     """Tests a name and its labels. Each word is a piece of the name, a whole label or a glob; `!` negates it."""
     terms = []
     for word in query.lower().split():
-        negated, word = word.startswith("!"), word.removeprefix("!")
+        negated = word.startswith("!")
+        word = word.removeprefix("!")
         if word:
             terms.append((negated, word, re.compile(translate(word)).match))
 
     def matches(name: str, labels: Iterable[str]) -> bool:
         name = name.lower()
         words = [name, *(label.lower() for label in labels)]
-        return all((word in name or any(map(glob, words))) != negated for negated, word, glob in terms)
+        for negated, word, glob in terms:
+            found = word in name or any(map(glob, words))
+            if found == negated:
+                return False
+        return True
 
     return matches
 
@@ -48,7 +53,11 @@ def list_hosts(
     def urgency(host: Host) -> int:
         if not host.current and host.verdict <= State.CHANGED and not host.asking:
             return _HEALTHY
-        return _URGENCY.get(host.state, _SLOW if host.name in slow else _BUSY if host.name in busy else _HEALTHY)
+        if host.state in _URGENCY:
+            return _URGENCY[host.state]
+        if host.name in slow:
+            return _SLOW
+        return _BUSY if host.name in busy else _HEALTHY
 
     if query:
         matches = matcher(query)
@@ -67,8 +76,13 @@ def list_hosts(
 
 
 def _labels(host: Host, slow: bool) -> list[str]:
-    flags = {"slow": slow, "held": host.held, **{state.name: state in host.marks for state in TOLERATED}}
-    return [*host.groups, host.state.name, *(flag for flag, applies in flags.items() if applies)]
+    labels = [*host.groups, host.state.name]
+    labels += [state.name for state in TOLERATED if state in host.marks]
+    if slow:
+        labels.append("slow")
+    if host.held:
+        labels.append("held")
+    return labels
 
 
 @cache
@@ -88,8 +102,9 @@ def _totals(board: Board, revision: int) -> Counter[State]:
 def holding_up(board: Board, now: float) -> list[str]:
     """Under the linear strategy, the few hosts for which the others, done with the task, are waiting."""
     play = board.play
-    if play is None or play.strategy != "linear" or (task := play.task) is None:
+    if play is None or play.strategy != "linear" or play.task is None:
         return []
+    task = play.task
     if not 0 < task.running <= len(task.jobs) - task.running:
         return []
     if any(now - job.started < _WORTH_SAYING for job in board.running.values()):
@@ -102,7 +117,8 @@ def fold(task: Task) -> list[list[JobRecord]]:
     """The task's jobs, those with the same result together. Trouble comes first, then the larger groups."""
     groups: dict[tuple[State, int], list[JobRecord]] = {}
     for job in task.jobs:
-        groups.setdefault((job.state, 0 if job.seconds is None else job.likeness), []).append(job)
+        fingerprint = 0 if job.seconds is None else job.fingerprint  # all that are running go together
+        groups.setdefault((job.state, fingerprint), []).append(job)
     return sorted(groups.values(), key=lambda jobs: (-jobs[0].state, -len(jobs)))
 
 

@@ -49,7 +49,7 @@ class JobRecord(Struct, gc=False, eq=False):
     summary: str = ""
     note: str = ""  # the loop item or the retry that it is on
     handle: int | None = None
-    likeness: int = 0  # equal for results that fold together
+    fingerprint: int = 0  # equal for results that fold together
     has_diff: bool = False
     items: list[Item] | None = None
     items_left_out: int = 0
@@ -57,6 +57,13 @@ class JobRecord(Struct, gc=False, eq=False):
 
     def elapsed(self, now: float) -> float:
         return max(0.0, now - self.started) if self.seconds is None else self.seconds
+
+    def restart(self, now: float) -> None:
+        self.started = now
+        self.summary = ""
+        self.fingerprint = 0
+        self.items = None
+        self.items_left_out = 0
 
 
 class Host(Struct, eq=False):
@@ -83,13 +90,14 @@ class Host(Struct, eq=False):
         return self.verdict
 
     @property
-    def telling_job(self) -> JobRecord | None:
+    def notable_job(self) -> JobRecord | None:
         """The job that explains the host: the running one, else the one that failed it, else the last that ran."""
         if self.current or not self.jobs:
             return self.current
-        if self.verdict in FAILURES and (position := self.marks.rfind(self.verdict)) >= 0:
-            return self.jobs[position]
-        return self.jobs[max(0, len(self.marks.rstrip(bytes([State.SKIPPED]))) - 1)]
+        if self.verdict in FAILURES and self.verdict in self.marks:
+            return self.jobs[self.marks.rindex(self.verdict)]
+        up_to_last_run = self.marks.rstrip(bytes([State.SKIPPED]))
+        return self.jobs[max(0, len(up_to_last_run) - 1)]
 
 
 class Task(Struct, eq=False):

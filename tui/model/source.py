@@ -5,6 +5,8 @@ from __future__ import annotations
 from ...core.errors import CallboardError
 from ...core.events import TaskInfo
 from ...core.values import masking
+from ...core.values.decoding import decode_text
+from ...core.vault import is_encrypted
 
 _LARGEST_FILE = 8 * 1024 * 1024
 _MOST_LINES = 400
@@ -12,8 +14,6 @@ _MOST_LINES = 400
 
 def task_lines(task: TaskInfo) -> list[tuple[int, str]]:
     """Numbered lines, as the file has them now. Raises CallboardError with the reason if there are none."""
-    from ...core.values.decoding import decode_text
-
     if not task.path or not task.line:
         raise CallboardError("This task is not written in any file.")
     try:
@@ -21,15 +21,19 @@ def task_lines(task: TaskInfo) -> list[tuple[int, str]]:
             data = file.read(_LARGEST_FILE)
     except OSError as error:
         raise CallboardError(f"Cannot read {task.path}: {error.strerror}.") from None
-    if data.startswith(b"$ANSIBLE_VAULT"):
+    if is_encrypted(data):
         raise CallboardError(f"{task.path} is encrypted.")
     text = masking.mask(decode_text(data, task.path), vaulted=True)
     lines = text.replace("\r\n", "\n").split("\n")[task.line - 1 :][:_MOST_LINES]
     if not lines:
         raise CallboardError(f"{task.path} no longer has a line {task.line}.")
     # The first key may be on the line after its dash; then its siblings are no deeper than it is.
-    depth = _indent(lines[0]) + lines[0].lstrip().startswith("-")
-    end = next((n for n, line in enumerate(lines) if n and _is_code(line) and _indent(line) < depth), len(lines))
+    depth = _indent(lines[0])
+    if lines[0].lstrip().startswith("-"):
+        depth += 1
+    end = 1
+    while end < len(lines) and (_indent(lines[end]) >= depth or not _is_code(lines[end])):
+        end += 1
     while end > 1 and not _is_code(lines[end - 1]):
         end -= 1
     return list(enumerate(lines[:end], task.line))

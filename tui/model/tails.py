@@ -28,7 +28,10 @@ class Tail:
         while (excess := self.size - TAIL_SIZE) > 0:
             stream, text = pieces[0]
             cut = min(excess, len(text))
-            pieces[:1] = [(stream, text[cut:])] if cut < len(text) else []
+            if cut < len(text):
+                pieces[0] = (stream, text[cut:])
+            else:
+                del pieces[0]
             self.size -= cut
             self.dropped += cut
 

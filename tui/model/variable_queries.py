@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from ...core.commands import VariableReport
 from ...core.errors import CallboardError
+from ...core.run import Run
 from .records import JobRecord
-
-if TYPE_CHECKING:
-    from ...core.run import Run
 
 _Key = tuple[object, ...]
 _REMEMBERED = 64

@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual import events
 from textual.actions import ActionParseResult
@@ -19,17 +19,15 @@ from textual.theme import BUILTIN_THEMES
 
 from ...core.events import Level, Log
 from ...core.journal import ResultStore
+from ...core.run import Run
 from ...themes.palette import DEFAULT, STYLESHEET, load_palettes
-from ...themes.preferences import Preferences, config_folder, load_preferences, save_preferences
+from ...themes.preferences import Preferences, config_directory, load_preferences, save_preferences
 from ..model.monitor import LiveMonitor, Monitor, ReplayMonitor
 from .driver import TerminalDriver
 from .keys import GROUPS
 from .pacing import TICK, InputPriority
 from .run import RunScreen
 from .widgets.painter import Painter, textual_theme
-
-if TYPE_CHECKING:
-    from ...core.run import Run
 
 _exit_requested = threading.Event()
 
@@ -60,12 +58,12 @@ class CallboardApp(App[None], inherit_bindings=False):
         # With native colours, Textual answers NO_COLOR by sending none; otherwise it sends greys.
         super().__init__(driver_class=TerminalDriver, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self._right_of_way = InputPriority()
+        self._input_priority = InputPriority()
         self._crash: Exception | None = None
-        self._palettes, self._theme_problems = load_palettes(config_folder() / "themes")
+        self._palettes, self._theme_problems = load_palettes(config_directory() / "themes")
         for palette in self._palettes.values():
             self.register_theme(textual_theme(palette))
-        chosen = load_preferences(config_folder()).theme
+        chosen = load_preferences(config_directory()).theme
         self.theme = chosen if chosen in self._palettes else DEFAULT
         for name in BUILTIN_THEMES.keys() - self._palettes.keys():
             self.unregister_theme(name)
@@ -88,10 +86,10 @@ class CallboardApp(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self._monitor.board.apply(Log(Level.WARNING, problem, at=self._monitor.now) for problem in self._theme_problems)
         self.watch(self, "title", self._set_terminal_title)
-        self.set_interval(TICK * 2, self._look_around)
+        self.set_interval(TICK * 2, self._poll)
 
     def on_unmount(self) -> None:
-        self._right_of_way.lapse(now=True)
+        self._input_priority.release(now=True)
 
     def on_ready(self) -> None:
         if not self.is_headless:
@@ -99,9 +97,10 @@ class CallboardApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded:
-            self._right_of_way.claim()
+            self._input_priority.claim()
             harmless = ("ctrl+c", "q") if self._monitor.board.ended else ("ctrl+c",)
-            if event.time < self.board_screen.dialogs.guard_until and getattr(event, "key", "") not in harmless:
+            is_harmless = isinstance(event, events.Key) and event.key in harmless
+            if event.time < self.board_screen.dialogs.guard_until and not is_harmless:
                 return
         await super().on_event(event)
 
@@ -145,7 +144,7 @@ class CallboardApp(App[None], inherit_bindings=False):
         for widget in self.board_screen.query("Lines, Scroller"):
             widget.refresh()
         try:
-            save_preferences(config_folder(), Preferences(theme=name))
+            save_preferences(config_directory(), Preferences(theme=name))
             self.board_screen.say(f"Theme: {name}")
         except OSError as error:
             self.board_screen.say(f"Theme: {name}. It cannot be remembered: {error.strerror or error}.")
@@ -154,8 +153,8 @@ class CallboardApp(App[None], inherit_bindings=False):
         if self._driver:
             self._driver.write(f"\x1b]2;{title}\x07")
 
-    def _look_around(self) -> None:
-        self._right_of_way.lapse()
+    def _poll(self) -> None:
+        self._input_priority.release()
         if _exit_requested.is_set() or (isinstance(self._driver, TerminalDriver) and self._driver.is_lost):
             self.exit()
 

@@ -23,7 +23,8 @@ class _Output:
         self._pending.append(text)
 
     def flush(self) -> None:
-        data, self._pending = "".join(self._pending).encode(errors="replace"), []
+        data = "".join(self._pending).encode(errors="replace")
+        self._pending = []
         with suppress(OSError):
             while data:
                 data = data[os.write(self._descriptor, data) :]

@@ -11,7 +11,7 @@ TICK = 0.1  # seconds between two looks at the run's events
 _CPU_SHARE = 0.06  # of a core, for following the run. A key is always painted at once
 _LONGEST_GAP = 0.5
 _SHORT_TURN = 0.0005
-_ATTENTION_SPAN = 2.0
+_PRIORITY_SECONDS = 2.0
 
 
 class Pacer:
@@ -24,18 +24,33 @@ class Pacer:
         self._second = 0
 
     def is_due(self) -> bool:
-        monitor, board, now = self._monitor, self._monitor.board, time.monotonic()
-        inspected = monitor.variable_queries.revision if monitor.variable_queries else 0
-        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering, inspected)
-        second = int(monitor.now - board.started.at) if board.started and not board.ended else int(now)
-        waits = board.questions or board.proposals or all(board.hosts[name].held for name in board.running)
-        moves = board.revision != self._revision or not waits
-        gap = min(_LONGEST_GAP, (time.thread_time() - self._cpu_at_paint) / _CPU_SHARE)
-        if urgent == self._urgent and second == self._second and not (moves and now - self._painted_at >= gap):
+        board, queries = self._monitor.board, self._monitor.variable_queries
+        answers = queries.revision if queries else 0
+        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering, answers)
+        second = self._shown_second()
+        if urgent == self._urgent and second == self._second and not self._is_progress_due():
             return False
-        self._urgent, self._second, self._revision = urgent, second, board.revision
-        self._painted_at, self._cpu_at_paint = now, time.thread_time()
+        self._urgent = urgent
+        self._second = second
+        self._revision = board.revision
+        self._painted_at = time.monotonic()
+        self._cpu_at_paint = time.thread_time()
         return True
+
+    def _shown_second(self) -> int:
+        board = self._monitor.board
+        if board.started and not board.ended:
+            return int(self._monitor.now - board.started.at)
+        return int(time.monotonic())
+
+    def _is_progress_due(self) -> bool:
+        """Whether something moves, and the last paint's cost has been earned back."""
+        board = self._monitor.board
+        is_waiting = board.questions or board.proposals or all(board.hosts[name].held for name in board.running)
+        if is_waiting and board.revision == self._revision:
+            return False
+        gap = min(_LONGEST_GAP, (time.thread_time() - self._cpu_at_paint) / _CPU_SHARE)
+        return time.monotonic() - self._painted_at >= gap
 
 
 class InputPriority:
@@ -49,10 +64,10 @@ class InputPriority:
         self._until: float | None = None
 
     def claim(self) -> None:
-        self._until = time.monotonic() + _ATTENTION_SPAN
+        self._until = time.monotonic() + _PRIORITY_SECONDS
         sys.setswitchinterval(_SHORT_TURN)
 
-    def lapse(self, *, now: bool = False) -> None:
+    def release(self, *, now: bool = False) -> None:
         if self._until is not None and (now or time.monotonic() > self._until):
             self._until = None
             sys.setswitchinterval(self._usual_turn)

@@ -100,7 +100,8 @@ class Panes(Vertical):
         self._side.sync()
 
     def show_view(self, name: str) -> None:
-        self.view, self.opened, self.zoomed = name, False, False
+        self.view = name
+        self.opened = self.zoomed = False
         self.active = self.main
 
     def start_over(self) -> None:
@@ -116,7 +117,8 @@ class Panes(Vertical):
         if self.view != "hosts":
             self.show_view("hosts")
         if host not in self.hosts.load():
-            self.hosts.query_text, self.hosts.trouble_only = "", False
+            self.hosts.query_text = ""
+            self.hosts.trouble_only = False
         self.hosts.pin(host)
         self.jobs.query_text = ""
         self.jobs.pin(job)
@@ -130,17 +132,21 @@ class Panes(Vertical):
                 self.show_view("log")
                 return "No host failed, but this error ended the run."
             return "Nothing has failed."
-        place = failures.index(self._visited) + direction if self._visited in failures else min(0, direction)
-        self._visited = failures[place % len(failures)]
+        if self._visited in failures:
+            place = (failures.index(self._visited) + direction) % len(failures)
+        else:
+            place = 0 if direction > 0 else len(failures) - 1
+        self._visited = failures[place]
         self.show_job(self._visited)
         self.detail.tab = TABS[0]
         self.detail.pager.rewind()
-        return f"Failure {place % len(failures) + 1} of {len(failures)}"
+        return f"Failure {place + 1} of {len(failures)}"
 
     def open(self) -> None:
         if self.active is self.hosts and self.host:
             self.hosts.pin(self.host)
-            self.opened, self.active = True, self.jobs
+            self.opened = True
+            self.active = self.jobs
         elif self.active is self.tasks and not self.tasks.selected_task:
             self.tasks.toggle()
         elif self.has_detail:
@@ -205,7 +211,8 @@ class Panes(Vertical):
         self._upper.styles.max_height = rows if self._lower.display else None
         self._lower.set_class(self.opened and self.app.size.width < _WIDE, "stacked")
         self._side.display = self._shows_side
-        self.jobs.display, self.slowest.display = self.view == "hosts", self.view == "tasks"
+        self.jobs.display = self.view == "hosts"
+        self.slowest.display = self.view == "tasks"
 
     def _upper_heading(self) -> tuple[Line, Line]:
         title = list(self.main.heading())
@@ -216,10 +223,16 @@ class Panes(Vertical):
 
     def _view_tab(self, name: str) -> Line:
         click = f" @view('{name}')"
-        warnings = self._monitor.board.warnings if name == "log" else 0
-        key, rest = ("accent bold underline",) * 2 if name == self.view else ("accent", "muted")
-        return [(name[0], key + click), (name[1:], rest + click), (f" {warnings}!" * bool(warnings), f"changed{click}")]
+        key_role, rest_role = "accent", "muted"
+        if name == self.view:
+            key_role = rest_role = "accent bold underline"
+        tab = [(name[0], key_role + click), (name[1:], rest_role + click)]
+        warnings = self._monitor.board.warnings
+        if name == "log" and warnings:
+            tab.append((f" {warnings}!", f"changed{click}"))
+        return tab
 
     def _side_heading(self) -> tuple[Line, Line]:
         pane = self.jobs if self.view == "hosts" else self.slowest
-        return pane.heading(), [(f"/{pane.query_text}", "changed")] if pane.query_text else []
+        query = [(f"/{pane.query_text}", "changed")] if pane.query_text else []
+        return pane.heading(), query

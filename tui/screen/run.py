@@ -12,6 +12,7 @@ from textual.screen import Screen
 
 from ...core.errors import CallboardError
 from ..model.monitor import Monitor
+from .dialogs.editing import LineDialog
 from .dialogs.help import HelpDialog
 from .dialogs.host import DialogHost
 from .dialogs.inbox import Inbox
@@ -85,7 +86,9 @@ class RunScreen(Screen[None], inherit_bindings=False):
         dialog = self.dialogs.current
         if dialog is None or (action == "failure" and isinstance(dialog, HelpDialog)):
             return True
-        return not dialog.wants_arrows and (action == "move" or (action == "page" and dialog.scroller is not None))
+        if dialog.wants_arrows:
+            return False
+        return action == "move" or (action == "page" and dialog.scroller is not None)
 
     def on_resize(self) -> None:
         self.dialogs.sync()
@@ -120,8 +123,6 @@ class RunScreen(Screen[None], inherit_bindings=False):
             pane.search(text)
             self.sync()
 
-        from .dialogs.editing import LineDialog
-
         label = "search" if isinstance(pane, Pager) else "filter"
         return self.dialogs.open(LineDialog(self._painter, label, pane.query_text, example, search, live=True))
 
@@ -130,11 +131,13 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.panes.hosts.search("" if self.panes.hosts.query_text == state else state)
 
     def action_trouble_only(self) -> None:
-        if not isinstance(view := self.panes.main, WorkersView):
+        view = self.panes.main
+        if not isinstance(view, WorkersView):
             view.trouble_only = not view.trouble_only
 
     def action_order(self) -> None:
-        if isinstance(view := self.panes.main, HostList | TaskList):
+        view = self.panes.main
+        if isinstance(view, HostList | TaskList):
             view.cycle_order()
 
     def action_move(self, rows: int) -> None:
@@ -174,8 +177,6 @@ class RunScreen(Screen[None], inherit_bindings=False):
             self.panes.active = self.panes.detail.names
 
     def action_expression(self) -> Awaitable[None] | None:
-        from .dialogs.editing import LineDialog
-
         def evaluate(expression: str) -> None:
             self.panes.detail.try_expression(expression)
             self.sync()

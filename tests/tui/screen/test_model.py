@@ -27,7 +27,7 @@ def test_hosts_are_counted_by_how_they_stand(run):
     board = follow(run)
     run.play_to_the_middle()
     assert totals(board()) == {State.OK: 2, State.CHANGED: 7, State.FAILED: 1, State.UNREACHABLE: 1, State.RUNNING: 1}
-    assert board().hosts["web-07"].telling_job.summary == f"rc 1 · {EMERG}"
+    assert board().hosts["web-07"].notable_job.summary == f"rc 1 · {EMERG}"
     assert holding_up(board(), run.now) == ["db-02"]
 
 
@@ -155,7 +155,7 @@ def test_a_long_loop_keeps_its_late_failure(run):
         run.emit(e.ItemFinished, "db-01", 1, e.Status.OK, {}, label=str(number))
     run.emit(e.ItemFinished, "db-01", 1, e.Status.FAILED, {"msg": "no room"}, label="last")
     run.end("db-01", 1, "failed", {"msg": "One or more items failed"}, looped=True)
-    job = board().hosts["db-01"].telling_job
+    job = board().hosts["db-01"].notable_job
     assert (job.summary, job.items_left_out) == ("last: no room", 10)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from callboard.core import events as e
 from callboard.core.questions import QuestionKind as Kind
-from callboard.themes.preferences import Preferences, config_folder, save_preferences
+from callboard.themes.preferences import Preferences, config_directory, save_preferences
 from support.screen import DIFF, Operator, app_for
 
 
@@ -96,7 +96,7 @@ def test_finished(snap_compare, run, size):
 
 @pytest.mark.parametrize("theme", ["light", "high-contrast", "colour-blind-safe"])
 def test_theme(snap_compare, run, theme):
-    save_preferences(config_folder(), Preferences(theme=theme))
+    save_preferences(config_directory(), Preferences(theme=theme))
     app = app_for(run)
     run.play_to_the_middle()
     assert snap_compare(app, terminal_size=(100, 28), run_before=ready(app, ["left"], "listen 80"))

@@ -39,9 +39,11 @@ class Lines(Widget):
         self._drawn_at = 0
 
     def sync(self) -> None:
-        if not (width := self.size.width):
+        width = self.size.width
+        if not width:
             return
-        before, self._lines, self._drawn_at = self._lines, self._draw(width), width
+        before = self._lines
+        self._redraw()
         if len(before) != len(self._lines):
             self.refresh(layout=True)
             return
@@ -58,8 +60,13 @@ class Lines(Widget):
 
     def render_line(self, y: int) -> Strip:
         if self._drawn_at != self.size.width:
-            self._lines, self._drawn_at = self._draw(self.size.width), self.size.width
-        return self._painter.strip(self._lines[y] if y < len(self._lines) else (), self.size.width, self._background)
+            self._redraw()
+        line = self._lines[y] if y < len(self._lines) else ()
+        return self._painter.strip(line, self.size.width, self._background)
+
+    def _redraw(self) -> None:
+        self._drawn_at = self.size.width
+        self._lines = self._draw(self._drawn_at)
 
 
 class Frame(Vertical):

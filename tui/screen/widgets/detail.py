@@ -66,13 +66,17 @@ class Detail(Frame):
         self._edits += 1
 
     def show_job(self, job: JobRecord | None) -> None:
-        self._show(job, self._monitor.board.tasks[job.task_id] if job else None, folded=False)
+        task = self._monitor.board.tasks[job.task_id] if job else None
+        self._show(job, task, folded=False)
 
     def show_task(self, task: Task | None) -> None:
-        self._show(task.jobs[0] if task and task.jobs else None, task, folded=True)
+        first_job = task.jobs[0] if task and task.jobs else None
+        self._show(first_job, task, folded=True)
 
     def _show(self, job: JobRecord | None, task: Task | None, folded: bool) -> None:
-        self.job, self._shown_task, self._folded = job, task, folded
+        self.job = job
+        self._shown_task = task
+        self._folded = folded
         self.names.display = self.tab == "variables" and job is not None
         monitor, tab = self._monitor, self.tab
         if task is None:
@@ -108,15 +112,16 @@ class Detail(Frame):
         if self._revealed != self._inspected:
             self._revealed = None
         reveal = self._revealed is not None
-        if title := self.expression:
+        title = self.expression or self.names.selected or ""
+        if self.expression:
             report = queries.evaluate(job, title, reveal)
-        elif title := self.names.selected or "":
+        elif title:
             report = queries.describe(job, title, reveal)
+        elif listing and not listing.error:  # the filter leaves no name
+            self.pager.show(None, None, list)
+            return
         else:
-            report = listing if listing and listing.error else None
-            if listing and not report:
-                self.pager.show(None, None, list)
-                return
+            report = listing
         self.pager.show(
             (job, "variables", title), id(report), lambda: limited(pages.variable_page(self._monitor, title, report))
         )
@@ -130,7 +135,8 @@ class Detail(Frame):
 
     def _draw_heading(self) -> tuple[Line, Line]:
         offered = (self._tab(n, tab) for n, tab in enumerate(TABS, 1) if self._monitor.run or tab != "variables")
-        tabs = joined(offered, ("  " if self.size.width >= _ROOMY else " ", ""))
+        gap = "  " if self.size.width >= _ROOMY else " "
+        tabs = joined(offered, (gap, ""))
         title: list[Span] = [("Detail", "muted")]
         if self._shown_task:
             info = self._shown_task.info
@@ -147,7 +153,7 @@ class Detail(Frame):
     def _tab(self, number: int, tab: str) -> Line:
         click = f" @tab('{tab}')"
         role = "accent bold underline" if tab == self.tab else "muted"
-        if tab == "diff" != self.tab and self.job and self.job.has_diff:
+        if tab == "diff" and tab != self.tab and self.job and self.job.has_diff:
             role = "changed"
         key = f"{number} " if self.size.width >= _ROOMY else _SMALL_DIGITS[number]
         return [(key, f"accent{click}"), (tab.capitalize(), role + click)]

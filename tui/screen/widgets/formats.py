@@ -18,6 +18,7 @@ MOST_LINES = 5_000
 MOST_CHARACTERS = 256 * 1024  # of any one text
 _MOST_COMPARED_LINES = 4_000  # the screen waits while they are compared
 _MOST_IN_A_PAGE = 4 * MOST_CHARACTERS
+_MOST_OUTPUT_LINES = MOST_LINES - 100  # the rest of the page needs room too
 _DEEPEST = 40
 _CONTEXT = 3
 _OVERWRITTEN = re.compile(r"^[^\n]*\r(?=[^\r\n])", re.MULTILINE)
@@ -47,7 +48,8 @@ def indented(lines: Iterable[Line], margin: str = "  ") -> Iterator[Line]:
 
 
 def text_lines(text: str, role: str = "") -> list[Line]:
-    lines: list[Line] = [[(line.expandtabs(), role)] for line in clean(text[:MOST_CHARACTERS]).rstrip("\n").split("\n")]
+    rows = clean(text[:MOST_CHARACTERS]).rstrip("\n").split("\n")
+    lines: list[Line] = [[(row.expandtabs(), role)] for row in rows]
     if len(text) > MOST_CHARACTERS:
         lines.append(note(f"{len(text) - MOST_CHARACTERS:,} more characters are not shown."))
     return lines
@@ -60,8 +62,8 @@ def terminal_lines(text: str, role: str = "") -> list[Line]:
     if "\r" in ending:
         ending = _OVERWRITTEN.sub("", ending)
     rows = clean(ending, keep_colour=True).removesuffix("\n").split("\n")
-    lines = [note("Earlier output is not shown.")] if is_cut or len(rows) > MOST_LINES - 100 else []
-    rows = rows[-(MOST_LINES - 100) :]
+    lines = [note("Earlier output is not shown.")] if is_cut or len(rows) > _MOST_OUTPUT_LINES else []
+    rows = rows[-_MOST_OUTPUT_LINES:]
     if "\x1b" not in ending:
         return lines + [[(row.expandtabs(), role)] for row in rows]
     decoder = AnsiDecoder()
@@ -74,7 +76,8 @@ def _coloured(decoder: AnsiDecoder, row: str, role: str) -> Line:
     spans: list[Span] = []
     start = 0
     for span in text.spans:
-        if isinstance(style := span.style, Style) and span.start >= start:
+        style = span.style
+        if isinstance(style, Style) and span.start >= start:
             colour = Style(color=style.color, bgcolor=style.bgcolor, bold=style.bold)
             spans += [(text.plain[start : span.start], role), (text.plain[span.start : span.end], colour)]
             start = span.end
@@ -115,8 +118,10 @@ def _node(lead: list[Span], value: Any, depth: int) -> Iterator[Line]:
 
 
 def _scalar(value: Any) -> Span:
-    if isinstance(value, Mapping | list | tuple):
-        return "{}" if isinstance(value, Mapping) else "[]", "muted"
+    if isinstance(value, Mapping):
+        return "{}", "muted"
+    if isinstance(value, list | tuple):
+        return "[]", "muted"
     if value is None or isinstance(value, bool | int | float):
         return json.dumps(value), "running"
     text = str(value)

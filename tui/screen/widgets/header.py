@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...model.board import Board
 from ...model.monitor import Monitor
@@ -25,19 +26,38 @@ _WORDS = {
 _MOST_NOTICES = 3
 
 
+class _Layout(NamedTuple):
+    words: dict[State, str]
+    gap: str = "  "
+    shown_at_zero: tuple[State, ...] = ()
+    has_facts: bool = False
+
+
+# Widest first. A narrow screen gives up the plain facts, then the zeros and the spacing, and last the words.
+_MAIN_STATES = (State.OK, State.CHANGED, State.FAILED)
+_LAYOUTS = (
+    _Layout(_WORDS, gap="   ", shown_at_zero=_MAIN_STATES, has_facts=True),
+    _Layout(_WORDS, gap="   ", shown_at_zero=_MAIN_STATES),
+    _Layout(_WORDS | {State.WAITING: "waiting"}),
+    _Layout(dict.fromkeys(_WORDS, "")),
+)
+
+
 def header_lines(monitor: Monitor, width: int) -> list[Line]:
     board = monitor.board
     notices = [crop([(" ", ""), *line], width - 1) for line in _notices(board)]
     return [
         spread([(" ", ""), *_position(monitor, width)], [*_timing(monitor, width), (" ", "")], width),
-        _standing(monitor, width),
+        _totals_line(monitor, width),
         *notices,
     ]
 
 
 def _position(monitor: Monitor, width: int) -> Line:
     board = monitor.board
-    parts: list[Line] = [[(name, "accent bold")] if (name := os.path.basename(board.playbook)) else []]
+    parts: list[Line] = []
+    if board.playbook:
+        parts.append([(os.path.basename(board.playbook), "accent bold")])
     if board.ended:
         return [*_verdict(board), ("  ", ""), *joined([*parts, _outcome(board)], _DOT)]
     if play := board.play:
@@ -53,7 +73,8 @@ def _position(monitor: Monitor, width: int) -> Line:
 def _verdict(board: Board) -> Line:
     if board.finished is None:
         return [(" Cut off ", "unreachable bold reverse")]
-    return [(" Finished ", f"{'failed' if board.finished.exit_code else 'ok'} bold reverse")]
+    colour = "failed" if board.finished.exit_code else "ok"
+    return [(" Finished ", f"{colour} bold reverse")]
 
 
 def _outcome(board: Board) -> Line:
@@ -64,8 +85,10 @@ def _outcome(board: Board) -> Line:
         words = "stopped early"
     elif failed := board.failed_hosts:
         words = f"{len(failed):,} of {counted(len(board.hosts), 'host')} failed"
+    elif end.exit_code:
+        words = "ended by an error"
     else:
-        words = "ended by an error" if end.exit_code else f"{counted(len(board.hosts), 'host')}, no failures"
+        words = f"{counted(len(board.hosts), 'host')}, no failures"
     return [(words, ""), (f" · exit {end.exit_code}" if end.exit_code else "", "muted")]
 
 
@@ -81,30 +104,28 @@ def _timing(monitor: Monitor, width: int) -> Line:
         share = (play.batch - 1 + max(0, play.position) / max(1, len(play.tasks))) / play.batches
     else:
         share = 0.0
-    bar = gauge(share, max(6, width // 5 - 10), "accent")
-    return [
-        *bar,
-        (f"  {stopwatch(elapsed)}", ""),
-        ("" if left is None else f"  ~{stopwatch(left + 0.99)} left", "muted"),
-    ]
+    line = gauge(share, max(6, width // 5 - 10), "accent")
+    line.append((f"  {stopwatch(elapsed)}", ""))
+    if left is not None:
+        line.append((f"  ~{stopwatch(left + 0.99)} left", "muted"))
+    return line
 
 
-def _standing(monitor: Monitor, width: int) -> Line:
+def _totals_line(monitor: Monitor, width: int) -> Line:
     counts = totals(monitor.board)
     slow = len(slow_hosts(monitor.board, monitor.now))
     modes = list(_modes(monitor))
-    always = (State.OK, State.CHANGED, State.FAILED)
-    # A narrow screen gives up the plain facts first, then the zeros and the spacing, and last the words.
-    for squeeze in range(4):
-        words = (_WORDS, _WORDS, _WORDS | {State.WAITING: "waiting"}, dict.fromkeys(_WORDS, ""))[squeeze]
-        parts: list[Line] = [
+    for layout in _LAYOUTS:
+        parts = [
             _total(state, counts[state], word, monitor.now)
-            for state, word in words.items()
-            if counts[state] or (state in always and squeeze < 2)
+            for state, word in layout.words.items()
+            if counts[state] or state in layout.shown_at_zero
         ]
-        parts.append([(f"{slow} slow", "changed")] if slow else [])
-        left = [(" ", ""), *joined(parts, ("   " if squeeze < 2 else "  ", ""))]
-        right = [*joined([*modes, *(() if squeeze else _facts(monitor))], ("  ", "")), (" ", "")]
+        if slow:
+            parts.append([(f"{slow} slow", "changed")])
+        facts = list(_facts(monitor)) if layout.has_facts else []
+        left = [(" ", ""), *joined(parts, (layout.gap, ""))]
+        right = [*joined(modes + facts, ("  ", "")), (" ", "")]
         if width_of(left) + width_of(right) < width:
             break
     return spread(left, right, width)

@@ -38,7 +38,9 @@ class HostList(RowList[Host]):
 
     def heading(self) -> Line:
         board = self._monitor.board
-        count = f"{len(self.rows):,} of " * (len(self.rows) != len(board.hosts)) + f"{len(board.hosts):,}"
+        count = f"{len(board.hosts):,}"
+        if len(self.rows) != len(board.hosts):
+            count = f"{len(self.rows):,} of {count}"
         parts: list[Line] = [[("Hosts", "bold"), (f" {count}", "muted")]]
         if self.trouble_only:
             parts.append([("trouble only", "changed")])
@@ -49,7 +51,8 @@ class HostList(RowList[Host]):
         return joined(parts, (" · ", "muted"))
 
     def load(self) -> Sequence[Host]:
-        board, self._now = self._monitor.board, self._monitor.now
+        board = self._monitor.board
+        self._now = self._monitor.now
         if self._measured != (board, len(board.hosts)):
             self._measured = (board, len(board.hosts))
             self._name_width = max(map(cell_len, board.hosts), default=0)
@@ -69,24 +72,29 @@ class HostList(RowList[Host]):
         return super().when_empty() if self.query_text else "No host is in trouble."
 
     def draw(self, host: Host, width: int) -> Line:
-        state, job = host.state, host.telling_job
+        state, job = host.state, host.notable_job
         slow = state is State.RUNNING and job is not None and self._monitor.board.is_slow(job, self._now)
         digits = len(str(self._most_jobs))
         done = len(host.jobs)
+        name_role = f"{ROLES[state]} bold" if is_trouble(state) else ""
+        strip_width = min(self._most_jobs, max(8, width * 3 // 10 - 12))
         line = [
             symbol(state, self._now),
-            (f" {fit(host.name, min(self._name_width, width // 4))}  ", f"{ROLES[state]} bold" * is_trouble(state)),
-            *self._strip(host, min(self._most_jobs, max(8, width * 3 // 10 - 12))),
+            (f" {fit(host.name, min(self._name_width, width // 4))}  ", name_role),
+            *self._strip(host, strip_width),
             (f" {done:>{digits + 1}}/{done + host.ahead:<{digits}}  ", "muted"),
         ]
         room = width - width_of(line) - 8
         task_width = min(36, room * 9 // 20)
-        line += spread(self._doing(host, job, task_width), (), task_width)
+        line += spread(self._activity(host, job, task_width), (), task_width)
         line.append((f" {self._time(host, job):>5}  ", "changed bold" if slow else "muted"))
-        words, role = self._last_words(host, job)
+        words, role = self._summary(host, job)
         if words.startswith("/") and " " not in words:
             words = fit_path(words, room - task_width)
-        return line + crop([(("slow · " if words else "slow") * slow, "changed"), (words, role)], room - task_width)
+        ending = [(words, role)]
+        if slow:
+            ending.insert(0, ("slow · " if words else "slow", "changed"))
+        return line + crop(ending, room - task_width)
 
     def _strip(self, host: Host, width: int) -> list[Span]:
         marks = bytes(host.marks) + bytes(host.ahead)
@@ -102,7 +110,7 @@ class HostList(RowList[Host]):
         spans: list[Span] = [(glyph * len(list(run)), role) for (glyph, role), run in groupby(cells)]
         return [*spans, (" " * (width - len(marks)), "")]
 
-    def _doing(self, host: Host, job: JobRecord | None, width: int) -> Line:
+    def _activity(self, host: Host, job: JobRecord | None, width: int) -> Line:
         if host.recap and not is_trouble(host.verdict):
             changed = host.recap.changed
             return [(f"{host.recap.ok} ok", "muted"), (f"  {changed} changed" if changed else "", "changed")]
@@ -123,7 +131,7 @@ class HostList(RowList[Host]):
             return f"{minutes}m" if minutes else "<1m"
         return duration(host.seconds if self._monitor.board.ended else job.elapsed(self._now))
 
-    def _last_words(self, host: Host, job: JobRecord | None) -> Span:
+    def _summary(self, host: Host, job: JobRecord | None) -> Span:
         if host.asking:
             return "waiting for you", "waiting"
         if job and is_trouble(job.state):
@@ -142,10 +150,9 @@ class JobList(RowList[JobRecord]):
         self._monitor = monitor
 
     def show(self, host: Host | None) -> None:
-        if host is not self.host and self.pinned and self.pinned.host != (host and host.name):
-            # Going from host to host stays on the same task, which is how results are compared.
-            same = (job for job in reversed(host.jobs if host else ()) if job.task_id == self.pinned.task_id)
-            self.pin(None if is_trouble(self.pinned.state) else next(same, None))
+        pinned = self.pinned
+        if host is not self.host and pinned and (host is None or pinned.host != host.name):
+            self.pin(_same_task(pinned, host))
         self.host = host
         self.sync()
 
@@ -153,20 +160,30 @@ class JobList(RowList[JobRecord]):
         return [(self.host.name, "bold"), (f"  {' '.join(self.host.groups)}", "muted")] if self.host else []
 
     def load(self) -> Sequence[JobRecord]:
-        jobs, tasks = self.host.jobs if self.host else [], self._monitor.board.tasks
+        jobs = self.host.jobs if self.host else []
+        if not self.query_text:
+            return list(jobs)
+        tasks = self._monitor.board.tasks
         matches = matcher(self.query_text)
-        return [job for job in jobs if not self.query_text or matches(tasks[job.task_id].info.name, [job.state.name])]
+        return [job for job in jobs if matches(tasks[job.task_id].info.name, [job.state.name])]
 
     def followed(self) -> int:
-        job = self.host.telling_job if self.host else None
+        job = self.host.notable_job if self.host else None
         return job.position if job and not self.query_text else len(self.rows) - 1
 
     def draw(self, job: JobRecord, width: int) -> Line:
         now, task = self._monitor.now, self._monitor.board.tasks[job.task_id].info
         name = task.name if width > _ROOMY else task.name.removeprefix(f"{task.role} : ")
         waits = job.seconds is None and self._monitor.board.hosts[job.host].state is State.WAITING
-        role = "muted" if job.state is State.SKIPPED else ROLES[job.state] * is_trouble(job.state)
+        role = ROLES[job.state] if is_trouble(job.state) or job.state is State.SKIPPED else ""
         left = [symbol(State.WAITING if waits else job.state, now), (f" {name}", role)]
         if width > _ROOMY:
             left.append((f"  {job.summary}", "muted"))
         return spread(left, [("" if waits else duration(job.elapsed(now)), "muted")], width)
+
+
+def _same_task(job: JobRecord, host: Host | None) -> JobRecord | None:
+    """Going from host to host stays on the same task, which is how results are compared. Not from a failure."""
+    if host is None or is_trouble(job.state):
+        return None
+    return next((other for other in reversed(host.jobs) if other.task_id == job.task_id), None)

@@ -93,15 +93,17 @@ def crop(line: Line, width: int) -> list[Span]:
 def spread(left: Line, right: Line, width: int, fill: Span = (" ", "")) -> list[Span]:
     """Both ends of a line. The left gives way."""
     room = width - width_of(right)
-    left = crop(left, room - bool(right))
+    gap = 1 if right else 0
+    left = crop(left, room - gap)
     return [*left, (fill[0] * (room - width_of(left)), fill[1]), *right]
 
 
 def joined(parts: Iterable[Line], separator: Span) -> list[Span]:
     line: list[Span] = []
     for part in parts:
-        if part:
-            line += [separator, *part] if line else part
+        if line and part:
+            line.append(separator)
+        line += part
     return line
 
 
@@ -115,16 +117,18 @@ def wrap(line: Line, width: int) -> list[Line]:
     starts = [0, *accumulate(len(piece) for piece, _ in line)]
     start = 0
     while start < len(text):
-        room = width - (indent if rows else 0)
+        margin = indent if rows else 0
+        room = width - margin
         piece = text[start : start + room]
         if not piece.isascii():
             piece = chop_cells(piece, room)[0] or piece[0]
-        if start + len(piece) < len(text) and (space := piece.rfind(" ")) > len(piece) // 3 + indent:
+        space = piece.rfind(" ")
+        if start + len(piece) < len(text) and space > len(piece) // 3 + indent:
             piece = piece[: space + 1]
         end = start + len(piece)
         first, last = bisect_right(starts, start) - 1, bisect_right(starts, end)
         spans = cut(line[first:last], start - starts[first], end - starts[first])
-        rows.append([(" " * indent if rows else "", ""), *spans])
+        rows.append([(" " * margin, ""), *spans])
         start = end
     return rows
 
@@ -153,11 +157,13 @@ def duration(seconds: float) -> str:
 
 def stopwatch(seconds: float) -> str:
     minutes, rest = divmod(max(0, int(seconds)), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes:02}:{rest:02}"
+    hours, minutes = divmod(minutes, 60)
+    clock = f"{minutes:02}:{rest:02}"
+    return f"{hours}:{clock}" if hours else clock
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def some_of(names: Sequence[str], shown: int = 3) -> str:

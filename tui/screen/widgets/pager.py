@@ -35,8 +35,11 @@ class Pager(Scroller):
         """A new subject starts at the top, or at the end if it is followed. A new revision keeps its place."""
         if subject != self._subject or revision != self._revision:
             self._is_new |= subject != self._subject
-            self._subject, self._revision, self._follows = subject, revision, follow
-            self._document, self._wrapped_at = write(), None
+            self._subject = subject
+            self._revision = revision
+            self._follows = follow
+            self._document = write()
+            self._wrapped_at = None
         self.sync()
 
     def sync(self) -> None:
@@ -51,7 +54,9 @@ class Pager(Scroller):
         self._repaint_changes()
 
     def row(self, index: int) -> tuple[Line, str]:
-        return ([(" ", ""), *self._rows[index]] if index < len(self._rows) else ()), self._background
+        if index >= len(self._rows):
+            return (), self._background
+        return [(" ", ""), *self._rows[index]], self._background
 
     def move(self, rows: int) -> None:
         self._scroll(self.scroll_offset.y + rows)
@@ -68,8 +73,8 @@ class Pager(Scroller):
         self._match = 0
         self.next_match(0)
 
-    def next_match(self, step: int) -> None:
-        self._match = (self._match + step) % max(1, len(self._matches))
+    def next_match(self, direction: int) -> None:
+        self._match = (self._match + direction) % max(1, len(self._matches))
         self._lay_out()
         if self._matches:
             self._scroll(self._first_rows[self._matches[self._match]] - self.size.height // 3)
@@ -93,7 +98,9 @@ class Pager(Scroller):
 
 
 def _marked(line: Line, pattern: re.Pattern[str], current: bool) -> Line:
-    text, spans, start = plain(line), list[Span](), 0
+    text = plain(line)
+    spans: list[Span] = []
+    start = 0
     for match in islice(pattern.finditer(text), _MARKS_IN_A_LINE):
         spans += cut(line, start, match.start())
         spans.append((match[0], "changed bold reverse" if current else "changed bold underline"))

@@ -12,6 +12,7 @@ from ...model.digest import diffs_of, shown_fields, without_preamble
 from ...model.monitor import Monitor
 from ...model.queries import fold
 from ...model.records import FAILURES, TOLERATED, JobRecord, State, Task
+from ...model.source import task_lines
 from .formats import diff_lines, indented, note, terminal_lines, text_lines, yaml_lines
 from .lines import ROLES, Line, counted, duration, one_line, plain, some_of, symbol
 
@@ -41,18 +42,25 @@ def output_page(monitor: Monitor, job: JobRecord, *, alone: bool = True) -> Iter
     if not (failed and len(printed) == 1 and job.summary.endswith(plain(printed[0]))):
         yield from printed
     if outcome and outcome.no_log:
-        yield from () if failed else [note("Hidden by no_log.")]
+        if not failed:
+            yield note("Hidden by no_log.")
     elif outcome and outcome.always_show and not job.items:
         fields = shown_fields(result)
         if failed:
             fields.pop("msg", None)
-        yield from yaml_lines(fields["msg"] if list(fields) == ["msg"] and job.summary else fields) if fields else ()
+        if list(fields) == ["msg"] and job.summary:
+            yield from yaml_lines(fields["msg"])
+        elif fields:
+            yield from yaml_lines(fields)
     elif job.has_diff:
         yield from diff_page(monitor, job)
     elif job.handle is not None and outcome is None:
         yield note(_NOT_KEPT)
     elif not (printed or failed or job.items):
-        yield from _in_short(job, result) if alone else text_lines(str(result["msg"])) if result.get("msg") else ()
+        if alone:
+            yield from _in_short(job, result)
+        elif result.get("msg"):
+            yield from text_lines(str(result["msg"]))
 
 
 def _cause(monitor: Monitor, job: JobRecord, error: str, result: Mapping[str, Any]) -> Iterator[Line]:
@@ -65,20 +73,33 @@ def _cause(monitor: Monitor, job: JobRecord, error: str, result: Mapping[str, An
     # The task's own first line says nothing new; the line of a template or of one argument does.
     if origin.startswith(f"{place}:") and "Origin: " not in origin:
         origin = "\n".join([place, *(row for row in origin.split("\n")[1:] if not _EXCERPT.match(row))])
-    said, message = without_preamble(said.strip()), without_preamble(str(result.get("msg") or "").strip())
-    for text in [said] if message in said else [message] if said in message else [message, said]:
+    message = str(result.get("msg") or "")
+    for text in _distinct(without_preamble(message.strip()), without_preamble(said.strip())):
         first, _, rest = text.partition("\n")
-        if text := rest if first == job.summary or first == _EXIT_STATUS else text:
+        if first in (job.summary, _EXIT_STATUS):
+            text = rest
+        if text:
             yield from indented(text_lines(text))
     if origin or task.path:
         yield from indented(text_lines(f"at {monitor.board.short_path(origin or place)}", "muted"))
+
+
+def _distinct(message: str, error: str) -> list[str]:
+    """Both, unless one holds the other."""
+    if message in error:
+        return [error]
+    if error in message:
+        return [message]
+    return [message, error]
 
 
 def _items(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
     for number, item in enumerate(sorted(job.items or (), key=lambda item: item.state not in FAILURES)):
         summary = "" if item.summary == item.label else item.summary
         yield [symbol(item.state), (f" {item.label}  ", ""), (summary, "muted")]
-        if item.state in FAILURES and number < _MOST_ITEMS_IN_FULL and (outcome := monitor.fetch(item.handle)):
+        if item.state not in FAILURES or number >= _MOST_ITEMS_IN_FULL:
+            continue
+        if outcome := monitor.fetch(item.handle):
             said = str(outcome.result.get("stderr") or outcome.result.get("msg") or "").strip()
             if "\n" in said:
                 yield from indented(terminal_lines(said, "muted"))
@@ -88,7 +109,7 @@ def _items(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
 
 def _printed(monitor: Monitor, job: JobRecord, result: Mapping[str, Any]) -> Iterator[Line]:
     tail = monitor.board.tails.get(job)
-    streams = [(stream, str(text)) for stream in ("stdout", "stderr") if (text := result.get(stream))]
+    streams = [(stream, str(result[stream])) for stream in ("stdout", "stderr") if result.get(stream)]
     if tail and not (tail.dropped and streams):
         streams = _whole_lines(tail.pieces)
         if tail.dropped:
@@ -126,7 +147,8 @@ def diff_page(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
         started = monitor.board.started
         yield note("No diff." if started and started.diff else "No diff. Run with --diff to see what tasks change.")
         return
-    for handle in [*(item.handle for item in job.items or ()), job.handle][-_MOST_ITEMS_IN_FULL:]:
+    item_handles = [item.handle for item in job.items or ()]
+    for handle in [*item_handles, job.handle][-_MOST_ITEMS_IN_FULL:]:
         if outcome := monitor.fetch(handle):
             for diff in diffs_of(outcome.result):
                 yield from diff_lines(diff)
@@ -145,7 +167,8 @@ def result_page(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
         outcomes = [monitor.fetch(item.handle) for item in job.items[:_MOST_ITEMS_IN_FULL]]
         result["results"] = [_readable(outcome.result) if outcome else "not kept" for outcome in outcomes]
     yield from yaml_lines(result)
-    if (more := len(job.items or ()) + job.items_left_out - _MOST_ITEMS_IN_FULL) > 0:
+    more = len(job.items or ()) + job.items_left_out - _MOST_ITEMS_IN_FULL
+    if more > 0:
         yield note(f"{counted(more, 'more item')} are not shown.")
 
 
@@ -176,8 +199,6 @@ def folded_page(monitor: Monitor, task: Task, page: Page) -> Iterator[Line]:
 
 
 def source_page(monitor: Monitor, task: Task) -> Iterator[Line]:
-    from ...model.source import task_lines
-
     try:
         rows = task_lines(task.info)
     except CallboardError as error:
@@ -188,12 +209,19 @@ def source_page(monitor: Monitor, task: Task) -> Iterator[Line]:
         ("" if monitor.run else "  as the file is now", "muted"),
     ]
     for number, text in rows:
-        text = one_line(text.expandtabs(2))
-        key = _KEY.match(text)
-        head: Line = [(key[1], "muted"), (key[2], "accent"), (key[3], "muted")] if key else []
-        pieces = _TEMPLATE.split(text[key.end() :] if key else text)
-        role = "muted" if text.lstrip().startswith("#") else ""
-        yield [(f"{number:>4}  ", "muted"), *head, *((p, "changed" if n % 2 else role) for n, p in enumerate(pieces))]
+        yield [(f"{number:>4}  ", "muted"), *_highlighted(one_line(text.expandtabs(2)))]
+
+
+def _highlighted(text: str) -> Line:
+    role = "muted" if text.lstrip().startswith("#") else ""
+    line = []
+    if key := _KEY.match(text):
+        line += [(key[1], "muted"), (key[2], "accent"), (key[3], "muted")]
+        text = text[key.end() :]
+    for index, piece in enumerate(_TEMPLATE.split(text)):
+        is_template = index % 2 == 1
+        line.append((piece, "changed" if is_template else role))
+    return line
 
 
 def variable_page(monitor: Monitor, title: str, report: VariableReport | None) -> Iterator[Line]:

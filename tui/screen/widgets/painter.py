@@ -23,7 +23,7 @@ class Painter:
         self._styles: dict[tuple[str | Style, str], Style] = {}
 
     def strip(self, line: Line, width: int, background: str = "background") -> Strip:
-        # Whatever made the line, this is the last door: no control character gets through it.
+        # Every line passes here, so no control character reaches the terminal.
         segments = [Segment(one_line(text), self._style(role, background)) for text, role in line if text]
         return Strip(segments).adjust_cell_length(width, self._style("", background))
 
@@ -33,7 +33,8 @@ class Painter:
             if len(self._styles) > _REMEMBERED_STYLES:
                 self._styles.clear()
             base = Style(color=self._colours["text"], bgcolor=self._colours[background])
-            style = self._styles[role, background] = base + (self._parse(role) if isinstance(role, str) else role)
+            own = self._parse(role) if isinstance(role, str) else role
+            style = self._styles[role, background] = base + own
         return style
 
     def _parse(self, role: str) -> Style:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ....core.events import Level
 from ...model.board import Board
-from ...model.engine import Engine
+from ...model.engine import Engine, Plugin
 from .formats import MOST_LINES, indented, note, text_lines
 from .lines import Line, counted, fit, fit_path, one_line, some_of, stopwatch
 from .pager import Pager
@@ -28,13 +28,16 @@ class LogView(Pager):
         self.trouble_only = False
 
     def heading(self) -> Line:
-        return [("Log", "bold"), (" · warnings and errors only" * self.trouble_only, "changed")]
+        narrowed = " · warnings and errors only" if self.trouble_only else ""
+        return [("Log", "bold"), (narrowed, "changed")]
 
     def follow(self, board: Board) -> None:
         self.show((board, self.trouble_only), board.logged, lambda: self._write(board), follow=True)
 
     def _write(self, board: Board) -> list[Line]:
-        start = board.started.at if board.started else board.log[0].at if board.log else 0.0
+        start = board.log[0].at if board.log else 0.0
+        if board.started:
+            start = board.started.at
         entries = [log for log in board.log if not self.trouble_only or log.level not in (Level.INFO, Level.VERBOSE)]
         lines: list[Line] = []
         for log in entries[-MOST_LINES:]:
@@ -80,12 +83,18 @@ class WorkersView(Pager):
     def _plugins(self, engine: Engine) -> Iterator[Line]:
         name_width = min(40, max((len(name) for _, name in engine.plugins), default=0))
         for (kind, name), plugin in sorted(engine.plugins.items()):
-            workers = sorted(loader for loader in plugin.loaders if loader is not None)
-            loaders = ["parent"] * (None in plugin.loaders) + [f"worker {', '.join(map(str, workers))}"] * bool(workers)
             room = self.row_width - name_width - 39
             yield [
                 (f"  {fit(kind, 11)}", "muted"),
                 (f"{fit(name, name_width)}  ", ""),
-                (f"{' + '.join(loaders):<21} ", "muted"),
+                (f"{_loaded_by(plugin):<21} ", "muted"),
                 (fit_path(plugin.path, room) if room >= _SHORTEST_PATH else "", "muted"),
             ]
+
+
+def _loaded_by(plugin: Plugin) -> str:
+    processes = ["parent"] if None in plugin.loaders else []
+    workers = sorted(loader for loader in plugin.loaders if loader is not None)
+    if workers:
+        processes.append(f"worker {', '.join(map(str, workers))}")
+    return " + ".join(processes)

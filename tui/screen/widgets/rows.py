@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from .lines import Line
+from .lines import Line, plain
 from .painter import Painter
 
 T = TypeVar("T")
@@ -82,7 +82,8 @@ class Scroller(ScrollView, can_focus=False, inherit_bindings=False):
 
     def _repaint_changes(self) -> None:
         top = self.scroll_offset.y
-        before, self._drawn = self._drawn, {index: self.row(index) for index in range(top, top + self.size.height)}
+        before = self._drawn
+        self._drawn = {index: self.row(index) for index in range(top, top + self.size.height)}
         for index, row in self._drawn.items():
             if before.get(index) != row:
                 self.refresh_line(index)
@@ -115,7 +116,8 @@ class RowList(Scroller, Generic[T]):
         return self.rows[self.cursor] if self.rows else None
 
     def pin(self, row: T | None) -> None:
-        self.pinned, self._reveal = row, True
+        self.pinned = row
+        self._reveal = True
 
     def move(self, rows: int) -> None:
         if self.rows:
@@ -126,7 +128,7 @@ class RowList(Scroller, Generic[T]):
         self._reveal = True
 
     def as_text(self) -> str:
-        return "\n".join("".join(text for text, _ in self.draw(row, 200)).rstrip() for row in self.rows)
+        return "\n".join(plain(self.draw(row, 200)).rstrip() for row in self.rows)
 
     def sync(self) -> None:
         top, height = self.scroll_offset.y, self.size.height
@@ -145,7 +147,8 @@ class RowList(Scroller, Generic[T]):
 
     def row(self, index: int) -> tuple[Line, str]:
         if index >= len(self.rows):
-            return ([(f" {self.when_empty()}", "muted")] if index == 0 else ()), "background"
+            notice = [(f" {self.when_empty()}", "muted")] if index == 0 else []
+            return notice, "background"
         line = self.draw(self.rows[index], self.row_width - 1)
         if index != self.cursor:
             return [(" ", ""), *line], "background"
@@ -158,7 +161,10 @@ class RowList(Scroller, Generic[T]):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and (index := self.scroll_offset.y + offset.y) < len(self.rows):
+        if offset is None:
+            return
+        index = self.scroll_offset.y + offset.y
+        if index < len(self.rows):
             self.pin(self.rows[index])
 
     def _place_of_cursor(self) -> int:

@@ -63,10 +63,12 @@ class TaskList(RowList[Node]):
 
     def heading(self) -> Line:
         title = "Slowest tasks" if self.slowest_first else "Tasks"
-        return [(title, "bold"), (" · trouble only" * self.trouble_only, "changed")]
+        narrowed = " · trouble only" if self.trouble_only else ""
+        return [(title, "bold"), (narrowed, "changed")]
 
     def load(self) -> Sequence[Node]:
-        board, self._now = self._monitor.board, self._monitor.now
+        board = self._monitor.board
+        self._now = self._monitor.now
         self._longest = max((task.elapsed(self._now) for task in board.tasks.values()), default=0.0)
         self._label_width = max((len(task.info.name) + 2 * task.depth for task in board.tasks.values()), default=0) + 16
         self._members = {}
@@ -84,9 +86,10 @@ class TaskList(RowList[Node]):
         return max((n for n, node in enumerate(self.rows) if node.task and node.task.jobs), default=0)
 
     def draw(self, node: Node, width: int) -> Line:
-        tasks = self._members.get(node) or ([node.task] if node.task else [])
+        tasks = [node.task] if node.task and node.is_task else self._members.get(node, [])
         seconds = sum(task.elapsed(self._now) for task in tasks)
-        right: list[Span] = [(f" {duration(seconds) if any(task.jobs for task in tasks) else '':>5} ", "muted")]
+        time = duration(seconds) if any(task.jobs for task in tasks) else ""
+        right: list[Span] = [(f" {time:>5} ", "muted")]
         share = seconds / self._longest if self._longest and node.is_task else 0.0
         counts_width = min(30, width // 4 + 2) if width > _ROOM_FOR_COUNTS else 0
         bar_width = max(6, width // 6, width - counts_width - self._label_width - 7)
@@ -121,20 +124,36 @@ class TaskList(RowList[Node]):
                 yield from (Node(play, task) for task in members)
 
     def _label(self, node: Node, tasks: list[Task]) -> Line:
-        if not node.is_task or node.task is None:
+        if node.task and node.is_task:
+            return self._task_label(node.task)
+        is_collapsed = node in self._collapsed
+        arrow = "▸ " if is_collapsed else "▾ "
+        line: list[Span]
+        if node.role:
+            line = [(f"  {arrow}", "muted"), (node.role, "accent")]
+        else:
+            line = [(arrow, "muted"), (node.play.name, "bold")]
+        if is_collapsed:
             worst = max((task.state for task in tasks), default=State.PENDING)
-            folded: Line = [(" ", ""), symbol(worst, self._now)] if node in self._collapsed else []
-            arrow = "  " * bool(node.role) + ("▸ " if node in self._collapsed else "▾ ")
-            return [(arrow, "muted"), (node.role, "accent") if node.role else (node.play.name, "bold"), *folded]
-        info, state = node.task.info, node.task.state
-        margin, name = "", info.name
+            line += [(" ", ""), symbol(worst, self._now)]
+        return line
+
+    def _task_label(self, task: Task) -> Line:
+        name = task.info.name
+        depth = 0
         if not self.slowest_first:
-            margin, name = "  " * (1 + bool(info.role) + node.task.depth), name.removeprefix(f"{info.role} : ")
-        role = "muted" if state <= State.SKIPPED else ""
-        return [(margin, ""), symbol(state, self._now), (f" {name}", role), ("  handler" * info.handler, "muted")]
+            name = name.removeprefix(f"{task.info.role} : ")
+            depth = task.depth + (2 if task.info.role else 1)
+        role = "muted" if task.state <= State.SKIPPED else ""
+        line = [("  " * depth, ""), symbol(task.state, self._now), (f" {name}", role)]
+        if task.info.handler:
+            line.append(("  handler", "muted"))
+        return line
 
     def _counts(self, task: Task) -> Iterator[Line]:
-        return ([(f"{SYMBOLS[state]} {count} ", ROLES[state])] for state in _COUNTED if (count := task.counts[state]))
+        for state in _COUNTED:
+            if task.counts[state]:
+                yield [(f"{SYMBOLS[state]} {task.counts[state]} ", ROLES[state])]
 
 
 def _labels(task: Task) -> list[str]:
