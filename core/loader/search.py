@@ -22,7 +22,9 @@ def search_directories(search_path: Sequence[str], basedir: str, kind: str, *, f
 
 def vars_files(stem: str, extensions: Sequence[str]) -> list[str]:
     """The first that exists of `stem` and `stem` with each extension. A directory stands for its vars files."""
-    spellings = (stem + extension for extension in ("", *extensions))
+    spellings = [stem]
+    for extension in extensions:
+        spellings.append(stem + extension if "." in extension else f"{stem}.{extension}")
     found = next(filter(os.path.exists, spellings), None)
     if found is None:
         return []

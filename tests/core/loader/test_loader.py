@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from callboard.core.errors import CallboardError, LimitError, MissingFileError, ParseError
 from callboard.core.loader.limits import MAX_DEPTH
+from callboard.core.loader.search import vars_files
 from callboard.core.source import Origin, SourceStr
 from callboard.core.values import masking
 from callboard.core.vault import VaultValue, encrypt
@@ -215,3 +216,8 @@ def test_any_text_gives_a_value_or_a_placed_error(text):
             make_loader().parse(text)
     except CallboardError as error:
         assert error.origin.line
+
+
+def test_a_configured_extension_needs_no_dot(tmp_path):
+    (tmp_path / "all.yml").write_text("x: 1")
+    assert vars_files(str(tmp_path / "all"), ["yml"]) == [str(tmp_path / "all.yml")]
