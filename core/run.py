@@ -7,7 +7,6 @@ import queue
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -17,9 +16,12 @@ from .errors import CallboardError, CancelledError, ExitCode
 from .events import Event, Level, Log, PluginLoaded, RunFinished, RunStarted
 from .executor.event_bus import EventBus
 from .executor.nursery import Nursery
+from .executor.play.early_questions import EarlyQuestions
 from .executor.play.playbook_executor import PlaybookExecutor
 from .executor.play.tally import Tally
-from .executor.steering.switches import RunStoppedError, Steering
+from .executor.play.vars_prompts import VarsPrompts
+from .executor.steering.stepper import Stepper
+from .executor.steering.switches import RunStoppedError, Switches
 from .executor.task_queue_manager import TaskQueueManager
 from .loader import DataLoader
 from .plugin_loader import PluginRef, registry
@@ -30,11 +32,10 @@ from .runtime.current import current
 from .settings import Settings
 from .values.crash import describe_crash
 from .values.plain_data import to_plain
+from .variables.inspector import Inspector
+from .variables.manager import VariableManager
 from .variables.workspace import open_workspace, read_playbooks
 from .vault import Vault
-
-if TYPE_CHECKING:
-    from .variables.inspector import Inspector
 
 _ENDED_BY_A_STOP = (RunStoppedError, CancelledError, CallboardError)
 _NOT_LOADED = VariableReport(error="The playbook is not loaded yet.")
@@ -47,11 +48,11 @@ class Run:
         self._can_ask = can_ask
         self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
-        self._announcer = EventBus(
-            deprecations=settings.deprecation_warnings, on_crash=lambda error: self._steering.crash(error)
+        self._events = EventBus(
+            deprecations=settings.deprecation_warnings, on_crash=lambda error: self._switches.crash(error)
         )
-        self._emit = self._announcer.emit
-        self._steering: Steering = Steering(settings, self._emit, self._steered)
+        self._emit = self._events.emit
+        self._switches: Switches = Switches(settings, self._emit, self._steered)
         self._broker: PromptBroker = PromptBroker(
             settings,
             self._emit,
@@ -63,6 +64,7 @@ class Run:
         self._vault.secrets.extend(previous._vault.secrets if previous else ())
         self._unlocked = self._is_rerun = previous is not None
         self._prompted_vault_ids: list[str] = []
+        self._variables: VariableManager | None = None
         self._manager: TaskQueueManager | None = None
         self._tally = Tally()
         self._own_work = Cancellation()  # of the run's thread: an inventory script, a lookup in a task's name
@@ -71,7 +73,7 @@ class Run:
 
     def subscribe(self, listener: Callable[[Event], None]) -> None:
         """Listeners are called in order, under one lock, on the run's threads. They must be quick."""
-        self._announcer.listeners.append(listener)
+        self._events.listeners.append(listener)
 
     def unlock(self) -> None:
         """Read password files and run password scripts, which may want the terminal. Blocks."""
@@ -94,7 +96,7 @@ class Run:
     def again(self, hosts: Sequence[str]) -> Run:
         """A new run on these hosts alone, with the secrets proven so far."""
         settings = replace(
-            self.settings, limit=",".join(hosts) + ",", forks=self._steering.forks, hold=self._steering.hold
+            self.settings, limit=",".join(hosts) + ",", forks=self._switches.forks, hold=self._switches.hold
         )
         return Run(settings, self._nursery, can_ask=self._can_ask, previous=self)
 
@@ -111,33 +113,36 @@ class Run:
         return inspector.evaluate(host, task_id, expression, reveal) if inspector else _NOT_LOADED
 
     def _inspector(self) -> Inspector | None:
-        from .variables.inspector import Inspector
-
-        return Inspector(self._manager.variables) if self._manager else None
+        return Inspector(self._variables) if self._variables else None
 
     def _run(self) -> None:
         settings = self.settings
-        current.cancellation = self._own_work
-        display.sink, registry.observer = self._emit, self._on_plugin
+        current.bind("", self._own_work)
+        display.sink = self._emit
+        registry.observer = self._on_plugin
         self._emit(
             RunStarted(
                 settings.playbooks, os.getcwd(), settings.forks, settings.check, settings.diff, settings.verbosity
             )
         )
         if settings.hold:
-            self._steering.announce()
-        for warning in () if self._is_rerun else settings.warnings:
-            self._emit(Log(Level.WARNING, warning))
+            self._switches.announce()
+        if not self._is_rerun:
+            for warning in settings.warnings:
+                self._emit(Log(Level.WARNING, warning))
         error: BaseException | None = None
         code: int = ExitCode.ERROR
         try:
             try:
                 code = self._execute()
             finally:
-                self._manager.close() if self._manager else self._broker.close()
+                if self._manager:
+                    self._manager.close()
+                else:
+                    self._broker.close()
         except BaseException as caught:  # Whatever happens, the front ends must hear the end.
             error = caught
-        ending = self._ending(code, self._steering.crashed or error)
+        ending = self._ending(code, self._switches.crashed or error)
         self._exit_code = ending.exit_code
         self._emit(ending)
         self._commands.put(None)
@@ -148,25 +153,39 @@ class Run:
         self._broker.prepare()
         for vault_id in self._prompted_vault_ids:
             self._vault.secrets.append((vault_id, self._broker.ask_vault(vault_id, None)))
-        variables = open_workspace(self.settings, DataLoader(self.settings, self._vault))
-        self._manager = manager = TaskQueueManager(
-            variables, self._nursery, self._announcer, self._steering, self._broker, self._inbox, can_ask=self._can_ask
+        variables = self._variables = open_workspace(self.settings, DataLoader(self.settings, self._vault))
+        manager = self._manager = TaskQueueManager(
+            variables=variables,
+            nursery=self._nursery,
+            switches=self._switches,
+            broker=self._broker,
+            emit=self._emit,
+            inbox=self._inbox,
+            can_ask=self._can_ask,
         )
-        manager.pool.start_first()  # It gets ready while the playbooks are read.
+        manager.start_first_worker()  # It gets ready while the playbooks are read.
         playbooks = read_playbooks(variables)
+        vars_prompts = VarsPrompts(variables, self._broker.ask, can_ask=self._can_ask)
         if self.settings.ask_early:
-            from .executor.play.early_questions import ask_early
-
-            ask_early(playbooks, manager)
-        return PlaybookExecutor(manager, self._tally).run(playbooks)
+            EarlyQuestions(manager, variables, vars_prompts).ask(playbooks)
+        executor = PlaybookExecutor(
+            manager=manager,
+            variables=variables,
+            switches=self._switches,
+            stepper=Stepper(self.settings.step, self._broker.ask, self._can_ask and not self.settings.no_prompt),
+            vars_prompts=vars_prompts,
+            tally=self._tally,
+            emit=self._emit,
+        )
+        return executor.run(playbooks)
 
     def _ending(self, code: int, error: BaseException | None) -> RunFinished:
         tally = self._tally
         pending = {name: tuple(dict.fromkeys(hosts)) for name, hosts in tally.pending_handlers.items()}
         whole = partial(RunFinished, recap=tally.recap(), pending_handlers=pending, custom_stats=to_plain(tally.custom))
-        if error is None and not self._steering.stopping_now:
+        if error is None and not self._switches.stopping_now:
             return whole(int(code))
-        if error is None or (self._steering.stopping and isinstance(error, _ENDED_BY_A_STOP)):
+        if error is None or (self._switches.stopping and isinstance(error, _ENDED_BY_A_STOP)):
             return whole(int(ExitCode.INTERRUPTED), interrupted=True)
         if isinstance(error, CallboardError):
             # As in Ansible, an error in the playbook itself leaves no recap.
@@ -178,7 +197,7 @@ class Run:
             try:
                 self._obey(command)
             except Exception as error:  # Without this thread, nobody could stop the run.
-                self._steering.crash(error)
+                self._switches.crash(error)
 
     def _obey(self, command: Command) -> None:
         manager = self._manager
@@ -186,7 +205,7 @@ class Run:
             case commands.Answer() | commands.Decline() | commands.UsePrevious():
                 self._broker.handle(command)
             case commands.SetPaused() | commands.SetForks() | commands.SetHold() | commands.Stop():
-                self._steering.obey(command)
+                self._switches.obey(command)
             case commands.CancelTask() if manager:
                 manager.post(partial(manager.cancel, command.host))
             case commands.DropHost() if manager:
@@ -199,13 +218,14 @@ class Run:
     def _steered(self) -> None:
         self._inbox.put(lambda: None)
         # A gentle stop leaves the questions of running tasks open, so that those can finish.
-        if self._steering.stopping_now or (self._steering.stopping and not (self._manager and self._manager.running)):
+        busy = self._manager is not None and self._manager.has_running_jobs
+        if self._switches.stopping_now or (self._switches.stopping and not busy):
             self._own_work.cancel("The run was stopped.")
             threading.Thread(target=self._broker.close, name="stop", daemon=True).start()
 
     def _on_waiting(self, host: str, waiting: bool) -> None:
         if self._manager:
-            self._manager.post(partial(self._manager.on_waiting, host, waiting))
+            self._manager.post(partial(self._manager.set_waiting, host, waiting))
 
     def _on_plugin(self, method: str, name: str, collections: tuple[str, ...], ref: PluginRef) -> None:
         if method == "get" and not self._finished.is_set():

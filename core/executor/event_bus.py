@@ -4,14 +4,9 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import Any
 
-from msgspec.structs import replace
-
-from ..events import Event, HostStarted, Level, Log, Output
-from ..values import masking
-
-_MASKED_FIELDS = frozenset({"result", "error", "label", "text", "arguments", "delegate", "name", "custom_stats"})
+from ..event_masking import masked
+from ..events import Event, Level, Log, Output, QuestionAsked
 
 
 class EventBus:
@@ -23,10 +18,11 @@ class EventBus:
         self._on_crash = on_crash
         self._lock = threading.RLock()
         self._warned: set[str] = set()
-        self._fields: dict[type[Event], tuple[str, ...]] = {HostStarted: (), Output: ()}  # Output comes masked
 
     def emit(self, event: Event) -> None:
-        event = self._masked(event)
+        # Output comes masked. A question's default is what a front end answers with, so it must stay whole.
+        if not isinstance(event, Output | QuestionAsked):
+            event = masked(event)
         with self._lock:
             if isinstance(event, Log) and not self._is_news(event):
                 return
@@ -44,13 +40,3 @@ class EventBus:
             return False
         self._warned.add(log.text)
         return True
-
-    def _masked(self, event: Event) -> Event:
-        kind = type(event)
-        if kind not in self._fields:
-            self._fields[kind] = tuple(_MASKED_FIELDS.intersection(kind.__struct_fields__))
-        changes: dict[str, Any] = {}
-        for name in self._fields[kind]:
-            if (value := getattr(event, name)) and (masked := masking.mask(value)) is not value:
-                changes[name] = masked
-        return replace(event, **changes) if changes else event

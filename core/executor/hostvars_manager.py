@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from ..errors import CallboardError
 from ..plugin_api.action import AddHost, JoinGroup
+from ..runtime.cancellation import Cancellation
 from ..runtime.current import current
 from ..variables.manager import VariableManager
-from .protocol.to_parent import HostVarsSend
-from .protocol.to_worker import Reply
-
-if TYPE_CHECKING:
-    from .worker_handle import WorkerHandle
+from .protocol.to_parent import FetchHosts, HostVarsSend
+from .protocol.to_worker import HostStates, InventoryEdited, Reply
+from .worker_handle import WorkerHandle
 
 
 class HostVarsManager:
@@ -23,45 +20,53 @@ class HostVarsManager:
 
     def __init__(self, variables: VariableManager) -> None:
         self._variables = variables
-        self.running = True
+        self._serving = False
+
+    def start(self) -> None:
+        self._serving = True
 
     def shut_down(self) -> None:
-        self.running = False
+        self._serving = False
 
-    def receive(self, worker: WorkerHandle, request: HostVarsSend) -> None:
-        threading.Thread(target=self._serve, args=(worker, request), name="hostvars", daemon=True).start()
+    def receive(self, worker: WorkerHandle, message: HostVarsSend) -> None:
+        threading.Thread(target=self._serve, args=(worker, message), name="hostvars", daemon=True).start()
 
-    def _serve(self, worker: WorkerHandle, request: HostVarsSend) -> None:
-        current.host = request.asker
+    def _serve(self, worker: WorkerHandle, message: HostVarsSend) -> None:
+        current.bind(message.asker, Cancellation())
         try:
-            if not self.running:
-                raise CallboardError("The play has ended, and its variables are no longer served.")
-            if request.change is not None:
-                worker.send(Reply(request.request, self._change_inventory(request.asker, request.change)))
-            elif request.host is not None:
-                self._variables.state(request.host)
-                self._send_states(worker, request.request, [request.host])
-            else:
-                self._send_states(worker, request.request, list(self._variables.run_variables.host_names.values))
+            self._answer(worker, message)
         except CallboardError as error:
-            worker.send(Reply(request.request, error))
+            worker.send(Reply(message.request, error))
         except Exception as error:  # The asker must get an answer, whatever happens.
-            worker.send(Reply(request.request, CallboardError(f"Cannot read the hosts' variables: {error!r}")))
+            worker.send(Reply(message.request, CallboardError(f"Cannot read the hosts' variables: {error!r}")))
 
-    def _send_states(self, worker: WorkerHandle, request: int, hosts: Sequence[str]) -> None:
-        """Replies with the version that is now whole, and the hosts that had to be left out of it."""
+    def _answer(self, worker: WorkerHandle, message: HostVarsSend) -> None:
+        if not self._serving:
+            raise CallboardError("The play has ended, and its variables are no longer served.")
+        match message.wanted:
+            case AddHost(name, groups, variables):
+                changed = self._variables.add_host(name, groups, variables)
+                worker.send(Reply(message.request, InventoryEdited(changed)))
+            case JoinGroup(group, parents):
+                changed = self._variables.join_group(message.asker, group, parents)
+                worker.send(Reply(message.request, InventoryEdited(changed)))
+            case FetchHosts(host=str(host)):
+                self._variables.state(host)  # It may wait for a vault password here, where it holds no lock.
+                self._send_states(worker, message.request, [host])
+            case FetchHosts():
+                self._send_states(worker, message.request, self._variables.run_variables.host_names.values)
+
+    def _send_states(self, worker: WorkerHandle, request: int, hosts: Iterable[str]) -> None:
+        updates = []
+        left_out = set()
         with current.without_waiting(), worker.lock:
-            version, updates, left_out = self._variables.version, [], set(hosts)
+            version = self._variables.version
             for host in hosts:
-                with suppress(CallboardError):
-                    updates.append(worker.update_for(host, self._variables.state(host)))
-                    left_out.remove(host)
-            worker.send(Reply(request, (version, left_out), tuple(filter(None, updates))))
-
-    def _change_inventory(self, host: str, change: AddHost | JoinGroup) -> bool:
-        if isinstance(change, AddHost):
-            self._variables.added_hosts.append(str(change.name))
-            return self._variables.change_inventory(
-                lambda inventory: inventory.add_host(change.name, change.groups, change.variables), [change.name]
-            )
-        return self._variables.join_group(host, change.group, change.parents)
+                try:
+                    state = self._variables.state(host)
+                except CallboardError:
+                    left_out.add(host)
+                    continue
+                if update := worker.update_for(host, state):
+                    updates.append(update)
+            worker.send(Reply(request, HostStates(version, tuple(updates), left_out)))

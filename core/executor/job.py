@@ -1,25 +1,21 @@
-"""One task for one host, as the parent follows it."""
+"""A job is one task on one host. This is the parent's record of it."""
 
 from __future__ import annotations
-
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ..events import TaskStarted
+from ..playbook.compiler import Compiler
 from ..playbook.model import Task
 from .protocol.to_worker import Mode
-
-if TYPE_CHECKING:
-    from ..playbook.compiler import Compiler
-    from .worker_handle import WorkerHandle
+from .worker_handle import WorkerHandle
 
 
 class Job(Struct, eq=False):
     host: str
     task: Task
     compiler: Compiler
-    step: int = 0
+    step: int = 0  # for progress: it is the host's `step`th task of `steps`
     steps: int = 0
     throttle: int = 0
     rescuable: bool = False

@@ -20,7 +20,6 @@ from contextlib import suppress
 from typing import NoReturn
 
 from ..errors import CallboardError
-from ..prompts.connection_lock import open_lock_file
 
 _NUMBER = struct.Struct("!q")
 _NEW_WORKER = 0  # any other request is the pid of a worker to end and reap
@@ -28,30 +27,29 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Nursery:
-    def __init__(self, channel: socket.socket, pid: int, lock_descriptor: int) -> None:
+    def __init__(self, channel: socket.socket, pid: int) -> None:
         self.pid = pid
-        self.lock_descriptor = lock_descriptor
         self._channel = channel
         self._lock = threading.Lock()
 
     @classmethod
     def start(cls, preload: Sequence[str] = ()) -> Nursery:
         """`preload` names modules that workers are likely to need. They are imported while no worker is wanted."""
-        lock_descriptor = open_lock_file()
         ours, theirs = socket.socketpair()
         sys.stdout.flush()
         sys.stderr.flush()
-        if (pid := os.fork()) == 0:
+        pid = os.fork()
+        if pid == 0:
             ours.close()
-            _be_child(lambda: _serve(theirs, lock_descriptor, preload))
+            _be_child(lambda: _serve(theirs, preload))
         theirs.close()
-        return cls(ours, pid, lock_descriptor)
+        return cls(ours, pid)
 
-    def fork_worker(self) -> tuple[int, socket.socket]:
+    def fork_worker(self, lock_descriptor: int) -> tuple[int, socket.socket]:
         """A new worker's pid, and the parent's end of its channel."""
         ours, theirs = socket.socketpair()
         with theirs:
-            pid = self._request(_NEW_WORKER, [theirs.fileno()])
+            pid = self._request(_NEW_WORKER, [theirs.fileno(), lock_descriptor])
         if pid is None or pid < 0:
             ours.close()
             cause = "the process that forks them has ended" if pid is None else os.strerror(-pid)
@@ -63,7 +61,9 @@ class Nursery:
         code = self._request(pid, [])
         if code is None:
             return "ended"
-        return f"was killed by {signal.Signals(-code).name}" if code < 0 else f"exited with status {code}"
+        if code < 0:
+            return f"was killed by {signal.Signals(-code).name}"
+        return f"exited with status {code}"
 
     def close(self) -> None:
         self._channel.close()
@@ -85,34 +85,46 @@ def _be_child(work: Callable[[], None]) -> NoReturn:
         os._exit(1)
 
 
-def _serve(channel: socket.socket, lock_descriptor: int, preload: Sequence[str]) -> None:
+def _serve(channel: socket.socket, preload: Sequence[str]) -> None:
     _leave_terminal()
-    from .worker.main import serve
+    from .worker.main import serve  # after the fork, so that the parent imports its own code meanwhile
 
     for module in preload:
-        if select.select([channel], [], [], 0)[0]:
+        worker_wanted = select.select([channel], [], [], 0)[0]
+        if worker_wanted:
             break
         importlib.import_module(module)
     gc.freeze()
     while True:
-        request, descriptors, _, _ = socket.recv_fds(channel, _NUMBER.size, 1)
+        request, descriptors, _, _ = socket.recv_fds(channel, _NUMBER.size, 2)
         if not request:
             return
         (number,) = _NUMBER.unpack(request)
-        if number != _NEW_WORKER:
-            os.kill(number, signal.SIGKILL)
-            channel.sendall(_NUMBER.pack(os.waitstatus_to_exitcode(os.waitpid(number, 0)[1])))
-            continue
-        with socket.socket(fileno=descriptors[0]) as theirs:
-            theirs.set_inheritable(False)
-            try:
-                pid = os.fork()
-            except OSError as error:
-                pid = -(error.errno or 1)
-            if pid == 0:
-                channel.close()
-                _be_child(lambda: serve(theirs, lock_descriptor))
-        channel.sendall(_NUMBER.pack(pid))
+        reply = _fork_worker(serve, channel, descriptors) if number == _NEW_WORKER else _end_worker(number)
+        channel.sendall(_NUMBER.pack(reply))
+
+
+def _fork_worker(serve: Callable[[socket.socket, int], None], channel: socket.socket, descriptors: list[int]) -> int:
+    """Its pid, or an error's number below zero."""
+    worker_channel, lock = descriptors
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+    try:
+        pid = os.fork()
+    except OSError as error:
+        pid = -(error.errno or 1)
+    if pid == 0:
+        channel.close()
+        _be_child(lambda: serve(socket.socket(fileno=worker_channel), lock))
+    for descriptor in descriptors:
+        os.close(descriptor)
+    return pid
+
+
+def _end_worker(pid: int) -> int:
+    os.kill(pid, signal.SIGKILL)
+    _, status = os.waitpid(pid, 0)
+    return os.waitstatus_to_exitcode(status)
 
 
 def _leave_terminal() -> None:

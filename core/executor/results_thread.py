@@ -2,89 +2,118 @@
 
 from __future__ import annotations
 
+import threading
+from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from ..events import LockChanged, Output, PluginLoaded
+from ..events import Event, LockChanged, Log, Output, PluginLoaded
 from ..plugin_loader import PROXIED_KINDS, PROXIED_METHODS, registry
+from ..prompts import PromptBroker
+from ..prompts.messages import PromptReply
 from ..runtime import display
 from ..values import masking
-from .protocol.final_queue import Closed, Unreadable
+from .hostvars_manager import HostVarsManager
+from .job_queue import JobQueue
+from .protocol.final_queue import Closed, Received, Unreadable
+from .protocol.report import JobReport
 from .protocol.to_parent import (
     CallbackSend,
     DisplaySend,
     HostVarsSend,
+    JobResult,
+    OutputPiece,
     PluginLoaderSend,
     PromptSend,
     ResetSend,
     SecretSend,
-    TaskResult,
 )
-from .protocol.to_worker import Reply, Reset
+from .protocol.to_worker import Reply
 from .worker_handle import WorkerHandle
-
-if TYPE_CHECKING:
-    from .task_queue_manager import TaskQueueManager
+from .worker_pool import WorkerPool
 
 
-class ResultsThread:
-    def __init__(self, manager: TaskQueueManager) -> None:
-        self._manager = manager
-        self._emit = manager.announcer.emit
-        self._maskers: dict[int, dict[str, masking.StreamMasker]] = {}
+class ResultsThread(threading.Thread):
+    """`post` hands work to the run's thread, and `on_result` and `on_worker_lost` are called there."""
+
+    def __init__(
+        self,
+        *,
+        pool: WorkerPool,
+        jobs: JobQueue,
+        broker: PromptBroker,
+        hostvars: HostVarsManager,
+        emit: Callable[[Event], None],
+        post: Callable[[Callable[[], None]], None],
+        on_result: Callable[[int, JobReport], None],
+        on_worker_lost: Callable[[WorkerHandle], None],
+        on_crash: Callable[[BaseException], None],
+    ) -> None:
+        super().__init__(name="results", daemon=True)
+        self._pool = pool
+        self._jobs = jobs
+        self._broker = broker
+        self._hostvars = hostvars
+        self._emit = emit
+        self._post = post
+        self._on_result = on_result
+        self._on_worker_lost = on_worker_lost
+        self._on_crash = on_crash
+        # By job and stream. Live output is masked here, since only the parent knows every secret.
+        self._maskers: defaultdict[int, defaultdict[str, masking.StreamMasker]] = defaultdict(
+            lambda: defaultdict(masking.StreamMasker)
+        )
 
     def run(self) -> None:
-        pool = self._manager.pool
-        for number, message in pool.final_queue:
+        for number, message in self._pool.final_queue:
             try:
-                self.handle(pool.by_number[number], message)
+                self.handle(self._pool.by_number[number], message)
             except Exception as error:  # Without this thread the run would hang.
-                self._manager.steering.crash(error)
+                self._on_crash(error)
 
-    def handle(self, worker: WorkerHandle, message: object) -> None:
-        manager = self._manager
+    def handle(self, worker: WorkerHandle, message: Received) -> None:
         match message:
-            case TaskResult():
-                for stream, masker in self._maskers.pop(message.job, {}).items():
-                    self._output(message.job, stream, masker.flush())
-                manager.post(partial(manager.on_result, message.job, message.report))
-            case CallbackSend():
-                self._emit(message.event)
-                if isinstance(message.event, LockChanged):
-                    manager.post(partial(manager.on_lock, message.event.host, message.event.state == "waiting"))
-            case DisplaySend(log=None):
-                # Masked here, since only the parent knows every secret.
-                maskers = self._maskers.setdefault(message.job, {})
-                masker = maskers.get(message.stream) or maskers.setdefault(message.stream, masking.StreamMasker())
-                self._output(message.job, message.stream, masker.feed(message.text))
-            case DisplaySend() if message.log:
-                self._emit(message.log)
-            case PromptSend():
-                manager.broker.receive(worker.number, message.payload, partial(_reply, worker, message.request))
+            case JobResult(job, report):
+                for stream, masker in self._maskers.pop(job, {}).items():
+                    self._show_output(job, stream, masker.flush())
+                self._post(partial(self._on_result, job, report))
+            case CallbackSend(event):
+                self._emit(event)
+                if isinstance(event, LockChanged):
+                    self._post(partial(self._jobs.set_waiting, event.host, "lock", event.state == "waiting"))
+            case DisplaySend(OutputPiece(job, stream, text)):
+                self._show_output(job, stream, self._maskers[job][stream].feed(text))
+            case DisplaySend(Log() as log):
+                self._emit(log)
+            case PromptSend(request, payload):
+                self._broker.receive(worker.number, payload, partial(_reply, worker, request))
             case PluginLoaderSend():
-                self._replay(worker, message)
+                self._replay_lookup(worker, message)
             case HostVarsSend():
-                manager.hostvars_manager.receive(worker, message)
+                self._hostvars.receive(worker, message)
+            case SecretSend(vaulted=True):
+                masking.add_vaulted(message.value)
             case SecretSend():
-                (masking.add_vaulted if message.vaulted else masking.add_secret)(message.value)
-            case ResetSend():
-                manager.post(partial(_reset_others, manager, worker, message.host))
+                masking.add_secret(message.value)
+            case ResetSend(host):
+                self._post(partial(self._pool.reset_connection, host, done_by=worker))
             case Closed():
                 worker.closed.set()
-                manager.broker.forget_worker(worker.number)
-                manager.post(partial(manager.on_worker_lost, worker))
-            case Unreadable():
-                display.warn(f"Worker {worker.number} sent a message that cannot be read: {message.error!r}")
-                # It may have been a result. Ending the worker fails its tasks, where waiting would hang.
-                worker.hang_up()
+                self._broker.forget_worker(worker.number)
+                self._post(partial(self._on_worker_lost, worker))
+            case Unreadable(error):
+                display.warn(f"Worker {worker.number} sent a message that cannot be read: {error!r}")
+                # It may have been a result. Ending the worker fails its jobs, where waiting would hang.
+                worker.channel.hang_up()
             case _:
                 display.warn(f"Worker {worker.number} sent a message of an unknown kind, {type(message).__name__}.")
 
-    def _output(self, number: int, stream: str, text: str) -> None:
-        if text and (job := self._manager.running.get(number)):
+    def _show_output(self, number: int, stream: str, text: str) -> None:
+        job = self._jobs.running.get(number)
+        if job and text:
             self._emit(Output(job.host, job.task.number, stream, text))
 
-    def _replay(self, worker: WorkerHandle, message: PluginLoaderSend) -> None:
+    def _replay_lookup(self, worker: WorkerHandle, message: PluginLoaderSend) -> None:
         if message.loader_name not in PROXIED_KINDS or message.method not in PROXIED_METHODS:
             call = f"{message.loader_name}.{message.method}"
             display.warn(f"Worker {worker.number} asked for the plugin loader call {call!r}, which was refused.")
@@ -94,12 +123,6 @@ class ResultsThread:
             self._emit(PluginLoaded(message.loader_name, message.ref.name, message.ref.path, worker.number))
 
 
-def _reply(worker: WorkerHandle, request: int | None, value: object) -> None:
+def _reply(worker: WorkerHandle, request: int | None, value: PromptReply) -> None:
     if request is not None:
         worker.send(Reply(request, value))
-
-
-def _reset_others(manager: TaskQueueManager, asker: WorkerHandle, host: str) -> None:
-    for worker in manager.pool.alive:
-        if worker is not asker:
-            worker.send(Reset(host))

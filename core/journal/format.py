@@ -2,26 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
 
 from ..events import Event
-from ..questions import Question
-from ..values.masking import mask
 
 VERSION = 1
-
-# The fields that may hold a template's result. Host names and paths identify things, and stay as they are.
-_TEXT_FIELDS = frozenset(
-    {"result", "error", "text", "label", "name", "arguments", "delegate", "handler", "reason", "custom_stats"}
-    | {"pending_handlers", "title", "caution", "words", "default", "note", "diffs"}
-)
-_NESTED_FIELDS = frozenset({"task", "tasks", "question", "previews"})
-
-Record = TypeVar("Record", bound=Struct)
 
 
 class Header(Struct, frozen=True):
@@ -54,26 +42,9 @@ def _encodable(value: Any) -> Any:
     return value
 
 
-def without_secrets(record: Record) -> Record:
-    """The event with decrypted vault values masked too. The live screen may show those; a file may not."""
-    changes: dict[str, Any] = {}
-    text_fields, nested_fields = _fields_to_mask(type(record))
-    for name in text_fields:
-        if (value := getattr(record, name)) and (masked := mask(value, vaulted=True)) is not value:
-            changes[name] = masked
-    for name in nested_fields:
-        value = getattr(record, name)
-        changes[name] = tuple(map(without_secrets, value)) if isinstance(value, tuple) else without_secrets(value)
-    if isinstance(record, Question) and record.hidden:
-        changes["default"] = None
-    return msgspec.structs.replace(record, **changes) if changes else record
-
-
-@cache
-def _fields_to_mask(kind: type[Struct]) -> tuple[frozenset[str], frozenset[str]]:
-    return _TEXT_FIELDS.intersection(kind.__struct_fields__), _NESTED_FIELDS.intersection(kind.__struct_fields__)
-
-
 def event_types(base: type[Event] = Event) -> list[type[Event]]:
     """The events that are really sent: those that no other extends."""
-    return [leaf for kind in base.__subclasses__() for leaf in event_types(kind) or [kind]]
+    leaves = []
+    for kind in base.__subclasses__():
+        leaves += event_types(kind) or [kind]
+    return leaves

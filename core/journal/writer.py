@@ -10,10 +10,11 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from ..event_masking import for_storage
 from ..events import Event, HostFinished, HostHeld, Level, Log, Outcome, Output, Retrying, RunFinished
 from ..runtime.batching import Batcher
 from .directory import new_journal_path, prune
-from .format import VERSION, Header, encode_line, without_secrets
+from .format import VERSION, Header, encode_line
 
 OUTPUT_HEAD = 64 * 1024  # characters of live output, for each host and task
 OUTPUT_TAIL = 8 * 1024
@@ -75,7 +76,7 @@ class JournalWriter:
             self._append(encode_line(Log(Level.WARNING, note)))
         if self._full and isinstance(event, Outcome | Retrying):
             event = replace(event, result={"msg": "Not kept: the journal had reached its size limit."})
-        line = encode_line(without_secrets(event))
+        line = encode_line(for_storage(event))
         self._latest = (event, self._size, len(line))
         self._append(line)
 

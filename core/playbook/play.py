@@ -28,7 +28,6 @@ class Play:
         self.handlers: list[list[Task]] = []  # in the groups in which they were written
         self.roles: list[Role] = []
         self.imported_when: tuple[Any, ...] = ()
-        self.prompted = False
         self._public = PublicRoles((), ())
         self._variables: PlayVariables | None = None
 

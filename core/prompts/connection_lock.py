@@ -18,9 +18,9 @@ _LOG_LEVEL = 4
 
 
 def open_lock_file() -> int:
-    """Open the run's lock file, before any fork. It has no name, so nothing is left behind.
+    """Open the run's lock file. It has no name, so nothing is left behind.
 
-    Never duplicate the descriptor: closing any copy of it drops the process's lock.
+    A worker must never duplicate its descriptor: closing any copy of it drops the process's lock.
     """
     if hasattr(os, "memfd_create"):
         return os.memfd_create("callboard-connection-lock")

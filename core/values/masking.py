@@ -5,6 +5,7 @@ Masking is by value, so it cannot catch a secret that was hashed, encoded or cut
 
 from __future__ import annotations
 
+import json
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
@@ -90,6 +91,10 @@ def known() -> list[tuple[bool, str]]:
         return list(_known)
 
 
+def has_secrets(*, vaulted: bool = False) -> bool:
+    return bool(_needles(vaulted).all)
+
+
 def forget() -> None:
     global _secrets, _secrets_and_vaulted
     with _lock:
@@ -99,7 +104,7 @@ def forget() -> None:
 
 def mask(value: T, *, vaulted: bool = False) -> T:
     """Mask JSON data, deeply. The same object comes back if it holds no secret."""
-    needles = _secrets_and_vaulted if vaulted else _secrets
+    needles = _needles(vaulted)
     return cast(T, _mask(value, needles)) if needles.all else value
 
 
@@ -129,6 +134,10 @@ class StreamMasker:
         return shown + text[reached:cut]
 
 
+def _needles(vaulted: bool) -> _Needles:
+    return _secrets_and_vaulted if vaulted else _secrets
+
+
 def _add(vaulted: bool, value: str) -> None:
     if (vaulted, value) in _known or not value.strip():
         return
@@ -147,8 +156,6 @@ def _add(vaulted: bool, value: str) -> None:
 
 def _forms(value: str) -> set[str]:
     """A secret as it is, as messages quote it, and line by line, as in `stdout_lines`."""
-    import json
-
     value = value.strip()
     lines = (line.strip() for line in value.splitlines())
     return {
@@ -165,9 +172,8 @@ def _occurrences(needle: str, text: str) -> Iterator[Span]:
     start = text.find(needle)
     while start >= 0:
         end = start + len(needle)
-        if len(needle) >= SHORTEST_INSIDE_WORDS or not (
-            text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
-        ):
+        inside_a_word = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
+        if len(needle) >= SHORTEST_INSIDE_WORDS or not inside_a_word:
             yield start, end
         start = text.find(needle, start + 1)
 
@@ -190,7 +196,9 @@ def _mask_lines(lines: list[str] | tuple[str, ...], needles: _Needles) -> Any:
         if needles.spans("\n".join(some)):
             masked = masked or list(lines)
             masked[start : start + _MANY_ITEMS] = [_mask(line, needles) for line in some]
-    return lines if masked is None else masked if isinstance(lines, list) else tuple(masked)
+    if masked is None:
+        return lines
+    return masked if isinstance(lines, list) else tuple(masked)
 
 
 def _mask(value: Any, needles: _Needles) -> Any:

@@ -6,10 +6,12 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from ..inventory import Inventory
 from ..loader import DataLoader
+from ..playbook.model import Scope
+from ..playbook.play import Play
 from ..runtime.current import current
 from ..settings import Settings
 from ..templating import Templar
@@ -22,11 +24,6 @@ from .history import History
 from .host_state import Facts, HostState, Store
 from .hostvars import HostVars
 
-if TYPE_CHECKING:
-    from ..playbook.model import Scope
-    from ..playbook.play import Play
-
-T = TypeVar("T")
 ANSIBLE_VERSION = {"string": "2.19.15", "full": "2.19.15", "major": 2, "minor": 19, "revision": 15}
 _MAGIC = "magic variable"
 
@@ -41,7 +38,7 @@ class VariableManager:
         self.assembler = Assembler(settings, loader)
         self.history = History()
         self.version = 0
-        self._unsettled = False
+        self._groups_are_stale = False
         self.added_hosts: list[str] = []
         self._lock = threading.RLock()
         self._extra = Layer("extra vars", extra)
@@ -50,7 +47,8 @@ class VariableManager:
         self._placed: set[str] = set()  # hosts whose state has the inventory's present variables
         self._layers: dict[int, Layer] = {}  # by id() of the values, which the layer keeps alive
         self._options = self._option_variables()
-        self._groups: tuple[Layer, Layer] | None = None
+        self._groups: Layer | None = None
+        self._host_names = Layer(_MAGIC, {})
         self._progress: Callable[[], Mapping[str, Any]] = dict
         self._run: RunVariables | None = None
         if settings.flush_cache and self._cache:
@@ -58,7 +56,7 @@ class VariableManager:
                 self._cache.forget(host)
 
     def enter(self, basedir: str) -> None:
-        """Move to a playbook's folder, which has its own host_vars and group_vars."""
+        """Move to a playbook's directory, which has its own host_vars and group_vars."""
         with self._lock:
             if self._options.values["playbook_dir"] != basedir or self.loader.basedir != basedir:
                 self.loader.basedir = basedir
@@ -75,9 +73,10 @@ class VariableManager:
         with self._lock:
             if self._run is None:
                 if self._groups is None:
-                    groups = Layer(_MAGIC, {"groups": self.inventory.groups()})
-                    self._groups = groups, Layer(_MAGIC, dict.fromkeys(map(str, self.inventory.hosts)))
-                self._run = RunVariables(self._extra, self._options, *self._groups, Layer(_MAGIC, self._progress()))
+                    self._groups = Layer(_MAGIC, {"groups": self.inventory.groups()})
+                    self._host_names = Layer(_MAGIC, dict.fromkeys(map(str, self.inventory.hosts)))
+                progress = Layer(_MAGIC, self._progress())
+                self._run = RunVariables(self._extra, self._options, self._groups, self._host_names, progress)
             return self._run
 
     def state(self, host: str) -> HostState:
@@ -97,9 +96,9 @@ class VariableManager:
     def templar(
         self, play: Play | None, scope: Scope, host: str | None = None, state: HostState | None = None
     ) -> Templar:
-        return Templar(
-            self.variables(play, scope, state or (self.state(host) if host else None)), self.loader, self.settings
-        )
+        if host and state is None:
+            state = self.state(host)
+        return Templar(self.variables(play, scope, state), self.loader, self.settings)
 
     def variables(self, play: Play | None, scope: Scope, state: HostState | None) -> Variables:
         run = self.run_variables
@@ -135,24 +134,29 @@ class VariableManager:
         with self._lock:
             return self._stored(host).facts.values
 
-    def change_inventory(self, change: Callable[[Inventory], T], hosts: Collection[str] | None = None) -> T:
-        """`hosts` are those whose variables may change; by default, all."""
+    def refresh_inventory(self) -> None:
         with self._lock:
-            outcome = change(self.inventory)
-            self._inventory_changed(hosts)
-            return outcome
+            self.inventory.refresh()
+            self._inventory_changed()
 
-    def join_group(self, host: str, group: str, parents: Sequence[str]) -> bool:
-        """`groups` shows it after `settle`: building that anew for each host of a task would be quadratic."""
+    def add_host(self, name: str, groups: Sequence[str], variables: Mapping[str, Any]) -> bool:
         with self._lock:
-            changed = self.inventory.join_group(host, group, parents)
-            self._unsettled |= changed
+            self.added_hosts.append(str(name))
+            changed = self.inventory.add_host(name, groups, variables)
+            self._inventory_changed([name])
             return changed
 
-    def settle(self) -> None:
-        if self._unsettled:
+    def join_group(self, host: str, group: str, parents: Sequence[str]) -> bool:
+        """It shows after `publish_groups`: building `groups` anew for each host of a task would be quadratic."""
+        with self._lock:
+            changed = self.inventory.join_group(host, group, parents)
+            self._groups_are_stale |= changed
+            return changed
+
+    def publish_groups(self) -> None:
+        if self._groups_are_stale:
             with self._lock:
-                self._unsettled = False
+                self._groups_are_stale = False
                 self._inventory_changed()
 
     def match(self, patterns: Sequence[str], order: str | None) -> list[str]:
@@ -160,7 +164,11 @@ class VariableManager:
             return [str(host) for host in self.inventory.match(patterns, order=order)]
 
     def _inventory_changed(self, hosts: Collection[str] | None = None) -> None:
-        self._placed.difference_update(list(self._placed) if hosts is None else hosts)
+        """`hosts` are those whose variables may have changed; by default, all."""
+        if hosts is None:
+            self._placed.clear()
+        else:
+            self._placed.difference_update(hosts)
         self._groups = self._run = None
         self.version += 1
 
@@ -206,4 +214,6 @@ class VariableManager:
             "ansible_skip_tags": list(settings.skip_tags),
             "playbook_dir": self.loader.basedir,
         }
-        return Layer(_MAGIC, values | ({"ansible_limit": settings.limit} if settings.limit else {}))
+        if settings.limit:
+            values["ansible_limit"] = settings.limit
+        return Layer(_MAGIC, values)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from ...core.event_masking import for_storage
 from ...core.events import Event
-from ...core.journal.format import encode_line, without_secrets
+from ...core.journal.format import encode_line
 from .console import Console
 from .results import escape_controls
 
@@ -15,4 +16,4 @@ class JsonLinesOutput:
         self._console = console
 
     def __call__(self, event: Event) -> None:
-        self._console.write(escape_controls(encode_line(without_secrets(event)).decode()).encode())
+        self._console.write(escape_controls(encode_line(for_storage(event)).decode()).encode())

@@ -99,7 +99,7 @@ def _serve(link):
         while True:
             message = link.recv()
             if isinstance(message, str):
-                send((eval(message, {"run": run, "registry": registry, "nursery": nursery, "os": os}),))
+                send((eval(message, {"run": run, "registry": registry, "nursery": nursery}),))
             else:
                 run.send(message)
     except (EOFError, OSError):

@@ -29,19 +29,15 @@ class Handlers:
         """The one handler of that name, and all that listen to it. A later group hides an earlier one's names."""
         self._refresh()
         if name not in self._matches:
-            handlers = [handler for group in reversed(self._play.handlers) for handler in group]
-            named = next(
-                (handler for handler in handlers if name in self._spellings(self._name(handler), handler)), None
-            )
-            listeners: dict[str | int, Task] = {}
-            for handler in handlers:
-                if any(name in self._spellings(topic, handler) for topic in handler.listen):
-                    listeners.setdefault(self._name(handler) or handler.id, handler)
-            self._matches[name] = [*filter(None, [named]), *listeners.values()]
+            self._matches[name] = self._find(name)
         return self._matches[name]
 
     def known_names(self) -> list[str]:
-        return [name for group in self._play.handlers for handler in group for name in (handler.name, *handler.listen)]
+        names = []
+        for group in self._play.handlers:
+            for handler in group:
+                names += [handler.name, *handler.listen]
+        return names
 
     def notify(self, host: str, name: str, *, flushing: bool) -> None:
         self._notified[host][name] = None
@@ -65,6 +61,19 @@ class Handlers:
             self._make_due(host)
         return [(task.title(self._name(task)), host) for host, due in self._due.items() for task in due.values()]
 
+    def _find(self, name: str) -> list[Task]:
+        handlers = [handler for group in reversed(self._play.handlers) for handler in group]
+        named = []
+        for handler in handlers:
+            if name in self._spellings(self._name(handler), handler):
+                named.append(handler)
+                break
+        listeners: dict[str | int, Task] = {}  # of listeners with one name, only the first runs
+        for handler in handlers:
+            if any(name in self._spellings(topic, handler) for topic in handler.listen):
+                listeners.setdefault(self._name(handler) or handler.id, handler)
+        return named + list(listeners.values())
+
     def _make_due(self, host: str) -> None:
         self._refresh()
         for name in self._notified.pop(host, ()):
@@ -79,9 +88,11 @@ class Handlers:
     @staticmethod
     def _spellings(name: str, handler: Task) -> tuple[str, ...]:
         role = handler.scope.role
-        if name and role:
-            return name, f"{role.name} : {name}", f"{role.full_name} : {name}"
-        return (name,) if name else ()
+        if not name:
+            return ()
+        if role is None:
+            return (name,)
+        return name, f"{role.name} : {name}", f"{role.full_name} : {name}"
 
     def _name(self, handler: Task) -> str:
         if not is_template(handler.name):

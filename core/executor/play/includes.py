@@ -2,52 +2,67 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Callable, Hashable
 
 from msgspec import Struct
 
 from ...errors import CallboardError, LimitError, ParseError
-from ...events import Included
+from ...events import Event, Included
+from ...playbook.compiler import Compiler
 from ...playbook.model import Block, Task
 from ...playbook.selection import keep_tagged
+from ...settings import Settings
+from ...values.identity import identity_of
 from ..job import Job
-from ..protocol.report import Inclusion, TaskReport, failure_report
-from . import play_iterator
-from .outcomes import announce, conclude
-
-if TYPE_CHECKING:
-    from .batch import Batch
+from ..protocol.report import Inclusion, JobReport, failure_report
+from .batch_state import BatchState
+from .outcomes import Outcomes
+from .task_renderer import TaskRenderer
 
 
 class _Group(Struct):
     """The hosts that include the same thing with the same variables, and so run it together."""
 
+    key: Hashable
     task: Task
     inclusion: Inclusion
     hosts: list[str]
 
 
 class Includes:
-    def __init__(self, batch: Batch) -> None:
-        self._batch = batch
-        self._deferred: dict[str, tuple[Job, TaskReport]] = {}
-        self._loaded: dict[str, tuple[str, Block]] = {}
+    def __init__(
+        self,
+        compiler: Compiler,
+        state: BatchState,
+        outcomes: Outcomes,
+        renderer: TaskRenderer,
+        settings: Settings,
+        emit: Callable[[Event], None],
+    ) -> None:
+        self._compiler = compiler
+        self._state = state
+        self._outcomes = outcomes
+        self._renderer = renderer
+        self._settings = settings
+        self._emit = emit
+        self._deferred: dict[str, tuple[Job, JobReport]] = {}
+        self._loaded: dict[Hashable, tuple[str, Block]] = {}
 
-    def defer(self, job: Job, report: TaskReport) -> None:
+    def defer(self, job: Job, report: JobReport) -> None:
         self._deferred[job.host] = job, report
 
     def load(self) -> list[str]:
         """Returns the hosts whose include failed."""
         if not self._deferred:
             return []
-        batch, deferred = self._batch, self._deferred
+        deferred = self._deferred
         self._deferred = {}
         blocks: dict[str, list[tuple[int, Block]]] = {host: [] for host in deferred}
         errors: dict[str, CallboardError] = {}
-        for number, (key, group) in enumerate(self._group(deferred).items()):
+        for number, group in enumerate(self._group(deferred)):
             try:
-                name, block = self._loaded.get(key) or self._loaded.setdefault(key, self._read(group))
+                name, block = self._read(group)
             except (ParseError, LimitError):
                 raise
             except CallboardError as error:
@@ -55,34 +70,44 @@ class Includes:
                 continue
             for host in group.hosts:
                 blocks[host].append((number, block))
-                batch.tally.count(host, "ok")
-            batch.emit(Included(group.task.number, name, tuple(group.hosts), block.outline(), group.inclusion.label))
+                self._outcomes.count_ok(host)
+            self._emit(Included(group.task.number, name, tuple(group.hosts), block.outline(), group.inclusion.label))
         for host, (job, report) in deferred.items():
-            if failure := errors.get(host):
-                failed = failure_report(str(failure), failure.origin or job.task.origin)
-                failed.inclusions = report.inclusions
-                failed.shown["reason"] = failed.shown.pop("msg")
-                failed.shown |= {"include": report.shown["include"]} if "include" in report.shown else {}
-                conclude(batch, job, failed, [host])
-            elif cursor := batch.cursors[host]:
-                batch.cursors[host] = play_iterator.enter(cursor, blocks[host])
-                announce(batch, job, report, silent=True)
+            if host in errors:
+                self._outcomes.conclude(job, _load_failure(job, report, errors[host]))
+            elif self._state.is_in_play(host):
+                self._state.enter(host, blocks[host])
+                self._outcomes.announce(job, report, silent=True)
         return list(errors)
 
-    def _group(self, deferred: dict[str, tuple[Job, TaskReport]]) -> dict[str, _Group]:
-        groups: dict[str, _Group] = {}
-        for host in deferred if len(deferred) == 1 else filter(deferred.__contains__, self._batch.hosts):
+    def _group(self, deferred: dict[str, tuple[Job, JobReport]]) -> list[_Group]:
+        hosts = list(deferred)
+        if len(hosts) > 1:
+            hosts = [host for host in self._state.hosts if host in deferred]
+        groups: dict[Hashable, _Group] = {}
+        for host in hosts:
             job, report = deferred[host]
+            repeats: Counter[Hashable] = Counter()  # a loop may have the same item twice
             for inclusion in report.inclusions:
-                key = repr((job.task.id, inclusion.args, inclusion.loop_variables))
-                while key in groups and groups[key].hosts[-1] == host:
-                    key += "+"  # the same item once more
-                groups.setdefault(key, _Group(job.task, inclusion, [])).hosts.append(host)
-        return groups
+                what = identity_of([job.task.id, inclusion.args, inclusion.loop_variables])
+                repeats[what] += 1
+                key = what, repeats[what]
+                groups.setdefault(key, _Group(key, job.task, inclusion, [])).hosts.append(host)
+        return list(groups.values())
 
     def _read(self, group: _Group) -> tuple[str, Block]:
-        batch = self._batch
-        name, block = batch.compiler.include(group.task, group.inclusion.args, group.inclusion.loop_variables)
-        if not group.task.handler:
-            block = keep_tagged(block, batch.settings, partial(batch.variables.templar, batch.play))
-        return name, block
+        if group.key not in self._loaded:
+            name, block = self._compiler.include(group.task, group.inclusion.args, group.inclusion.loop_variables)
+            if not group.task.handler:
+                block = keep_tagged(block, self._settings, self._renderer.templar)
+            self._loaded[group.key] = name, block
+        return self._loaded[group.key]
+
+
+def _load_failure(job: Job, report: JobReport, error: CallboardError) -> JobReport:
+    failed = failure_report(str(error), error.origin or job.task.origin)
+    failed.inclusions = report.inclusions
+    failed.shown["reason"] = failed.shown.pop("msg")
+    if "include" in report.shown:
+        failed.shown["include"] = report.shown["include"]
+    return failed

@@ -28,15 +28,14 @@ class Cursor(NamedTuple):
         """Equal for hosts at the same task, and lower for an earlier task."""
         return (*self.place, self.section, self.done)
 
-    def outwards(self) -> Iterator[Cursor]:
-        cursor: Cursor | None = self
-        while cursor:
-            yield cursor
-            cursor = cursor.outer
+
+class NextTask(NamedTuple):
+    task: Task
+    cursor: Cursor  # at that task
 
 
-def advance(cursor: Cursor | None, passes_over: Callable[[Task | Block, Block], bool]) -> tuple[Task, Cursor] | None:
-    """The next task, and the cursor at it. `passes_over` is asked about each item, with the block that holds it."""
+def advance(cursor: Cursor | None, passes_over: Callable[[Task | Block, Block], bool]) -> NextTask | None:
+    """`passes_over` is asked about each item, with the block that holds it."""
     while cursor:
         block, outer, place, section, done, failing = cursor
         if done == len(block.sections[section]):
@@ -50,7 +49,7 @@ def advance(cursor: Cursor | None, passes_over: Callable[[Task | Block, Block], 
         if passes_over(item, block):
             continue
         if isinstance(item, Task):
-            return item, cursor
+            return NextTask(item, cursor)
         cursor = Cursor(item, cursor, cursor.position)
     return None
 
@@ -68,7 +67,7 @@ def fail(cursor: Cursor | None) -> Cursor | None:
 def forgive(cursor: Cursor | None) -> Cursor | None:
     """Let a host that is in an `always` after a failure go on past it."""
     forgiven = None
-    for level in reversed(list(cursor.outwards()) if cursor else []):
+    for level in reversed(list(_outwards(cursor))):
         forgiven = level._replace(outer=forgiven, failing=False)
     return forgiven
 
@@ -82,22 +81,32 @@ def enter(cursor: Cursor, blocks: list[tuple[int, Block]]) -> Cursor:
 
 
 def leave_role(cursor: Cursor, key: int) -> Cursor | None:
-    return next((c.outer for c in cursor.outwards() if c.block.role and c.block.role.key == key), cursor)
+    for level in _outwards(cursor):
+        if level.block.role and level.block.role.key == key:
+            return level.outer
+    return cursor
 
 
-def would_be_rescued(cursor: Cursor) -> bool:
-    return any(c.section == BODY and c.block.sections[RESCUE] for c in cursor.outwards())
+def would_be_rescued(cursor: Cursor | None) -> bool:
+    return any(level.section == BODY and level.block.sections[RESCUE] for level in _outwards(cursor))
 
 
-def is_flushing(cursor: Cursor) -> bool:
-    return any(c.block.flush for c in cursor.outwards())
+def is_flushing(cursor: Cursor | None) -> bool:
+    return any(level.block.flush for level in _outwards(cursor))
 
 
 def tasks_left(cursor: Cursor | None) -> int:
     """If nothing fails, and no include or handler adds any."""
     count = 0
-    while cursor:
-        remaining = cursor.block.remaining
-        count += remaining[cursor.section][cursor.done] + (remaining[ALWAYS][0] if cursor.section != ALWAYS else 0)
-        cursor = cursor.outer
+    for level in _outwards(cursor):
+        remaining = level.block.remaining
+        count += remaining[level.section][level.done]
+        if level.section != ALWAYS:
+            count += remaining[ALWAYS][0]
     return count
+
+
+def _outwards(cursor: Cursor | None) -> Iterator[Cursor]:
+    while cursor:
+        yield cursor
+        cursor = cursor.outer

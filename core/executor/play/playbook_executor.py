@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from ...errors import ExitCode, ParseError
-from ...events import HostsDescribed, PlaybookFinished, PlaybookStarted, PlayFinished, PlayStarted
+from ...events import Event, HostsDescribed, PlaybookFinished, PlaybookStarted, PlayFinished, PlayStarted
 from ...playbook import keywords
 from ...playbook.compiler import Compiler
 from ...playbook.model import Block, Task
@@ -22,23 +23,35 @@ from ...plugin_loader import strategy_loader
 from ...runtime import display
 from ...source import origin_of
 from ...templating import OMIT, Templar
+from ...variables.manager import VariableManager
 from ..steering.stepper import Stepper
+from ..steering.switches import Switches
 from ..task_queue_manager import TaskQueueManager
 from .batch import Batch
 from .tally import Tally
-from .vars_prompts import ask_variables
+from .vars_prompts import VarsPrompts
 
 
 class PlaybookExecutor:
-    def __init__(self, manager: TaskQueueManager, tally: Tally) -> None:
+    def __init__(
+        self,
+        *,
+        manager: TaskQueueManager,
+        variables: VariableManager,
+        switches: Switches,
+        stepper: Stepper,
+        vars_prompts: VarsPrompts,
+        tally: Tally,
+        emit: Callable[[Event], None],
+    ) -> None:
         self._manager = manager
+        self._variables = variables
+        self._settings = variables.settings
+        self._switches = switches
+        self._stepper = stepper
+        self._vars_prompts = vars_prompts
         self._tally = tally
-        self._settings = manager.settings
-        self._variables = manager.variables
-        self._emit = manager.announcer.emit
-        self._stepper = Stepper(
-            self._settings.step, manager.broker.ask, manager.can_ask and not self._settings.no_prompt
-        )
+        self._emit = emit
         self._start_at = self._settings.start_at_task
         self._play_numbers = itertools.count(1)
         self._described: set[str] = set()
@@ -64,13 +77,13 @@ class PlaybookExecutor:
         self._manager.checkpoint()
         variables.enter(play.basedir)
         variables.set_progress(dict)
-        ask_variables(play, self._manager)
+        self._vars_prompts.ask(play)
         templar = variables.templar(play, play.scope)
         hosts = variables.match(play.patterns(templar), keywords.setting(play.data, "order", templar))
         variables.set_progress(lambda: dict.fromkeys(("ansible_play_hosts_all", "ansible_play_hosts"), hosts))
         templar = variables.templar(play, play.scope)
         strategy = keywords.setting(play.data, "strategy", templar, self._settings.strategy)
-        heading = PlayStarted(next(self._play_numbers), play.title(templar), (), (), str(strategy))
+        heading = PlayStarted(next(self._play_numbers), play.title(templar), hosts=(), tasks=(), strategy=str(strategy))
         if not hosts:
             self._emit(heading)
             return True
@@ -78,40 +91,53 @@ class PlaybookExecutor:
         batches = list(_batches(hosts, play.data.get("serial"), templar))
         body = self._body(play, templar)
         check = keywords.setting(play.data, "check_mode", templar, self._settings.check)
+        heading = replace(heading, batches=len(batches), check=check)
         self._manager.begin_play()
         try:
             for number, members in enumerate(batches, 1):
-                started = self._from_start(body)
-                batch = Batch(self._manager, self._tally, self._stepper, compiler, started, members, hosts)
-                active = batch.active_hosts()
-                self._emit(
-                    PlayStarted(
-                        *(heading.play_id, heading.name, tuple(active or members), started.outline(), heading.strategy),
-                        *(number, len(batches), check),
-                    )
-                )
+                remaining = self._from_start(body)
+                batch = self._make_batch(compiler, remaining, members, hosts)
+                active = batch.state.active_hosts()
+                listed = tuple(active or members)
+                self._emit(replace(heading, hosts=listed, tasks=remaining.outline(), batch=number, at=time.time()))
                 self._run_batch(batch, strategy, heading.play_id)
                 lost = sum(self._tally.is_out(host) for host in active)
-                self._exit_code = ExitCode.HOST_FAILED if batch.ends_run else self._tally.exit_code()
-                if batch.ends_run or lost == len(members):
+                self._exit_code = ExitCode.HOST_FAILED if batch.state.ends_run else self._tally.exit_code()
+                if batch.state.ends_run or lost == len(members):
                     return False
-                if batch.ends_play:
+                if batch.state.ends_play:
                     break
         finally:
             self._manager.end_play()
         return True
 
+    def _make_batch(self, compiler: Compiler, body: Block, hosts: list[str], play_hosts: list[str]) -> Batch:
+        return Batch(
+            compiler=compiler,
+            body=body,
+            hosts=hosts,
+            play_hosts=play_hosts,
+            manager=self._manager,
+            variables=self._variables,
+            switches=self._switches,
+            stepper=self._stepper,
+            tally=self._tally,
+            emit=self._emit,
+        )
+
     def _run_batch(self, batch: Batch, strategy: str, play_id: int) -> None:
-        self._manager.pool.make_room(min(self._manager.steering.forks, len(batch.hosts)))
+        self._manager.expect_hosts(len(batch.state.hosts))
         try:
-            strategy_loader.get(strategy, batch.play.scope.collections)(batch)
+            run_strategy = strategy_loader.get(strategy, batch.play.scope.collections)
+            run_strategy(batch)
         finally:
             for handler, host in batch.handlers.pending():
                 self._tally.pending_handlers[handler].append(host)
             self._emit(PlayFinished(play_id))
 
     def _describe(self, hosts: list[str]) -> None:
-        if new := [host for host in hosts if host not in self._described]:
+        new = [host for host in hosts if host not in self._described]
+        if new:
             self._described.update(new)
             group_names = self._variables.inventory.group_names
             self._emit(HostsDescribed({host: tuple(map(str, group_names(host))) for host in new}))
@@ -126,7 +152,8 @@ class PlaybookExecutor:
     def _from_start(self, body: Block) -> Block:
         if self._start_at is None:
             return body
-        if (rest := start_at(body, self._start_at)) is None:
+        rest = start_at(body, self._start_at)
+        if rest is None:
             return Block([])
         self._start_at = None
         return rest
@@ -135,10 +162,10 @@ class PlaybookExecutor:
         hosts = sorted(self._tally.failed | self._tally.unreachable)
         if not self._settings.retry_files_enabled or not hosts:
             return
-        folder = self._settings.retry_files_save_path or os.path.dirname(os.path.abspath(playbook))
-        path = os.path.join(folder, os.path.splitext(os.path.basename(playbook))[0] + ".retry")
+        directory = self._settings.retry_files_save_path or os.path.dirname(os.path.abspath(playbook))
+        path = os.path.join(directory, os.path.splitext(os.path.basename(playbook))[0] + ".retry")
         try:
-            os.makedirs(folder, exist_ok=True)
+            os.makedirs(directory, exist_ok=True)
             with open(path, "w", encoding="utf-8") as file:
                 file.writelines(f"{host}\n" for host in hosts)
         except OSError as error:
@@ -158,15 +185,15 @@ def _gathering_task(play: Play) -> Task:
 
 
 def _batches(hosts: list[str], serial: Any, templar: Templar) -> Iterator[list[str]]:
-    sizes = [
-        _batch_size(size, len(hosts), serial) for size in keywords.as_tuple(templar.render(serial)) if size is not OMIT
-    ] or [0]
+    wanted = [size for size in keywords.as_tuple(templar.render(serial)) if size is not OMIT]
+    sizes = [_batch_size(size, len(hosts), serial) for size in wanted or [0]]
     start = 0
     for size in itertools.chain(sizes, itertools.repeat(sizes[-1])):
         end = start + size if size > 0 else len(hosts)
         yield hosts[start:end]
-        if (start := end) >= len(hosts):
+        if end >= len(hosts):
             return
+        start = end
 
 
 def _batch_size(size: Any, total: int, written: Any) -> int:

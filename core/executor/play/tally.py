@@ -19,10 +19,8 @@ class Tally:
         self.pending_handlers: defaultdict[str, list[str]] = defaultdict(list)
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def count(self, host: str, *fields: str) -> None:
-        counts = self._counts[host]
-        for field in fields:
-            counts[field] += 1
+    def count(self, host: str, field: str) -> None:
+        self._counts[host][field] += 1
 
     def is_out(self, host: str) -> bool:
         return host in self.failed or host in self.unreachable
@@ -42,4 +40,6 @@ class Tally:
         return {host: HostRecap(**self._counts[host]) for host in sorted(self._counts)}
 
     def exit_code(self) -> int:
-        return ExitCode.UNREACHABLE if self.unreachable else ExitCode.HOST_FAILED if self.failed else ExitCode.OK
+        if self.unreachable:
+            return ExitCode.UNREACHABLE
+        return ExitCode.HOST_FAILED if self.failed else ExitCode.OK

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ...errors import UnansweredError
@@ -11,45 +11,52 @@ from ...playbook.play import Play
 from ...plugin_loader import filter_loader
 from ...questions import Question, QuestionKind
 from ...runtime import display
-from ...source import origin_of, trusted
+from ...source import Origin, origin_of, trusted
 from ...values.layers import Layer
-from ..task_queue_manager import TaskQueueManager
+from ...variables.manager import VariableManager
 
 
-def ask_variables(play: Play, manager: TaskQueueManager) -> None:
-    """Does nothing the second time."""
-    if play.prompted:
-        return
-    play.prompted = True
-    for written in keywords.as_tuple(play.data.get("vars_prompt")):
-        entry = manager.variables.templar(play, play.scope).render(written)
-        if entry["name"] not in manager.variables.run_variables.extra.values:
-            value = _hashed(_answer(entry, written, manager), entry)
+class VarsPrompts:
+    def __init__(self, variables: VariableManager, ask: Callable[[Question], str], *, can_ask: bool) -> None:
+        self._variables = variables
+        self._ask = ask
+        self._can_ask = can_ask
+        self._asked: set[Play] = set()
+
+    def ask(self, play: Play) -> None:
+        """Does nothing the second time."""
+        if play in self._asked:
+            return
+        self._asked.add(play)
+        for written in keywords.as_tuple(play.data.get("vars_prompt")):
+            entry = self._variables.templar(play, play.scope).render(written)
+            if entry["name"] in self._variables.run_variables.extra.values:
+                continue
+            value = _hashed(self._answer(entry, origin_of(written)), entry)
             if not keywords.convert("unsafe", entry.get("unsafe")):
                 value = trusted(value, origin_of(written))
             play.own_variables.append(Layer("vars_prompt", {entry["name"]: value}))
             play.variables_changed()
 
-
-def _answer(entry: Mapping[str, Any], written: Any, manager: TaskQueueManager) -> str:
-    name = str(entry["name"])
-    default = None if entry.get("default") is None else str(entry["default"])
-    private = keywords.convert("private", entry.get("private", True))
-    if manager.can_ask or manager.settings.no_prompt:
-        question = Question(
-            QuestionKind.VARIABLE,
-            subject=name,
-            words=str(entry.get("prompt") or name),
-            hidden=private,
-            confirm=bool(keywords.convert("confirm", entry.get("confirm"))),
-            default=default,
-        )
-        return manager.broker.ask(question)
-    if default is None and private:
-        message = f"The play asks for '{name}', but there is nobody to ask."
-        raise UnansweredError(message, origin_of(written), f"Give it with --extra-vars {name}=VALUE.")
-    display.warn(f"Not prompting for '{name}', since there is no terminal to ask on.")
-    return str(default)
+    def _answer(self, entry: Mapping[str, Any], origin: Origin | None) -> str:
+        name = str(entry["name"])
+        default = None if entry.get("default") is None else str(entry["default"])
+        private = keywords.convert("private", entry.get("private", True))
+        if self._can_ask or self._variables.settings.no_prompt:
+            question = Question(
+                QuestionKind.VARIABLE,
+                subject=name,
+                words=str(entry.get("prompt") or name),
+                hidden=private,
+                confirm=bool(keywords.convert("confirm", entry.get("confirm"))),
+                default=default,
+            )
+            return self._ask(question)
+        if default is None and private:
+            message = f"The play asks for '{name}', but there is nobody to ask."
+            raise UnansweredError(message, origin, f"Give it with --extra-vars {name}=VALUE.")
+        display.warn(f"Not prompting for '{name}', since there is no terminal to ask on.")
+        return str(default)
 
 
 def _hashed(value: str, entry: Mapping[str, Any]) -> str:

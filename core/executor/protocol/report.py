@@ -1,4 +1,4 @@
-"""How a task ended on one host: what the strategy acts on, and what may be shown."""
+"""How a job ended: what the strategy acts on, and what may be shown."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ...plugin_api.action import Result, SetStats, SetVariables
 from ...source import Origin
 from ...values.plain_data import to_plain
 
-CENSORED = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
+CENSORED = "the output has been hidden, as the task's no_log asks"
 CENSORED_LABEL = "(censored due to no_log)"
 _SAFE_UNDER_NO_LOG = ("attempts", "changed", "retries")
 
@@ -30,7 +30,7 @@ class Inclusion(Struct, frozen=True):
     label: str | None = None
 
 
-class TaskReport(Struct):
+class JobReport(Struct):
     status: Status
     result: Result  # left empty if nothing can refer to it
     shown: Result
@@ -63,14 +63,17 @@ def _counts_as_failed(result: Result) -> bool:
     if "failed_when_result" in result:
         return bool(result["failed_when_result"])
     items = result.get("results")
-    items = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-    verdicts = [item["failed_when_result"] for item in items if "failed_when_result" in item]
-    return any(verdicts) if verdicts else bool(result.get("failed"))
+    if isinstance(items, list):
+        judged = [item for item in items if isinstance(item, dict) and "failed_when_result" in item]
+        if judged:
+            return any(item["failed_when_result"] for item in judged)
+    return bool(result.get("failed"))
 
 
 def showable(result: Result, no_log: bool) -> Result:
     if no_log:
-        return {"censored": CENSORED} | {key: to_plain(result[key]) for key in _SAFE_UNDER_NO_LOG if key in result}
+        safe = {key: to_plain(result[key]) for key in _SAFE_UNDER_NO_LOG if key in result}
+        return {"censored": CENSORED} | safe
     plain: Result = to_plain(result)
     return plain
 
@@ -81,19 +84,24 @@ def describe_failure(
     if no_log:
         # Not even the task's own line: it may hold the secret.
         return "Task failed; no_log hides the cause." + (f"\nOrigin: {origin}" if origin else "")
-    place = (cause.origin if cause and cause.origin and cause.origin.line else None) or origin
+    place = origin
+    if cause and cause.origin and cause.origin.line:
+        place = cause.origin
     message = str(cause or result.get("msg") or result.get("stderr") or "Unknown error.")
     if not message.startswith("Task failed: "):
-        message = f"Task failed: {source} failed: {message}" if source and not cause else f"Task failed: {message}"
+        if source and not cause:
+            message = f"{source} failed: {message}"
+        message = f"Task failed: {message}"
     return f"{message}\n{describe_place(place)}" if place else message
 
 
-def failure_report(message: str, origin: Origin | None, *, unreachable: bool = False) -> TaskReport:
+def failure_report(message: str, origin: Origin | None, *, unreachable: bool = False) -> JobReport:
     """For a failure that is not the task's own doing."""
-    result = {"changed": False, "msg": message, "unreachable" if unreachable else "failed": True}
-    return TaskReport(status_of(result), result, dict(result), describe_failure(result, origin, False))
+    verdict = "unreachable" if unreachable else "failed"
+    result = {"changed": False, "msg": message, verdict: True}
+    return JobReport(status_of(result), result, dict(result), describe_failure(result, origin, False))
 
 
-def skip_report(reason: str) -> TaskReport:
+def skip_report(reason: str) -> JobReport:
     result = {"changed": False, "skipped": True, "skip_reason": reason}
-    return TaskReport(Status.SKIPPED, result, dict(result))
+    return JobReport(Status.SKIPPED, result, dict(result))

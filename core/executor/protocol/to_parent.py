@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from ...events import Event, Log
-    from ...plugin_api.action import AddHost, JoinGroup
-    from ...plugin_loader import PluginRef
-    from .report import TaskReport
+from ...events import Event, Log
+from ...plugin_api.action import AddHost, JoinGroup
+from ...plugin_loader import PluginRef
+from ...prompts.messages import PromptMessage
+from .report import JobReport
 
 # Equality and repr are left out: they are slow to generate at start-up, and a repr could show a secret.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TaskResult:
+class JobResult:
     """How a job ended. Each job has exactly one."""
 
     job: int
-    report: TaskReport
+    report: JobReport
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,13 +29,17 @@ class CallbackSend:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DisplaySend:
-    """A warning or a -v line, or else a piece of a job's live output."""
+class OutputPiece:
+    job: int
+    stream: str
+    text: str
 
-    log: Log | None = None
-    job: int = 0
-    stream: str = ""
-    text: str = ""
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DisplaySend:
+    """A warning, a -v line, or a piece of a job's live output."""
+
+    content: Log | OutputPiece
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +47,7 @@ class PromptSend:
     """A question for the broker, or a verdict on an answer."""
 
     request: int | None  # None if it wants no reply
-    payload: Any
+    payload: PromptMessage
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,13 +62,17 @@ class PluginLoaderSend:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class FetchHosts:
+    host: str | None  # None for all hosts
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class HostVarsSend:
-    """Asks for one host's variables, for those of all hosts, or for a change to the inventory."""
+    """Asks for hosts' variables, or for a change to the inventory."""
 
     request: int
     asker: str
-    host: str | None = None
-    change: AddHost | JoinGroup | None = None
+    wanted: FetchHosts | AddHost | JoinGroup
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,3 +88,6 @@ class ResetSend:
     """The other workers must drop their links to this host too."""
 
     host: str
+
+
+Message = JobResult | CallbackSend | DisplaySend | PromptSend | PluginLoaderSend | HostVarsSend | SecretSend | ResetSend

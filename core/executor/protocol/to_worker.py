@@ -2,51 +2,68 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from ...playbook.model import Task
-    from ...playbook.play_variables import PlayVariables
-    from ...plugin_loader import PluginRef
-    from ...settings import Settings
-    from ...variables.assembly import RunVariables
-    from ...variables.host_state import HostUpdate
+from ...errors import CallboardError
+from ...playbook.model import Task
+from ...playbook.play_variables import PlayVariables
+from ...plugin_loader import PluginRef
+from ...prompts.messages import PromptReply
+from ...settings import Settings
+from ...variables.assembly import RunVariables
+from ...variables.host_state import HostUpdate
 
 # preview: in check mode and unseen, for --confirm. probe: only connect and become, for --ask-early.
 Mode = Literal["run", "preview", "probe"]
 
 
 class Setup(Struct, frozen=True):
+    """A worker's first order."""
+
     settings: Settings
-    folder: str
+    directory: str
     environment: dict[str, str]
     vault_secrets: list[tuple[str, bytes]]
 
 
-class Plugins(Struct, frozen=True):
-    playbook_folders: list[str]
-    folders: list[str]
-    found: dict[str, dict[tuple[str, tuple[str, ...]], PluginRef]]
+class AddPlugins(Struct, frozen=True):
+    playbook_directories: list[str]
+    directories: list[str]
+    found: dict[str, dict[tuple[str, tuple[str, ...]], PluginRef]]  # by kind, then by name and collections
 
 
-class Assignment(Struct, frozen=True):
+class StartJob(Struct, frozen=True, kw_only=True):
     job: int
     host: str
     task: Task
     run: RunVariables
     play: PlayVariables
-    version: int
+    version: int  # of the hosts' variables
     update: HostUpdate | None
     mode: Mode = "run"
     reread: bool = False  # files may have been edited
 
 
+class HostStates(Struct, frozen=True):
+    """With these updates, the hosts that were asked for are at `version`, but for those left out."""
+
+    version: int
+    updates: tuple[HostUpdate, ...]
+    left_out: set[str]  # their variables are in a vault that is still locked
+
+
+class InventoryEdited(Struct, frozen=True):
+    changed: bool
+
+
+ReplyValue = PromptReply | HostStates | InventoryEdited | CallboardError
+
+
 class Reply(Struct, frozen=True):
     request: int
-    value: Any = None
-    updates: tuple[HostUpdate, ...] = ()
+    value: ReplyValue
 
 
 class Cancel(Struct, frozen=True):
@@ -60,3 +77,6 @@ class Reset(Struct, frozen=True):
 
 class EndPlay(Struct, frozen=True):
     """Both sides forget the shared objects sent so far."""
+
+
+Order = Setup | AddPlugins | StartJob | Reply | Cancel | Reset | EndPlay

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ...commands import ResolveProposal
-from ...events import ChangeProposed, Preview, ProposalClosed, Status
+from ...events import ChangeProposed, Event, Preview, ProposalClosed, Status
 from ...playbook.actions import touches_host
-from ...values import masking
+from ...values.identity import identity_of
 from ..job import Job
-from ..protocol.report import TaskReport, skip_report
-
-if TYPE_CHECKING:
-    from ..task_queue_manager import TaskQueueManager
+from ..job_queue import JobQueue
+from ..protocol.report import JobReport, skip_report
 
 
 class _Round(Struct, eq=False):
+    """One task's jobs, and their previews by host."""
+
     jobs: list[Job]
-    reports: dict[str, TaskReport]
+    reports: dict[str, JobReport]
 
     def needs_consent(self, job: Job) -> bool:
         report = self.reports[job.host]
@@ -29,64 +30,76 @@ class _Round(Struct, eq=False):
 
 
 class Confirmations:
-    def __init__(self, manager: TaskQueueManager) -> None:
-        self._manager = manager
+    def __init__(self, jobs: JobQueue, emit: Callable[[Event], None], *, enabled: bool) -> None:
+        self._jobs = jobs
+        self._emit = emit
+        self._enabled = enabled
         self._numbers = itertools.count(1)
         self._previewing: dict[str, _Round] = {}  # by host
         self._proposed: dict[int, _Round] = {}
 
     def take(self, jobs: list[Job]) -> bool:
+        """Returns whether these jobs now wait for their previews."""
         task = jobs[0].task
-        if not self._manager.settings.confirm or task.implicit or not touches_host(task):
+        if not self._enabled or task.implicit or not touches_host(task):
             return False
         this_round = _Round(jobs, {})
         self._previewing |= {job.host: this_round for job in jobs}
-        self._manager.enqueue([replace(job, mode="preview") for job in jobs])
+        self._jobs.add(replace(job, mode="preview") for job in jobs)
         return True
 
-    def on_preview(self, job: Job, report: TaskReport) -> None:
+    def on_preview(self, job: Job, report: JobReport) -> None:
         this_round = self._previewing.pop(job.host)
         this_round.reports[job.host] = report
         if len(this_round.reports) < len(this_round.jobs):
             return
-        asking = [job for job in this_round.jobs if this_round.needs_consent(job)]
+        asking = [job.host for job in this_round.jobs if this_round.needs_consent(job)]
         if not asking:
-            self._manager.enqueue(this_round.jobs)
+            self._jobs.add(this_round.jobs)
             return
         number = next(self._numbers)
         self._proposed[number] = this_round
         if job.banner:
-            self._manager.announcer.emit(job.banner)
-        previews = _fold({job.host: this_round.reports[job.host] for job in asking})
-        self._manager.announcer.emit(ChangeProposed(number, job.task.number, previews))
+            self._emit(job.banner)
+        previews = _fold({host: this_round.reports[host] for host in asking})
+        self._emit(ChangeProposed(number, job.task.number, previews))
 
     def resolve(self, command: ResolveProposal) -> None:
-        if (this_round := self._proposed.pop(command.id, None)) is None:
+        this_round = self._proposed.pop(command.id, None)
+        if this_round is None:
             return
-        self._manager.announcer.emit(ProposalClosed(command.id, command.apply))
+        self._emit(ProposalClosed(command.id, command.apply))
         for job in this_round.jobs:
             if command.apply or not this_round.needs_consent(job):
-                self._manager.enqueue([job])
+                self._jobs.add([job])
             else:
-                self._manager.finish(job, skip_report("Skipped by the operator"))
+                self._jobs.finish(job, skip_report("Skipped by the operator"))
 
     def withdraw_all(self) -> None:
         while self._proposed:
-            self._manager.announcer.emit(ProposalClosed(self._proposed.popitem()[0], False))
+            number, _ = self._proposed.popitem()
+            self._emit(ProposalClosed(number, False))
 
 
-def _fold(reports: dict[str, TaskReport]) -> tuple[Preview, ...]:
-    folded: dict[str, tuple[list[str], tuple[dict[str, Any], ...], str]] = {}
+def _fold(reports: dict[str, JobReport]) -> tuple[Preview, ...]:
+    """One preview for all hosts that would change alike."""
+    previews: dict[object, Preview] = {}
+    hosts: dict[object, list[str]] = {}
     for host, report in reports.items():
-        diffs = tuple(masking.mask(diff) for diff in report.shown.get("diff", ()) if isinstance(diff, dict) and diff)
-        note = masking.mask(_note(report, bool(diffs)))
-        # A template's header names a temporary file, which differs from host to host.
-        sameness = repr(([{k: v for k, v in diff.items() if k != "after_header"} for diff in diffs], note))
-        folded.setdefault(sameness, ([], diffs, note))[0].append(host)
-    return tuple(Preview(tuple(hosts), diffs, note) for hosts, diffs, note in folded.values())
+        diffs = tuple(diff for diff in report.shown.get("diff", ()) if isinstance(diff, dict) and diff)
+        note = _note(report, bool(diffs))
+        key = identity_of([note, *map(_without_header, diffs)])
+        previews.setdefault(key, Preview((), diffs, note))
+        hosts.setdefault(key, []).append(host)
+    return tuple(replace(preview, hosts=tuple(hosts[key])) for key, preview in previews.items())
 
 
-def _note(report: TaskReport, has_diff: bool) -> str:
+def _without_header(diff: dict[str, Any]) -> dict[str, Any]:
+    """A template's header names a temporary file, which differs from host to host."""
+    return {key: value for key, value in diff.items() if key != "after_header"}
+
+
+def _note(report: JobReport, has_diff: bool) -> str:
     if report.status in (Status.FAILED, Status.UNREACHABLE):
         return f"The preview failed: {report.error.splitlines()[0]}"
     if report.unchecked:

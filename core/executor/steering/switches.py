@@ -13,7 +13,7 @@ class RunStoppedError(BaseException):
     """Unwinds the strategy once a stop was asked for and no task runs any more."""
 
 
-class Steering:
+class Switches:
     def __init__(self, settings: Settings, emit: Callable[[Event], None], on_change: Callable[[], None]) -> None:
         self.forks = settings.forks
         self.hold = settings.hold

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from functools import partial
+from typing import Any
 
 from ...errors import CallboardError, TemplateError
-from ...events import Retrying
+from ...events import Retrying, Status
 from ...playbook import keywords
 from ...plugin_api.action import AddHost, JoinGroup, Result, SetVariables
 from ...plugin_loader import short_name
@@ -15,49 +16,59 @@ from ...runtime.current import current
 from ...runtime.time_limit import time_limit
 from ...source import origin_of
 from ...templating import Templar
-from ..protocol.report import Change, StoreFacts, showable
+from ..protocol.report import CENSORED_LABEL, Change, StoreFacts, describe_failure, showable, status_of
+from .destination import Destination
+from .job_variables import JobVariables
 from .notices import add_notices, show_notices
+from .running_job import RunningJob
+from .services import WorkerServices
 from .task_arguments import render_arguments
-from .task_context import RunningTask
-
-if TYPE_CHECKING:
-    from .job_runner import TaskRun
+from .task_context import WorkerTaskContext
 
 _NO_TRACEBACK = "(traceback unavailable)"
 _FLAGS = ("ignore_errors", "ignore_unreachable", "delegate_facts")
 _DEFAULT_RETRIES = 3
 _DEFAULT_DELAY = 5
+_LONGEST_TIMEOUT = 100_000_000
+_CALLS_A_LOOKUP = r"\b(lookup|query|q)\s*\("
 
 
-class ItemRun:
-    def __init__(self, run: TaskRun, loop_variables: dict[str, Any]) -> None:
-        self.task_run = run
-        self.task = run.task
+class ItemRunner:
+    """After `run`, the public attributes say how it went."""
+
+    def __init__(
+        self, job: RunningJob, variables: JobVariables, services: WorkerServices, loop_variables: dict[str, Any]
+    ) -> None:
         self.loop_variables = loop_variables
-        self.templar: Templar = run.variables.templar(loop_variables)
-        self.args = self.task.args
+        self.templar: Templar = variables.templar(loop_variables)
         self.result: Result = {}
-        self.cause: CallboardError | None = None
-        self.no_log = run.no_log
+        self.no_log = job.may_be_no_log
         self.always_show = False
-        self.delegate: str | None = None
         self.delegate_label = ""
-        self.shown_label: str | None = None
+        self.label: str | None = None  # of a loop item
         self.changes: list[tuple[str | None, Change]] = []
         self.notify: list[str] = []
-        self.included: dict[str, Any] | None = None
-        self.failure_source = ""
+        self.included: dict[str, Any] | None = None  # an include's rendered arguments
         self.unchecked = False
-        self.shows_diff = False
         self.ends_loop = False
-        self._flags: dict[str, bool] = {}
 
-    def run(self) -> ItemRun:
+        self._job = job
+        self._task = job.task
+        self._variables = variables
+        self._services = services
+        self._args = job.task.args
+        self._delegate: str | None = None
+        self._flags: dict[str, bool] = {}
+        self._cause: CallboardError | None = None
+        self._failure_source = ""
+        self._shows_diff = False
+
+    def run(self) -> None:
         notices: dict[str, list[str]] = {}
         current.notices = notices
         try:
-            self._settle_no_log()
-            self._settle_delegate()
+            self._render_no_log()
+            self._render_delegate()
             if not self._skipped():
                 self._perform()
         except CallboardError as error:
@@ -68,144 +79,197 @@ class ItemRun:
         if self.result.get("failed"):
             self.result.setdefault("exception", _NO_TRACEBACK)
             self.result.setdefault("msg", "Task failed: Action failed: Unknown error.")
-        if self.loop_variables:
-            self._register(self.result)
-        return self
+
+    def run_in_loop(self) -> None:
+        self.run()
+        self._register(self.result)
+        self._check_break()
+        label = self._render_label()
+        self.label = CENSORED_LABEL if self.no_log else label
+        self.result |= self.loop_variables
 
     def fail(self, error: CallboardError) -> None:
-        self.cause, self.always_show = error, False
+        self._cause = error
+        self.always_show = False
         self.result = error.as_result()
 
     def fail_unless_skipped(self, error: CallboardError) -> None:
         """For a loop whose source is undefined: `when` may be there to guard against just that."""
-        try:
+        with suppress(CallboardError):
             if self._skipped():
                 return
-        except CallboardError:
-            pass
         self.fail(error)
 
     def shown(self) -> Result:
-        """Many modules return a diff unasked, which may hold a file's content."""
-        hidden = "diff" in self.result and not self.shows_diff and not self.always_show
-        return showable({k: v for k, v in self.result.items() if k != "diff"} if hidden else self.result, self.no_log)
+        result = self.result
+        if "diff" in result and not self._shows_diff and not self.always_show:
+            # Many modules return a diff unasked, which may hold a file's content.
+            result = {key: value for key, value in result.items() if key != "diff"}
+        return showable(result, self.no_log)
+
+    def error(self) -> str:
+        if status_of(self.result) not in (Status.FAILED, Status.UNREACHABLE):
+            return ""
+        return describe_failure(self.result, self._task.origin, self.no_log, self._cause, self._failure_source)
 
     def as_rendered(self) -> dict[str, Any]:
         try:
-            return {"name": self.templar.render_leniently(self.task.name)[0], "args": self.args}
+            name, _ = self.templar.render_leniently(self._task.name)
         except CallboardError:
-            return {"args": self.args}
+            return {"args": self._args}
+        return {"name": name, "args": self._args}
 
     def flag(self, keyword: str) -> bool:
+        if keyword in self._flags:
+            return self._flags[keyword]
         try:
-            return self._flags[keyword] if keyword in self._flags else bool(self.task.keyword(keyword, self.templar))
+            return bool(self._task.keyword(keyword, self.templar))
         except TemplateError:
             return True  # Ansible takes the template's own text for a yes.
         except CallboardError:
             return False
 
-    def early_label(self, control: Mapping[str, Any]) -> str:
+    def early_label(self) -> str:
         """For the board, before the item runs. Nothing is rendered for it that could have a side effect."""
-        written = control.get("label")
-        if self.no_log or re.search(r"\b(lookup|query|q)\s*\(", str(written)):
+        written = self._loop_control("label")
+        if self.no_log or re.search(_CALLS_A_LOOKUP, str(written)):
             return ""
+        if written is None:
+            return str(self._loop_value())
         try:
-            return str(self._value() if written is None else self.templar.render(written))
+            return str(self.templar.render(written))
         except CallboardError:
             return ""  # It may use the item's own result.
 
-    def _value(self) -> Any:
+    def _loop_control(self, name: str) -> Any:
+        return self._task.own.get("loop_control", {}).get(name)
+
+    def _loop_value(self) -> Any:
         return self.loop_variables[self.loop_variables["ansible_loop_var"]]
 
-    def label(self, control: Mapping[str, Any]) -> str:
-        value = self._value()
-        if control.get("label") is None:
-            return str(value)
-        try:
-            return str(self.templar.render(control["label"]))
-        except CallboardError as error:
-            self.result |= {"failed": True, "msg": f"Failed to template loop_control.label: {error}"}
-            return str(value)
-
-    def check_break(self, control: Mapping[str, Any]) -> None:
-        if conditions := keywords.as_tuple(control.get("break_when")):
+    def _render_label(self) -> str:
+        written = self._loop_control("label")
+        if written is not None:
             try:
-                self.ends_loop = self._all_true(conditions)
+                return str(self.templar.render(written))
             except CallboardError as error:
-                self.ends_loop = True
-                self.result |= {"failed": True, "break_when_result": str(error), "msg": f"Task failed: {error}"}
+                self.result |= {"failed": True, "msg": f"Failed to template loop_control.label: {error}"}
+        return str(self._loop_value())
 
-    def _settle_no_log(self) -> None:
+    def _check_break(self) -> None:
+        conditions = keywords.as_tuple(self._loop_control("break_when"))
+        if not conditions:
+            return
+        try:
+            self.ends_loop = self._all_true(conditions)
+        except CallboardError as error:
+            self.ends_loop = True
+            self.result |= {"failed": True, "break_when_result": str(error), "msg": f"Task failed: {error}"}
+
+    def _render_no_log(self) -> None:
         if self.no_log:
             current.no_log = True
             try:
-                self.no_log = bool(self.task.keyword("no_log", self.templar, self.task_run.services.settings.no_log))
+                self.no_log = bool(self._task.keyword("no_log", self.templar, self._services.settings.no_log))
             except CallboardError:
                 if not self._skipped():
                     raise
         current.no_log = self.no_log
 
-    def _settle_delegate(self) -> None:
+    def _render_delegate(self) -> None:
         """As in Ansible, this comes before `when`, which therefore cannot guard it."""
-        written = self.task.scope.keywords.get("delegate_to")
-        if written and self.task.kind == "action":
-            self.delegate_label = str(written[0])
-            self.delegate, self.delegate_label = self.task.keyword("delegate_to", self.templar), ""
-            self._refresh()
+        written = self._task.scope.keywords.get("delegate_to")
+        if written and self._task.kind == "action":
+            self.delegate_label = str(written[0])  # what is shown if it cannot be rendered
+            self._delegate = self._task.keyword("delegate_to", self.templar)
+            self.delegate_label = ""
+            self._renew_templar()
 
     @property
     def _echoes_variables(self) -> bool:
         """The keys of `debug`'s result are the user's, whatever they are called."""
-        return short_name(self.task.action) == "debug"
+        return short_name(self._task.action) == "debug"
 
-    def _refresh(self) -> None:
-        self.templar = self.task_run.variables.templar(self.loop_variables, self.delegate)
+    def _renew_templar(self) -> None:
+        self.templar = self._variables.templar(self.loop_variables, self._delegate)
 
     def _all_true(self, conditions: tuple[Any, ...]) -> bool:
         return all(self.templar.is_true(condition) for condition in conditions)
 
     def _skipped(self) -> bool:
-        for condition in self.task.scope.when:
+        for condition in self._task.scope.when:
             if not self.templar.is_true(condition):
-                reason = {"skip_reason": "Conditional result was False", "false_condition": _untrusted(condition)}
-                self.result = {"changed": False, "skipped": True, **reason}
+                self.result = {
+                    "changed": False,
+                    "skipped": True,
+                    "skip_reason": "Conditional result was False",
+                    "false_condition": _untrusted(condition),
+                }
                 return True
         return False
 
     def _perform(self) -> None:
-        task = self.task
-        if task.kind != "action":
-            self.included = self.templar.render({key: value for key, value in task.args.items() if key != "apply"})
-            self.included |= self.templar.render(task.extra_args) if task.extra_args else {}
-            self.result = {} if self.loop_variables else {"changed": False}
-            if task.kind == "include_tasks":
-                self.result["include"] = self.included.get("file")
-            self.result["include_args"] = {key: value for key, value in self.included.items() if key != "file"}
-            return
-        if self.delegate == "":
-            raise CallboardError(
-                "Empty hostname produced from delegate_to.", origin_of(*task.scope.keywords["delegate_to"])
-            )
-        for keyword in _FLAGS:  # Ansible settles these before the task runs, so they cannot use its result.
+        if self._task.kind == "action":
+            self._run_action()
+        else:
+            self._render_include()
+
+    def _render_include(self) -> None:
+        task = self._task
+        included = self.templar.render({key: value for key, value in task.args.items() if key != "apply"})
+        if task.extra_args:
+            included |= self.templar.render(task.extra_args)
+        self.included = included
+        self.result = {} if self.loop_variables else {"changed": False}
+        if task.kind == "include_tasks":
+            self.result["include"] = included.get("file")
+        self.result["include_args"] = {key: value for key, value in included.items() if key != "file"}
+
+    def _run_action(self) -> None:
+        task = self._task
+        if self._delegate == "":
+            origin = origin_of(*task.scope.keywords["delegate_to"])
+            raise CallboardError("Empty hostname produced from delegate_to.", origin)
+        for keyword in _FLAGS:  # Ansible renders these before the task runs, so they cannot use its result.
             self._flags[keyword] = bool(task.keyword(keyword, self.templar))
-        context = RunningTask(self)
-        self.delegate_label = context.delegate_label()
-        if self.task_run.assignment.mode == "probe":
-            self.result = context.probe()
+        context = WorkerTaskContext.create(
+            self._job, self._services, self.templar, self._destination(), delegate=self._delegate, no_log=self.no_log
+        )
+        self.delegate_label = _delegate_label(context)
+        if self._job.mode == "probe":
+            context.target.connect()
+            self.result = {"changed": False}
             return
-        context.args = render_arguments(context, task)
-        self.args = dict(context.args)
+        context.args = render_arguments(task, context.action, context.plugin, self.templar)
+        self._args = dict(context.args)
         if "notify" in task.scope.keywords:
-            names = keywords.as_tuple(task.keyword("notify", self.templar))
-            self.notify = [str(name) for entry in names for name in keywords.as_tuple(entry)]
+            for entry in keywords.as_tuple(task.keyword("notify", self.templar)):
+                self.notify += map(str, keywords.as_tuple(entry))
         self._try_until_done(context)
 
-    def _try_until_done(self, context: RunningTask) -> None:
-        own = self.task.own
+    def _destination(self) -> Destination:
+        templar = self.templar
+        rendered = {}
+        for name in self._task.scope.keywords:
+            if name in keywords.CONNECTION_KEYWORDS and (value := self._task.keyword(name, templar)) is not None:
+                rendered[name] = value
+        destination = partial(
+            Destination,
+            keywords=rendered,
+            settings=self._services.settings,
+            lock_descriptor=self._services.lock_descriptor,
+        )
+        if self._delegate is None:
+            return destination(host=self._job.host, make_templar=lambda: templar)
+        delegate_templar = partial(self._variables.delegate_templar, self._delegate, self.loop_variables)
+        return destination(host=str(self._delegate), make_templar=delegate_templar)
+
+    def _try_until_done(self, context: WorkerTaskContext) -> None:
+        own = self._task.own
         until = keywords.as_tuple(own.get("until"))
-        retries = max(0, keywords.setting(own, "retries", self.templar, _DEFAULT_RETRIES if until else 0))
+        retries = keywords.setting(own, "retries", self.templar, _DEFAULT_RETRIES if until else 0)
         delay = keywords.setting(own, "delay", self.templar, _DEFAULT_DELAY)
-        if context.previewing:
+        if context.previewing or retries < 0:
             retries = 0
         for attempt in range(1, retries + 2):
             result = self.result = self._attempt(context)
@@ -215,34 +279,34 @@ class ItemRun:
                 result["attempts"] = attempt
             if not context.previewing:  # `changed_when: false` must not hide a change from --confirm
                 self._judge(result)
-            if not retries or (self._all_true(until) if until else not result["failed"]):
+            if not retries or self._is_done(until):
                 return
             if attempt <= retries:
-                shown = showable(result | {"retries": retries + 1}, self.no_log)
-                left = retries + 1 - attempt
-                self.task_run.emit(Retrying(context.host, self.task.number, attempt, left, shown, self.delegate_label))
-                self.task_run.cancellation.sleep(delay if delay >= 0 else 1)
+                self._announce_retry(attempt, retries)
+                self._job.cancellation.sleep(delay if delay >= 0 else 1)
                 context.templar = self.templar
         self.result |= {"attempts": retries, "failed": True}
 
-    def _attempt(self, context: RunningTask) -> Result:
-        seconds = self.task.keyword("timeout", self.templar, context.settings.task_timeout)
+    def _is_done(self, until: tuple[Any, ...]) -> bool:
+        return self._all_true(until) if until else not self.result["failed"]
+
+    def _announce_retry(self, attempt: int, retries: int) -> None:
+        shown = showable(self.result | {"retries": retries + 1}, self.no_log)
+        left = retries + 1 - attempt
+        self._job.emit(Retrying(self._job.host, self._task.number, attempt, left, shown, self.delegate_label))
+
+    def _attempt(self, context: WorkerTaskContext) -> Result:
         context.effects = []
-        if not seconds:
-            result = context.run_own_action()
-        elif not 0 < seconds <= 100_000_000:
-            raise CallboardError(f"Timeout {seconds} is invalid, it must be between 0 and 100000000.", context.origin)
-        else:
-            try:
-                with time_limit(self.task_run.cancellation, seconds, self.task_run.abandon) as context.cancellation:
-                    result = context.run_own_action()
-            finally:
-                context.cancellation = self.task_run.cancellation
-        self.failure_source = "Action" if context.plugin and not context.plugin.changes_host else "Module"
-        self.always_show, self.unchecked = context.always_show, context.previewing and bool(result.get("skipped"))
-        private = {key: result.pop(key) for key in list(result) if str(key).startswith("_ansible_")}
-        current.no_log = self.no_log = bool(self.no_log or context.no_log or private.get("_ansible_no_log"))
-        self.shows_diff = context.diff
+        result = self._run_within_timeout(context)
+        self._failure_source = "Action" if context.plugin and not context.plugin.changes_host else "Module"
+        self._shows_diff = context.diff
+        self.always_show = context.always_show
+        self.unchecked = context.previewing and bool(result.get("skipped"))
+        if context.no_log or result.get("_ansible_no_log"):
+            self.no_log = current.no_log = True
+        for key in list(result):
+            if str(key).startswith("_ansible_"):
+                del result[key]
         self._take_effects(context, result)
         if not self._echoes_variables:
             show_notices(result)
@@ -253,38 +317,55 @@ class ItemRun:
             result.setdefault("exception", _NO_TRACEBACK)
         return result
 
-    def _take_effects(self, context: RunningTask, result: Result) -> None:
-        variables = self.task_run.variables
-        owner = self.delegate if self.delegate and self.flag("delegate_facts") else None
+    def _run_within_timeout(self, context: WorkerTaskContext) -> Result:
+        seconds = self._task.keyword("timeout", self.templar, context.settings.task_timeout)
+        if not seconds:
+            return context.run_own_action()
+        if not 0 < seconds <= _LONGEST_TIMEOUT:
+            message = f"Timeout {seconds} is invalid: give from 0 to {_LONGEST_TIMEOUT} seconds."
+            raise CallboardError(message, context.origin)
+        try:
+            with time_limit(self._job.cancellation, seconds, self._job.give_up) as limited:
+                context.cancellation = limited
+                return context.run_own_action()
+        finally:
+            context.cancellation = self._job.cancellation
+
+    def _take_effects(self, context: WorkerTaskContext, result: Result) -> None:
+        owner = self._delegate if self.flag("delegate_facts") else None  # None for the job's own host
         self.changes = []
         for effect in context.effects:
             if isinstance(effect, AddHost | JoinGroup):
-                result["changed"] = self.task_run.services.change_inventory(effect) or result.get("changed", False)
-                continue
-            self.changes.append((owner if isinstance(effect, SetVariables) else None, effect))
-            if isinstance(effect, SetVariables) and owner is None:
-                variables.set(effect.values)
+                result["changed"] = self._services.change_inventory(effect) or result.get("changed", False)
+            elif isinstance(effect, SetVariables):
+                self.changes.append((owner, effect))
+                if owner is None:
+                    self._variables.set(effect.values)
+            else:
+                self.changes.append((None, effect))
         facts = result.get("ansible_facts")
         if isinstance(facts, dict) and not context.effects and not self._echoes_variables:
             facts = {str(name): value for name, value in facts.items()}
             self.changes.append((owner, StoreFacts(facts)))
             if owner is None:
-                variables.add_facts(facts)
+                self._variables.add_facts(facts)
 
     def _judge(self, result: Result) -> None:
-        own = self.task.own
+        """Apply `changed_when` and `failed_when`. Each sees the result as registered so far."""
+        own = self._task.own
         if not own:
             return
         self._register(result)
         if result.get("skipped"):
             return
         for keyword, key in (("changed_when", "changed"), ("failed_when", "failed")):
-            if not (conditions := keywords.as_tuple(own.get(keyword))):
+            conditions = keywords.as_tuple(own.get(keyword))
+            if not conditions:
                 continue
             try:
                 result[key] = self._all_true(conditions)
             except CallboardError as error:
-                self.cause = error
+                self._cause = error
                 result |= {"failed": True, f"{keyword}_result": str(error)}
                 break
             if key == "failed":
@@ -294,9 +375,20 @@ class ItemRun:
             self._register(result)
 
     def _register(self, result: Result) -> None:
-        if "register" in self.task.own:
-            self.task_run.variables.set({self.task.own["register"]: dict(result)})
-        self._refresh()
+        if "register" in self._task.own:
+            self._variables.set({self._task.own["register"]: dict(result)})
+        self._renew_templar()
+
+
+def _delegate_label(context: WorkerTaskContext) -> str:
+    delegate = context.delegate
+    if delegate is None or delegate == context.host:
+        return ""
+    try:
+        address = context.target_templar.variable("ansible_host", delegate)
+    except CallboardError:
+        address = delegate
+    return str(delegate) if address == delegate else f"{delegate}({address})"
 
 
 def _untrusted(condition: Any) -> Any:

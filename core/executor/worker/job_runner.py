@@ -1,218 +1,142 @@
-"""One task for one host: its variables, its loop, and the report of the whole."""
+"""Runs a job, once or for each item of its loop, and reports on the whole."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
 from typing import Any
 
 from ...errors import CallboardError, UndefinedError
-from ...events import Event, ItemFinished, ItemStarted, Status
+from ...events import ItemFinished, ItemStarted, Status
 from ...playbook import keywords
 from ...playbook.actions import touches_host
 from ...plugin_api.action import Result
-from ...runtime import display
-from ...runtime.cancellation import Cancellation
-from ...source import origin_of
-from ...templating import Templar
-from ...values.layers import Variables
-from ...values.names import check_variable_name
-from ...variables.host_state import HostState
-from ...variables.hostvars import HostVars
-from ..protocol.report import CENSORED_LABEL, Inclusion, TaskReport, describe_failure, showable, status_of
-from ..protocol.to_parent import CallbackSend
-from ..protocol.to_worker import Assignment
-from .item_runner import ItemRun
-from .running_variables import RunningVariables
+from ...values.plain_data import to_plain
+from ..protocol.report import Inclusion, JobReport, showable, status_of
+from .item_runner import ItemRunner
+from .job_variables import JobVariables
+from .loops import Loop, combine_results
+from .running_job import RunningJob
 from .services import WorkerServices
 
 
-class TaskRun:
-    def __init__(
-        self,
-        assignment: Assignment,
-        services: WorkerServices,
-        cancellation: Cancellation,
-        abandon: Callable[[str], None],
-    ) -> None:
-        self.assignment = assignment
-        self.services = services
-        self.cancellation = cancellation
-        self.abandon = abandon
-        self.task = assignment.task
-        self.host = assignment.host
-        self.search_path = self.task.search_path(services.loader.basedir)
-        # Until the keyword is rendered, assume the worst.
-        self.no_log = "no_log" in self.task.scope.keywords or services.settings.no_log
-        self.variables = RunningVariables(self, services.mirror.states[self.host])
+class JobRunner:
+    def __init__(self, job: RunningJob, variables: JobVariables, services: WorkerServices) -> None:
+        self._job = job
+        self._task = job.task
+        self._variables = variables
+        self._services = services
 
-    def stack(self, state: HostState) -> Variables:
-        assignment, services = self.assignment, self.services
-        find = partial(services.mirror.variables, assignment.run, assignment.version)
-        top = {
-            "hostvars": HostVars(services.assembler, assignment.run, find),
-            "ansible_search_path": list(self.search_path),
-            "environment": list(self.task.scope.environment),
-        }
-        return services.assembler.variables(assignment.run, assignment.play, self.task.scope, state, top)
-
-    def emit(self, event: Event) -> None:
-        if self.assignment.mode == "run":
-            self.services.send(CallbackSend(event))
-
-    def report(self) -> TaskReport:
+    def run(self) -> JobReport:
         try:
-            self.variables.prepare()
+            self._variables.assemble()
         except CallboardError as error:
-            return TaskReport(Status.FAILED, {}, {}, fatal=error)
-        if "loop" not in self.task.own:
-            item = ItemRun(self, {}).run()
-            return self._report(item.result, [item], item)
-        whole = ItemRun(self, {})
+            return JobReport(Status.FAILED, {}, {}, fatal=error)
+        whole = self._item_runner({})
+        if "loop" not in self._task.own:
+            whole.run()
+            return self._single_report(whole)
         try:
-            items = list(self._run_loop(whole.templar))
+            items = self._run_loop(Loop(self._task, whole.templar))
+        except UndefinedError as error:
+            whole.fail_unless_skipped(error)
         except CallboardError as error:
-            whole.fail_unless_skipped(error) if isinstance(error, UndefinedError) else whole.fail(error)
-            return self._report(whole.result, [whole], whole)
-        return self._report(_loop_result(items), items, None)
+            whole.fail(error)
+        else:
+            return self._loop_report(items)
+        return self._single_report(whole)
 
-    @cached_property
-    def _takes_time(self) -> bool:
-        """An item of `set_fact` or its kin is over before its start could be shown."""
-        return touches_host(self.task) or "until" in self.task.own
+    def _item_runner(self, loop_variables: dict[str, Any]) -> ItemRunner:
+        return ItemRunner(self._job, self._variables, self._services, loop_variables)
 
-    def _items(self, templar: Templar) -> list[Any]:
-        source = self.task.own["loop"]
-        if self.task.loop_lookup:
-            return templar.lookup_items(self.task.loop_lookup, source, self.task.action)
-        items = templar.render(source)
-        if not isinstance(items, list):
-            kind = "str" if isinstance(items, str) else type(items).__name__
-            message = f"The `loop` value must resolve to a 'list', not '{kind}'."
-            raise CallboardError(message, origin_of(source), "A lookup gives a list if it is called with query().")
-        return items
-
-    def _run_loop(self, templar: Templar) -> Iterator[ItemRun]:
-        items = self._items(templar)
-        control = self.task.own.get("loop_control", {})
-        name = keywords.setting(control, "loop_var", templar, "item")
-        index_name = keywords.setting(control, "index_var", templar)
-        pause = keywords.setting(control, "pause", templar, 0)
-        extended = keywords.setting(control, "extended", templar)
-        with_all = keywords.setting(control, "extended_allitems", templar, True)
-        for given in filter(None, (name, index_name)):
-            check_variable_name(given, control)
-        if items and name in templar.variables:
-            hint = "Set `loop_var` under `loop_control` to another name."
-            display.warn(f"The loop variable '{name}' is already in use. {hint}", self.task.origin)
-        for index, value in enumerate(items):
-            if index and pause:
-                self.cancellation.sleep(pause)
-            self.cancellation.check()
-            own = {name: value, "ansible_loop_var": name}
-            if index_name:
-                own |= {index_name: index, "ansible_index_var": index_name}
-            if extended:
-                own["ansible_loop"] = _extended(items, index, with_all)
-            item = self._run_item(own, control, index + 1, len(items))
-            yield item
+    def _run_loop(self, loop: Loop) -> list[ItemRunner]:
+        job = self._job
+        total = len(loop.items)
+        # An item of `set_fact` or its kin is over before its start could be shown.
+        takes_time = touches_host(self._task) or "until" in self._task.own
+        items = []
+        for index in range(total):
+            if index and loop.pause:
+                job.cancellation.sleep(loop.pause)
+            job.cancellation.check()
+            item = self._item_runner(loop.variables(index))
+            items.append(item)
+            if takes_time:
+                job.emit(ItemStarted(job.host, self._task.number, item.early_label(), index + 1, total))
+            item.run_in_loop()
+            self._announce_item(item, index + 1, total)
             if item.ends_loop:
                 break
+        return items
 
-    def _run_item(self, own: dict[str, Any], control: Mapping[str, Any], number: int, total: int) -> ItemRun:
-        item = ItemRun(self, own)
-        is_action = self.task.kind == "action"
-        if self._takes_time:
-            self.emit(ItemStarted(self.host, self.task.number, item.early_label(control), number, total))
-        item.run()
-        item.check_break(control)
-        item.shown_label = item.label(control)
-        item.result |= own
+    def _announce_item(self, item: ItemRunner, number: int, total: int) -> None:
         status = status_of(item.result)
-        if is_action or status is not Status.OK:
-            self.emit(
-                ItemFinished(
-                    *(self.host, self.task.number, status, item.shown(), item.delegate_label),
-                    always_show=item.always_show,
-                    no_log=item.no_log,
-                    error=self._error(item),
-                    label=CENSORED_LABEL if item.no_log else item.shown_label,
-                    number=number,
-                    total=total,
-                )
-            )
-        return item
+        if self._task.kind != "action" and status is Status.OK:
+            return  # An include is announced once it is loaded.
+        event = ItemFinished(
+            host=self._job.host,
+            task_id=self._task.number,
+            status=status,
+            result=item.shown(),
+            delegate=item.delegate_label,
+            always_show=item.always_show,
+            no_log=item.no_log,
+            error=item.error(),
+            label=item.label or "",
+            number=number,
+            total=total,
+        )
+        self._job.emit(event)
 
-    def _error(self, item: ItemRun) -> str:
-        if status_of(item.result) not in (Status.FAILED, Status.UNREACHABLE):
-            return ""
-        return describe_failure(item.result, self.task.origin, item.no_log, item.cause, item.failure_source)
-
-    def _report(self, result: Result, items: list[ItemRun], single: ItemRun | None) -> TaskReport:
-        status = status_of(result)
-        no_log = any(item.no_log for item in items) if items else self.no_log
-        shown = single.shown() if single else showable({k: v for k, v in result.items() if k != "results"}, no_log)
-        report = TaskReport(status, {}, shown, no_log=no_log, looped=single is None and bool(items))
-        if "register" in self.task.own or status is Status.FAILED:
-            report.result = {key: value for key, value in result.items() if key != "invocation"}
-        if single:
-            report.always_show, report.delegate = single.always_show, single.delegate_label
-        if status in (Status.FAILED, Status.UNREACHABLE):
-            culprits = [item for item in items if status_of(item.result) is status]
-            report.error = self._error(culprits[0])
-            report.failed_task = culprits[0].as_rendered()
-            keyword = "ignore_errors" if status is Status.FAILED else "ignore_unreachable"
-            report.ignore = all(item.flag(keyword) for item in culprits)
-        elif status is not Status.SKIPPED:
-            self._add_consequences(report, items, bool(result.get("changed")))
-        if self.assignment.mode == "preview":
-            report.unchecked = any(item.unchecked for item in items)
-            diffs = [diff for item in items if not item.no_log for diff in keywords.as_tuple(item.result.get("diff"))]
-            report.shown["diff"] = showable({"diff": diffs}, False)["diff"]
+    def _single_report(self, item: ItemRunner) -> JobReport:
+        report = self._report(item.result, item.shown(), [item], item.no_log)
+        report.always_show = item.always_show
+        report.delegate = item.delegate_label
         return report
 
-    def _add_consequences(self, report: TaskReport, items: list[ItemRun], changed: bool) -> None:
-        for item in items:
-            report.changes += item.changes
-            if changed:
-                report.notify += item.notify
-            if item.included is not None:
-                label = None if item.shown_label is None else CENSORED_LABEL if item.no_log else item.shown_label
-                report.inclusions.append(Inclusion(item.included, item.loop_variables, label))
+    def _loop_report(self, items: list[ItemRunner]) -> JobReport:
+        result = combine_results([item.result for item in items])
+        no_log = any(item.no_log for item in items) if items else self._job.may_be_no_log
+        report = self._report(result, showable(_without(result, "results"), no_log), items, no_log)
+        report.looped = bool(items)
+        return report
+
+    def _report(self, result: Result, shown: Result, items: list[ItemRunner], no_log: bool) -> JobReport:
+        status = status_of(result)
+        report = JobReport(status, {}, shown, no_log=no_log)
+        if "register" in self._task.own or status is Status.FAILED:
+            report.result = _without(result, "invocation")
+        if status in (Status.FAILED, Status.UNREACHABLE):
+            _add_failure(report, [item for item in items if status_of(item.result) is status])
+        elif status is not Status.SKIPPED:
+            _add_consequences(report, items, changed=bool(result.get("changed")))
+        if self._job.mode == "preview":
+            _add_preview(report, items)
+        return report
 
 
-def _extended(items: list[Any], index: int, with_all: bool) -> dict[str, Any]:
-    total = len(items)
-    facts: dict[str, Any] = {
-        "index": index + 1,
-        "index0": index,
-        "first": index == 0,
-        "last": index + 1 == total,
-        "length": total,
-        "revindex": total - index,
-        "revindex0": total - index - 1,
-    }
-    if with_all:
-        facts["allitems"] = items
-    if index + 1 < total:
-        facts["nextitem"] = items[index + 1]
-    if index:
-        facts["previtem"] = items[index - 1]
-    return facts
+def _add_failure(report: JobReport, culprits: list[ItemRunner]) -> None:
+    report.error = culprits[0].error()
+    report.failed_task = culprits[0].as_rendered()
+    keyword = "ignore_errors" if report.status is Status.FAILED else "ignore_unreachable"
+    report.ignore = all(item.flag(keyword) for item in culprits)
 
 
-def _loop_result(items: list[ItemRun]) -> Result:
-    if not items:
-        return {"changed": False, "skipped": True, "skipped_reason": "No items in the list", "results": []}
-    results = [item.result for item in items]
-    skipped = all(result.get("skipped") for result in results)
-    whole: Result = {"results": results, "skipped": skipped, "changed": any(r.get("changed") for r in results)}
-    whole["msg"] = "All items skipped" if skipped else "All items completed"
-    if any(result.get("failed") for result in results):
-        whole |= {"failed": True, "msg": "One or more items failed"}
-    if any(result.get("unreachable") for result in results):
-        whole["unreachable"] = True
-    for key in ("warnings", "deprecations"):
-        if gathered := [entry for result in results for entry in keywords.as_tuple(result.pop(key, None))]:
-            whole[key] = gathered
-    return whole
+def _add_consequences(report: JobReport, items: list[ItemRunner], *, changed: bool) -> None:
+    for item in items:
+        report.changes += item.changes
+        if changed:
+            report.notify += item.notify
+        if item.included is not None:
+            report.inclusions.append(Inclusion(item.included, item.loop_variables, item.label))
+
+
+def _add_preview(report: JobReport, items: list[ItemRunner]) -> None:
+    report.unchecked = any(item.unchecked for item in items)
+    diffs: list[Any] = []
+    for item in items:
+        if not item.no_log:
+            diffs += keywords.as_tuple(item.result.get("diff"))
+    report.shown["diff"] = to_plain(diffs)
+
+
+def _without(result: Result, unwanted: str) -> Result:
+    return {key: value for key, value in result.items() if key != unwanted}

@@ -1,81 +1,97 @@
-"""One assignment on one thread. It answers exactly once, even if the task crashes or will not stop."""
+"""One job on one thread. It answers exactly once, even if the task crashes or will not stop."""
 
 from __future__ import annotations
 
+import ctypes
 import pickle
 import threading
+import traceback
 
 from ...errors import CancelledError
+from ...events import Event
 from ...runtime import display
 from ...runtime.cancellation import GRACE_SECONDS, Cancellation
 from ...runtime.current import current
-from ..protocol.report import TaskReport, failure_report
-from ..protocol.to_parent import TaskResult
-from ..protocol.to_worker import Assignment
-from .job_runner import TaskRun
+from ..protocol.report import JobReport, failure_report
+from ..protocol.to_parent import CallbackSend, JobResult
+from ..protocol.to_worker import StartJob
+from .job_runner import JobRunner
+from .job_variables import JobVariables
+from .running_job import RunningJob
 from .services import WorkerServices
 
 
-class JobRunner:
-    def __init__(self, assignment: Assignment, services: WorkerServices) -> None:
-        self.job = assignment.job
-        self.cancellation = Cancellation()
-        self._assignment = assignment
+class JobThread:
+    def __init__(self, order: StartJob, services: WorkerServices) -> None:
+        self.job = RunningJob(
+            number=order.job,
+            host=order.host,
+            task=order.task,
+            mode=order.mode,
+            search_path=order.task.search_path(services.loader.basedir),
+            may_be_no_log="no_log" in order.task.scope.keywords or services.settings.no_log,
+            cancellation=Cancellation(),
+            give_up=self.cancel,
+            emit=self._emit,
+        )
         self._services = services
-        self._task_run = TaskRun(assignment, services, self.cancellation, self.cancel)
+        self._variables = JobVariables(order, self.job.search_path, services.assembler, services.mirror)
         self._answering = threading.Lock()
         self._answered = threading.Event()
-        self._thread: int | None = None
+        self._thread_id: int | None = None
 
     def run(self) -> bool:
         """Returns whether the thread may be used again."""
-        self._thread = threading.get_ident()
-        current.host, current.cancellation, current.no_log = self._assignment.host, self.cancellation, False
+        self._thread_id = threading.get_ident()
+        current.bind(self.job.host, self.job.cancellation)
         try:
             try:
-                self._answer(self._task_run.report())
+                self._answer(JobRunner(self.job, self._variables, self._services).run())
             except CancelledError:
                 self._answer(self._cancelled())
             except BaseException as error:  # A plugin may raise anything, SystemExit included.
                 self._answer(self._crashed(error))
         except CancelledError:
             return False
-        return self.cancellation.reason is None
+        return self.job.cancellation.reason is None
 
     def cancel(self, reason: str) -> None:
         """Blocks for the grace period at most."""
-        self.cancellation.cancel(reason)
+        self.job.cancellation.cancel(reason)
         if not self._answered.wait(GRACE_SECONDS):
             self._answer(self._cancelled())
             self._interrupt_thread()
 
-    def _answer(self, report: TaskReport) -> None:
+    def _emit(self, event: Event) -> None:
+        if self.job.mode == "run":
+            self._services.send(CallbackSend(event))
+
+    def _answer(self, report: JobReport) -> None:
         with self._answering:
             if self._answered.is_set():
                 return
-            self._services.live_output.finish(self.job)
+            self._services.live_output.finish(self.job.number)
             try:
-                self._services.send(TaskResult(self.job, report))
+                self._services.send(JobResult(self.job.number, report))
             except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
-                self._services.send(TaskResult(self.job, self._crashed(error)))
+                self._services.send(JobResult(self.job.number, self._crashed(error)))
             self._answered.set()
 
-    def _cancelled(self) -> TaskReport:
-        return failure_report(f"Task failed: {self.cancellation.reason}", self._assignment.task.origin)
+    def _cancelled(self) -> JobReport:
+        return failure_report(f"Task failed: {self.job.cancellation.reason}", self.job.task.origin)
 
-    def _crashed(self, error: BaseException) -> TaskReport:
-        import traceback
-
-        hidden = self._task_run.no_log
-        if not hidden:
+    def _crashed(self, error: BaseException) -> JobReport:
+        cause = type(error).__name__
+        origin = None
+        if not self.job.may_be_no_log:
             display.verbose(3, "".join(traceback.format_exception(error)))
-        cause = type(error).__name__ if hidden else f"{type(error).__name__}: {error}"
+            cause += f": {error}"
+            origin = self.job.task.origin
         message = f"Task failed: unexpected error in callboard or a plugin ({cause}). -vvv shows where."
-        return failure_report(message, None if hidden else self._assignment.task.origin)
+        return failure_report(message, origin)
 
     def _interrupt_thread(self) -> None:
         """The only way to stop a thread that is busy in Python code, such as an endless template."""
-        import ctypes
-
-        if self._thread is not None:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(CancelledError))
+        if self._thread_id is not None:
+            thread_id = ctypes.c_ulong(self._thread_id)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread_id, ctypes.py_object(CancelledError))

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from ..protocol.to_parent import DisplaySend
+from ..protocol.to_parent import DisplaySend, OutputPiece
 
 INTERVAL = 0.05
 LARGEST_BATCH = 64 * 1024  # bytes of one stream in one interval. The task's result is not affected.
@@ -25,7 +25,8 @@ class _Stream:
             # Resume at a line's start, so that the tail of a secret is never shown without its head.
             cut = self.pending.find(b"\n") + 1 or len(self.pending)
             del self.pending[:cut]
-            note, self.left_out = f"\n[{self.left_out + cut:,} bytes of live output not shown]\n", 0
+            note = f"\n[{self.left_out + cut:,} bytes of live output not shown]\n"
+            self.left_out = 0
             self.decoder.reset()
         text = self.decoder.decode(bytes(self.pending), final)
         self.pending.clear()
@@ -42,9 +43,12 @@ class LiveOutput:
     def write(self, job: int, name: str, data: bytes) -> None:
         with self._lock:
             streams = self._streams.setdefault(job, {})
-            stream = streams.get(name) or streams.setdefault(name, _Stream())
+            if name not in streams:
+                streams[name] = _Stream()
+            stream = streams[name]
             stream.pending += data
-            if (excess := len(stream.pending) - LARGEST_BATCH) > 0:
+            excess = len(stream.pending) - LARGEST_BATCH
+            if excess > 0:
                 del stream.pending[:excess]
                 stream.left_out += excess
             if not self._ticking:
@@ -60,12 +64,13 @@ class LiveOutput:
         while True:
             time.sleep(INTERVAL)
             with self._lock:
-                if not any([self._flush(job, streams, final=False) for job, streams in self._streams.items()]):  # noqa: C419
+                sent = [self._flush(job, streams, final=False) for job, streams in self._streams.items()]
+                if not any(sent):
                     self._ticking = False
                     return
 
     def _flush(self, job: int, streams: dict[str, _Stream], *, final: bool) -> bool:
         texts = {name: text for name, stream in streams.items() if (text := stream.take(final))}
         for name, text in texts.items():
-            self._send(DisplaySend(None, job, name, text))
+            self._send(DisplaySend(OutputPiece(job, name, text)))
         return bool(texts)

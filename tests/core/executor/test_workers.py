@@ -3,6 +3,7 @@
 import os
 import signal
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -34,6 +35,19 @@ def is_running(pid):
         return False
 
 
+def open_files(pid):
+    inodes = set()
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            inodes.add(descriptor.stat().st_ino)
+    return inodes
+
+
+def results_thread(emit):
+    unused = ("pool", "jobs", "broker", "hostvars", "post", "on_result", "on_worker_lost", "on_crash")
+    return ResultsThread(emit=emit, **dict.fromkeys(unused))
+
+
 def test_the_lock_is_one_file_across_workers_plays_and_copies(project, drive):
     install_action(
         project,
@@ -45,18 +59,20 @@ def test_the_lock_is_one_file_across_workers_plays_and_copies(project, drive):
     run = drive(
         """
         - {hosts: all, gather_facts: false, tasks: [{name: one, probe: }]}
-        - {hosts: all, gather_facts: false, tasks: [{name: two, probe: }]}
+        - {hosts: all, gather_facts: false, tasks: [{name: two, probe: }, pause: {seconds: 600}]}
         """,
         workers=2,
     )
     results = {(name, host): run.result(name, host).result for name in ("one", "two") for host in "abc"}
-    parents = run.evaluate("os.fstat(nursery.lock_descriptor).st_ino")
-    assert {inode for result in results.values() for inode in result["files"]} == {parents}
+    inodes = {inode for result in results.values() for inode in result["files"]}
+    assert len(inodes) == 1
+    assert inodes <= open_files(run.process.pid)
+    assert not inodes & open_files(run.evaluate("nursery.pid"))
     assert len({result["pid"] for result in results.values()}) == 2
     assert all(results["one", host]["pid"] == results["two", host]["pid"] for host in "abc")
 
 
-def test_a_fact_crosses_workers_in_the_next_task_and_the_next_play(project, drive):
+def test_a_fact_crosses_workers_in_the_next_task_and_the_next_play(drive):
     run = drive(
         """
         - hosts: a,b
@@ -66,21 +82,13 @@ def test_a_fact_crosses_workers_in_the_next_task_and_the_next_play(project, driv
             - {set_fact: {token: first}, when: inventory_hostname == 'a'}
             - {name: after, debug: {msg: "{{ hostvars.a.token }}"}}
             - {set_fact: {token: second}, when: inventory_hostname == 'a'}
-            - {name: gate, raw: "until test -e go; do sleep 0.05; done"}
         - hosts: b
           gather_facts: false
           tasks:
             - {name: later, debug: {msg: "{{ hostvars.a.token }}"}}
-            - {name: second gate, raw: "until test -e go2; do sleep 0.05; done"}
         """,
         workers=2,
     )
-    run.task_id("gate")
-    assert run.evaluate("vars(run).setdefault('first', run._manager.hostvars_manager).running")
-    (project.path / "go").touch()
-    run.task_id("second gate")
-    assert run.evaluate("(run.first.running, run._manager.hostvars_manager.running)") == (False, True)
-    (project.path / "go2").touch()
     assert [run.result(name, "b").result["msg"] for name in ("before", "after", "later")] == [
         "unset",
         "first",
@@ -88,7 +96,6 @@ def test_a_fact_crosses_workers_in_the_next_task_and_the_next_play(project, driv
     ]
     run.finish()
     assert len(run.seen(WorkerStarted)) == 2
-    assert not run.evaluate("run._manager.hostvars_manager.running")
 
 
 def test_many_hosts_read_each_other_s_latest_values(project):
@@ -121,7 +128,7 @@ def test_a_plugin_loaded_in_a_worker_reaches_the_parent_but_a_connection_does_no
 def test_an_unknown_loader_or_method_is_refused(monkeypatch, loader, method):
     said = []
     monkeypatch.setattr(display, "sink", said.append)
-    thread = ResultsThread(SimpleNamespace(announcer=SimpleNamespace(emit=said.append)))
+    thread = results_thread(said.append)
     ref = PluginRef(loader, "planted", "callboard", __file__)
     thread.handle(SimpleNamespace(number=1), PluginLoaderSend(loader, method, "planted", (), ref))
     assert ["refused" in event.text for event in said] == [True]
@@ -131,7 +138,7 @@ def test_an_unknown_loader_or_method_is_refused(monkeypatch, loader, method):
 def test_a_message_of_an_unknown_kind_is_a_warning(monkeypatch):
     said = []
     monkeypatch.setattr(display, "sink", said.append)
-    ResultsThread(SimpleNamespace(announcer=SimpleNamespace(emit=None))).handle(SimpleNamespace(number=1), 42)
+    results_thread(None).handle(SimpleNamespace(number=1), 42)
     assert "unknown kind" in said[0].text
 
 

@@ -1,56 +1,70 @@
-"""A task's variables while it runs: later items and retries see what earlier ones set."""
+"""A job's variables while it runs: later items and retries see what earlier ones set."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import Any
 
 from ...errors import CallboardError
 from ...playbook.keywords import CONNECTION_KEYWORDS
 from ...templating import Templar
+from ...transport.play_context import connection_variables
 from ...values.layers import Variables
 from ...variables import facts
+from ...variables.assembly import Assembler
 from ...variables.host_state import HostState
+from ...variables.hostvars import HostVars
+from ..protocol.to_worker import StartJob
+from .host_mirror import HostMirror
 
-if TYPE_CHECKING:
-    from .job_runner import TaskRun
 
-
-class RunningVariables:
-    def __init__(self, run: TaskRun, state: HostState) -> None:
-        self._run = run
-        self._state = state
+class JobVariables:
+    def __init__(self, order: StartJob, search_path: tuple[str, ...], assembler: Assembler, mirror: HostMirror) -> None:
+        self._order = order
+        self._search_path = search_path
+        self._assembler = assembler
+        self._settings = assembler.settings
+        self._mirror = mirror
+        self._state = mirror.states[order.host]
         self._set_meanwhile: dict[str, Any] = {}
         self._stack = Variables([], False)
 
-    def prepare(self) -> None:
-        self._stack = self._run.stack(self._state)
+    def assemble(self) -> None:
+        """Call it first, on the job's thread: it may read `vars_files`, and wait for a vault password."""
+        self._stack = self._stack_for(self._state)
 
     def templar(self, loop_variables: Mapping[str, Any], delegate: str | None = None) -> Templar:
         """Make a new one after each change: a templar may remember what it has rendered."""
         variables = self._stack.between([source for source in (loop_variables, self._set_meanwhile) if source], [])
         if delegate is None:
-            return self._templar(variables, lambda: self._connection_variables(variables, self._run.host))
-        return self._templar(variables, lambda: self._delegated_variables(delegate, loop_variables))
+            return self._templar(variables, partial(self._connection_variables, variables, self._order.host))
+        return self._templar(variables, partial(self._delegated_variables, delegate, loop_variables))
 
     def delegate_templar(self, delegate: str, loop_variables: Mapping[str, Any]) -> Templar:
-        run = self._run
-        state = run.services.mirror.state(run.assignment.run, run.assignment.version, delegate)
-        variables = run.stack(state).between([loop_variables, {"inventory_hostname": run.host}], [])
-        return self._templar(variables, lambda: self._connection_variables(variables, delegate))
+        state = self._mirror.state(self._order.run, self._order.version, delegate)
+        variables = self._stack_for(state).between([loop_variables, {"inventory_hostname": self._order.host}], [])
+        return self._templar(variables, partial(self._connection_variables, variables, delegate))
 
     def set(self, values: Mapping[str, Any]) -> None:
         self._set_meanwhile.update(values)
 
     def add_facts(self, new: Mapping[str, Any]) -> None:
-        added = facts.as_variables(new, self._run.services.settings.inject_facts_as_vars)
+        added = facts.as_variables(new, self._settings.inject_facts_as_vars)
         known = self._set_meanwhile.get("ansible_facts") or self._state.facts.variables["ansible_facts"]
         self.set(added | {"ansible_facts": known | added["ansible_facts"]})
 
+    def _stack_for(self, state: HostState) -> Variables:
+        order = self._order
+        top = {
+            "hostvars": HostVars(self._assembler, order.run, partial(self._mirror.variables, order.run, order.version)),
+            "ansible_search_path": list(self._search_path),
+            "environment": list(order.task.scope.environment),
+        }
+        return self._assembler.variables(order.run, order.play, order.task.scope, state, top)
+
     def _templar(self, variables: Variables, fallbacks: Callable[[], dict[str, Any]]) -> Templar:
-        services = self._run.services
-        return Templar(variables.between([], [_ConnectionFallbacks(fallbacks)]), services.loader, services.settings)
+        return Templar(variables.between([], [_ConnectionFallbacks(fallbacks)]), self._assembler.loader, self._settings)
 
     def _delegated_variables(self, delegate: str, loop_variables: Mapping[str, Any]) -> dict[str, Any]:
         theirs = self.delegate_templar(delegate, loop_variables)
@@ -59,19 +73,16 @@ class RunningVariables:
         return found | {"ansible_delegated_vars": {delegate: dict(theirs.variables)}}
 
     def _connection_variables(self, variables: Variables, host: str) -> dict[str, Any]:
-        from ...transport.play_context import connection_variables
-
-        services = self._run.services
-        templar = Templar(variables, services.loader, services.settings)
+        templar = Templar(variables, self._assembler.loader, self._settings)
         keywords = {}
         for name in CONNECTION_KEYWORDS:
             try:
-                keywords[name] = self._run.task.keyword(name, templar)
+                value = self._order.task.keyword(name, templar)
             except CallboardError:
                 continue  # It is reported if the task gets as far as running.
-        return connection_variables(
-            services.settings, host, {k: v for k, v in keywords.items() if v is not None}, variables
-        )
+            if value is not None:
+                keywords[name] = value
+        return connection_variables(self._settings, host, keywords, variables)
 
 
 class _ConnectionFallbacks(Mapping[str, Any]):
