@@ -10,12 +10,10 @@ from .model import Task
 
 
 def _plugin(task: Task) -> type[Action] | None:
+    if task.kind != "action" or is_template(task.action):
+        return None
     try:
-        if (
-            task.kind == "action"
-            and not is_template(task.action)
-            and action_loader.find(task.action, task.scope.collections)
-        ):
+        if action_loader.find(task.action, task.scope.collections):
             plugin: type[Action] = action_loader.get(task.action, task.scope.collections)
             return plugin
     except CallboardError:

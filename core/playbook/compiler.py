@@ -18,7 +18,8 @@ from ..values.layers import Layer
 from . import keywords
 from .model import Block, Scope, Task, implicit_meta
 from .play import Play
-from .roles import MissingRoleError, Role, RoleReader
+from .role_files import MissingRoleError
+from .roles import Role, RoleReader
 from .scopes import narrow
 from .task_parser import TaskParser
 
@@ -87,7 +88,8 @@ class Compiler:
         self.missing.clear()
         scope = self._inside_include(task, loop_variables)
         if task.kind == "include_role":
-            name, block = str(args["name"]), self._used_role(task, args, scope, static=False)
+            name = str(args["name"])
+            block = self._used_role(task, args, scope, static=False)
         else:
             name = self._find_tasks_file(str(args["file"]), task)
             block = self._tasks_file(name, task, scope)
@@ -111,13 +113,15 @@ class Compiler:
         for section in ("rescue", "always"):
             if data.get(section) and not data.get("block"):
                 raise ParseError(f"'{section}' keyword cannot be used without 'block'.", origin_of(data))
-        if handler and (inner := next((e for e in keywords.as_tuple(data.get("block")) if _is_block(e)), None)):
-            raise ParseError("Using a block as a handler is not supported.", origin_of(inner))
+        for entry in keywords.as_tuple(data.get("block")):
+            if handler and _is_block(entry):
+                raise ParseError("Using a block as a handler is not supported.", origin_of(entry))
         scope = narrow(outer, data, "block vars")
-        body, rescue, always = (
-            self.tasks(data.get(key), scope, handler=handler) for key in ("block", "rescue", "always")
+        return Block(
+            self.tasks(data.get("block"), scope, handler=handler),
+            self.tasks(data.get("rescue"), scope, handler=handler),
+            self.tasks(data.get("always"), scope, handler=handler),
         )
-        return Block(body, rescue, always)
 
     def _import(self, task: Task) -> Block:
         if self._import_depth >= IMPORT_DEPTH_LIMIT:
@@ -155,7 +159,8 @@ class Compiler:
         return narrow(scope, task.args.get("apply", {}), "vars under apply")
 
     def _find_tasks_file(self, name: str, task: Task) -> str:
-        role, basedir = task.scope.role, self.play.basedir
+        role = task.scope.role
+        basedir = self.play.basedir
         folders = list(task.scope.folders)
         if role:
             parts = ("handlers", "tasks", "") if task.handler else ("tasks", "")
@@ -164,7 +169,8 @@ class Compiler:
         if role or task.scope.folders:
             folders.append(os.path.join(basedir, "tasks"))
         for folder in folders:
-            if os.path.isfile(path := os.path.normpath(os.path.join(folder, os.path.expanduser(name)))):
+            path = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
+            if os.path.isfile(path):
                 return path
         tried = ", ".join(dict.fromkeys(map(os.path.normpath, folders)))
         path = os.path.normpath(os.path.join(basedir, name))
@@ -193,8 +199,8 @@ class Compiler:
             error.origin = error.origin or task.origin
             raise
         private = self._settings.private_role_vars
-        public = flag("public", not private if static else private is False)
-        self.play.add_role(role, public=public)
+        public_by_default = static if private is None else not private
+        self.play.add_role(role, public=flag("public", public_by_default))
         chain = self._chains[scope.role.id] if scope.role else ()
         if chain:
             parents = {
@@ -221,7 +227,9 @@ class Compiler:
         self._task_count += 1
         scope = narrow(outer, role.keywords)
         dependencies = [self._role(dependency, scope, (*chain, role), handlers) for dependency in role.dependencies]
-        role_scope = role.scope(chain, role.allow_duplicates if allow_duplicates is None else allow_duplicates)
+        if allow_duplicates is None:
+            allow_duplicates = role.allow_duplicates
+        role_scope = role.scope(chain, allow_duplicates)
         self._chains[role_scope.id] = (*chain, role)
         scope = replace(scope, role=role_scope, folders=(), collections=role.collections or scope.collections)
         own = self.tasks(role.tasks, scope)

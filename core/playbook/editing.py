@@ -47,7 +47,8 @@ def read_again(task: Task, compiler: Compiler, loader: DataLoader) -> Task:
     if task.origin is None or not task.data:
         return task
     entries = dict(_entries(loader.load(task.origin.path, cache=False), ()))
-    data = _find(task, entries, dict(_entries(loader.load(task.origin.path), ())))
+    old_entries = dict(_entries(loader.load(task.origin.path), ()))
+    data = _find(task, entries, old_entries)
     if _comparable(data) == _comparable(task.data):
         return task
     compiler.missing.clear()
@@ -62,22 +63,24 @@ def read_again(task: Task, compiler: Compiler, loader: DataLoader) -> Task:
 
 def _find(task: Task, entries: dict[Path, Any], old_entries: dict[Path, Any]) -> Any:
     """By its name; failing that by its place, which is safe only if no task was added or removed."""
-    old_path = next((path for path, entry in old_entries.items() if entry is task.data), None)
-    if old_path is None:  # It was read again before.
-        old_path = next((path for path, entry in entries.items() if origin_of(entry) == task.origin), None)
-    named = [entry for entry in entries.values() if task.name and entry.get("name") == task.name]
-    if len(named) == 1 and sum(entry.get("name") == task.name for entry in old_entries.values()) <= 1:
+    named = [entry for entry in entries.values() if entry.get("name") == task.name]
+    named_before = [entry for entry in old_entries.values() if entry.get("name") == task.name]
+    if task.name and len(named) == 1 and len(named_before) <= 1:
         return named[0]
-    if old_path is not None and entries.keys() == old_entries.keys():
-        return entries[old_path]
+    places = [path for path, entry in old_entries.items() if entry is task.data]
+    if not places:  # It was read again before.
+        places = [path for path, entry in entries.items() if origin_of(entry) == task.origin]
+    if places and entries.keys() == old_entries.keys():
+        return entries[places[0]]
+    file = Origin(task.origin.path) if task.origin else None
     hint = "Keep its name, or do not add or remove tasks in that file."
-    raise ParseError(
-        "The held task cannot be told apart in the edited file.", Origin(task.origin.path if task.origin else ""), hint
-    )
+    raise ParseError("The held task cannot be told apart in the edited file.", file, hint)
 
 
 def _entries(data: Any, path: Path) -> Iterator[tuple[Path, Any]]:
-    for index, entry in enumerate(data if isinstance(data, list) else ()):
+    if not isinstance(data, list):
+        return
+    for index, entry in enumerate(data):
         if isinstance(entry, dict):
             lists = [key for key in _TASK_LISTS if key in entry]
             if not lists:

@@ -3,55 +3,62 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..errors import ParseError, TemplateError, suggest
 from ..runtime.current import current
 from ..source import Origin, origin_of, trusted_like
-from ..templating import OMIT, is_template
+from ..templating import OMIT, Templar, is_template
 from ..values.convert import to_bool
 from ..values.names import check_variable_name, warn_if_reserved
 
-if TYPE_CHECKING:
-    from ..templating import Templar
 
-CONNECTION_KEYWORDS = (
-    *("connection", "port", "remote_user"),
-    *("become", "become_user", "become_method", "become_exe", "become_flags"),
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+CONNECTION_KEYWORDS = _names("connection port remote_user become become_user become_method become_exe become_flags")
+_EVERYWHERE = CONNECTION_KEYWORDS | _names(
+    "no_log run_once ignore_errors ignore_unreachable check_mode diff any_errors_fatal throttle timeout debugger"
 )
-_EVERYWHERE = frozenset(
-    {*CONNECTION_KEYWORDS, "no_log", "run_once", "ignore_errors", "ignore_unreachable", "check_mode", "diff"}
-    | {"any_errors_fatal", "throttle", "timeout", "debugger"}
-)
-_DELEGATION = frozenset({"delegate_to", "delegate_facts"})
-_COMMON = _EVERYWHERE | {"name", "vars", "tags", "collections", "environment", "module_defaults"}
+_DELEGATION = _names("delegate_to delegate_facts")
+_COMMON = _EVERYWHERE | _names("name vars tags collections environment module_defaults")
 
 # Of these, the nearest that is set wins. `when`, `tags`, `environment` and `module_defaults` add up instead.
 INHERITED = _EVERYWHERE | _DELEGATION | {"notify"}
-TASK_ONLY = frozenset(
-    {"async", "poll", "changed_when", "failed_when", "until", "retries", "delay", "loop", "loop_control", "register"}
+TASK_ONLY = _names("async poll changed_when failed_when until retries delay loop loop_control register")
+PLAY = _COMMON | _names(
+    "hosts gather_facts gather_subset gather_timeout fact_path vars_files vars_prompt roles handlers "
+    "pre_tasks tasks post_tasks force_handlers max_fail_percentage serial strategy order user"
 )
-PLAY = _COMMON | {
-    *("hosts", "gather_facts", "gather_subset", "gather_timeout", "fact_path", "vars_files", "vars_prompt"),
-    *("roles", "handlers", "pre_tasks", "tasks", "post_tasks", "force_handlers", "max_fail_percentage"),
-    *("serial", "strategy", "order", "user"),
-}
 PLAYBOOK_IMPORT = _COMMON | {"when"}
 ROLE = _COMMON | _DELEGATION | {"role", "when"}
-BLOCK = _COMMON | _DELEGATION | {"block", "rescue", "always", "when", "notify"}
-TASK = _COMMON | _DELEGATION | TASK_ONLY | {"action", "local_action", "args", "when", "notify"}
+BLOCK = _COMMON | _DELEGATION | _names("block rescue always when notify")
+TASK = _COMMON | _DELEGATION | TASK_ONLY | _names("action local_action args when notify")
 HANDLER = TASK | {"listen"}
-DYNAMIC_INCLUDE = frozenset(
-    {"action", "args", "collections", "debugger", "ignore_errors", "loop", "loop_control", "name", "no_log"}
-    | {"register", "run_once", "tags", "timeout", "vars", "when", "listen"}
+DYNAMIC_INCLUDE = _names(
+    "action args collections debugger ignore_errors loop loop_control name no_log register run_once tags timeout "
+    "vars when listen"
 )
-LOOP_CONTROL = frozenset({"loop_var", "index_var", "label", "pause", "extended", "extended_allitems", "break_when"})
+LOOP_CONTROL = _names("loop_var index_var label pause extended extended_allitems break_when")
+
+_BOOLEANS = _names(
+    "no_log run_once ignore_errors ignore_unreachable check_mode diff any_errors_fatal become delegate_facts "
+    "gather_facts force_handlers extended extended_allitems public allow_duplicates rolespec_validate "
+    "private confirm unsafe"
+)
+_WHOLE_NUMBERS = _names("port throttle timeout async poll retries gather_timeout")
+_TEXTS = _names(
+    "connection remote_user become_user become_method become_exe become_flags delegate_to strategy fact_path "
+    "loop_var index_var"
+)
 
 
 def _whole_number(value: Any) -> int:
     if isinstance(value, int):
         return int(value)
-    if (number := float(value)) != int(number):
+    number = float(value)
+    if number != int(number):
         raise ValueError(value)
     return int(number)
 
@@ -71,24 +78,9 @@ def _one_of(*choices: str) -> tuple[Callable[[Any], str], str]:
 
 
 _TYPES: dict[str, tuple[Callable[[Any], Any], str]] = {
-    **dict.fromkeys(
-        (
-            *("no_log", "run_once", "ignore_errors", "ignore_unreachable", "check_mode", "diff", "any_errors_fatal"),
-            *("become", "delegate_facts", "gather_facts", "force_handlers", "extended", "extended_allitems"),
-            *("public", "allow_duplicates", "rolespec_validate", "private", "confirm", "unsafe"),
-        ),
-        (to_bool, "a boolean"),
-    ),
-    **dict.fromkeys(
-        ("port", "throttle", "timeout", "async", "poll", "retries", "gather_timeout"), (_whole_number, "a whole number")
-    ),
-    **dict.fromkeys(
-        (
-            *("connection", "remote_user", "become_user", "become_method", "become_exe", "become_flags"),
-            *("delegate_to", "strategy", "fact_path", "loop_var", "index_var"),
-        ),
-        (_text, "text"),
-    ),
+    **dict.fromkeys(_BOOLEANS, (to_bool, "a boolean")),
+    **dict.fromkeys(_WHOLE_NUMBERS, (_whole_number, "a whole number")),
+    **dict.fromkeys(_TEXTS, (_text, "text")),
     "delay": (float, "a number"),
     "pause": (float, "a number"),
     "max_fail_percentage": (_percentage, "a percentage"),
@@ -104,10 +96,8 @@ def convert(name: str, value: Any, origin: Origin | None = None) -> Any:
     try:
         return converter(value)
     except (ValueError, TypeError, OverflowError):
-        raise ParseError(
-            f"The keyword '{name}' must be {wanted}, not {'this value' if current.no_log else repr(value)}.",
-            origin_of(name) or origin,
-        ) from None
+        given = "this value" if current.no_log else repr(value)
+        raise ParseError(f"The keyword '{name}' must be {wanted}, not {given}.", origin_of(name) or origin) from None
 
 
 def resolve(name: str, candidates: tuple[Any, ...], templar: Templar, default: Any = None) -> Any:

@@ -16,7 +16,7 @@ from ..plugin_loader.search import find_collection
 from ..runtime import display
 from ..source import SourceStr, origin_of
 from ..templating import is_template
-from .model import Task
+from .model import Block, Task
 from .play import Play
 
 _NAME = r"((?!ansible\.(?:builtin|legacy)\.)\w+\.\w+)(\.\w+)"
@@ -30,7 +30,9 @@ _KEYWORD_KINDS = {"connection": "connection", "become_method": "become"}
 
 def warn_of_missing_plugins(play: Play) -> None:
     checked: set[tuple[str, str]] = set()
-    for task in (task for section in play.sections for task in section.tasks() if not task.scope.when):
+    for task in Block(play.sections).tasks():
+        if task.scope.when:
+            continue
         for kind, name, place in _named_plugins(task):
             if (kind, name) not in checked:
                 checked.add((kind, name))
@@ -40,8 +42,11 @@ def warn_of_missing_plugins(play: Play) -> None:
 def _check(kind: str, name: str, place: object) -> None:
     loader = registry.loaders[kind]
     try:
-        # Looking inside a collection for a filter would import it, so only a missing collection is foreseen.
-        if find_collection(name.rpartition(".")[0]) if kind in _USES else loader.find(name):
+        if kind in _USES:
+            # Looking inside a collection for a filter would import it, so only a missing collection is foreseen.
+            if find_collection(name.rpartition(".")[0]):
+                return
+        elif loader.find(name):
             return
         error = loader.missing(name)
     except CallboardError as refusal:
@@ -57,7 +62,8 @@ def _named_plugins(task: Task) -> Iterator[tuple[str, str, object]]:
     for text in _templates([task.args, task.own.get("loop")]):
         for kind, pattern in _USES.items():
             for code in re.findall(r"\{[{%].*?[%}]\}", text, re.DOTALL):
-                yield from ((kind, collection + short, text) for collection, short in re.findall(pattern, code))
+                for collection, short in re.findall(pattern, code):
+                    yield kind, collection + short, text
 
 
 def _templates(value: Any) -> Iterator[str]:

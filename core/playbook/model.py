@@ -1,22 +1,20 @@
-"""A playbook once read. Inheritance is settled here, so that a task needs no link to its parents."""
+"""A playbook once read. Inheritance is worked out here, so that a task needs no link to its parents."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from ..events import TaskInfo
 from ..runtime.sharing import Shared
 from ..source import Origin
+from ..templating import Templar
 from ..values.layers import Layer
 from . import keywords
-
-if TYPE_CHECKING:
-    from ..templating import Templar
 
 TaskKind = Literal["action", "meta", "include_tasks", "include_role", "import_tasks", "import_role"]
 
@@ -39,7 +37,7 @@ class RoleScope(Shared):
         self.key = key  # equal for uses that count as the same run of the role
         self.name = name
         self.full_name = full_name
-        self.paths = paths  # its own folder, then those of the roles that brought it
+        self.paths = paths  # its own directory, then those of the roles that brought it
         self.defaults = defaults
         self.variables = variables
         self.parameters = parameters
@@ -115,9 +113,15 @@ class Task(Shared):
     def info(self, rendered_name: str | None = None) -> TaskInfo:
         role = self.scope.role.full_name if self.scope.role else ""
         path, line, _ = self.origin or Origin("")
-        title = self.title(rendered_name)
         return TaskInfo(
-            self.number, title, str(self.action), role, str(path), line, self.handler, self.scope.included_by
+            id=self.number,
+            name=self.title(rendered_name),
+            action=str(self.action),
+            role=role,
+            path=str(path),
+            line=line,
+            handler=self.handler,
+            included_by=self.scope.included_by,
         )
 
     def search_path(self, basedir: str) -> tuple[str, ...]:
@@ -142,14 +146,17 @@ class Block:
         self.role = role
         self.flush = flush
         # For progress: how many tasks follow each place in each section, if nothing fails.
-        self.remaining = tuple(
-            list(accumulate((0 if flush else _size(item) for item in reversed(section)), initial=0))[::-1]
-            for section in self.sections
-        )
+        self.remaining = tuple(self._count_remaining(section) for section in self.sections)
+
+    def _count_remaining(self, section: tuple[Task | Block, ...]) -> list[int]:
+        if self.flush:
+            return [0] * (len(section) + 1)
+        from_the_end = list(accumulate(map(_size, reversed(section)), initial=0))
+        return from_the_end[::-1]
 
     def tasks(self, *, rescues: bool = True) -> Iterator[Task]:
         body, rescue, always = self.sections
-        for item in (*body, *(rescue if rescues else ()), *always):
+        for item in body + rescue + always if rescues else body + always:
             if isinstance(item, Block):
                 yield from item.tasks(rescues=rescues)
             else:
@@ -169,7 +176,8 @@ class Block:
 
 def _size(item: Task | Block) -> int:
     if isinstance(item, Block):
-        return item.remaining[0][0] + item.remaining[2][0]
+        body, _, always = item.remaining
+        return body[0] + always[0]
     return 0 if item.implicit and item.kind == "meta" else 1
 
 

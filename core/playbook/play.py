@@ -47,11 +47,12 @@ class Play:
     def add_role(self, role: Role, *, public: bool) -> None:
         self.roles.append(role)
         if public:
-            added, known = role.with_dependencies(), self._public
-            defaults = without_repeats([*known.defaults, *(each.defaults for each in added)])
-            self._public = PublicRoles(
-                defaults, without_repeats([*known.variables, *(each.variables for each in added)])
-            )
+            defaults = list(self._public.defaults)
+            variables = list(self._public.variables)
+            for added in role.with_dependencies():
+                defaults.append(added.defaults)
+                variables.append(added.variables)
+            self._public = PublicRoles(without_repeats(defaults), without_repeats(variables))
         self.variables_changed()
 
     def variables_changed(self) -> None:
@@ -61,12 +62,13 @@ class Play:
     def variables(self) -> PlayVariables:
         if self._variables is None:
             names = [role.full_name for role in self.roles]
-            dependent = [*dict.fromkeys(d.full_name for role in self.roles for d in role.with_dependencies()[:-1])]
+            dependencies = [dependency for role in self.roles for dependency in role.all_dependencies()]
+            dependent = list(dict.fromkeys(dependency.full_name for dependency in dependencies))
             magic = {
                 "ansible_play_name": self.data.get("name") or self.name,
                 "ansible_play_role_names": names,
                 "ansible_dependent_role_names": dependent,
-                "ansible_role_names": [*dict.fromkeys(names + dependent)],
+                "ansible_role_names": list(dict.fromkeys(names + dependent)),
                 "role_names": names,
             }
             own = tuple(self.own_variables)

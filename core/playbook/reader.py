@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -46,19 +47,32 @@ class _Import(Struct, frozen=True):
 
 def locate_playbook(name: str, basedir: str = "", origin: Origin | None = None) -> tuple[str, tuple[str, ...]]:
     """Its path, and the collection that holds it, if one does."""
-    parts = name.split(".")
-    if len(parts) >= 3 and "/" not in name and (folder := find_collection(".".join(parts[:2]))):
-        stem = parts[2:-1] if parts[-1] in ("yml", "yaml") else parts[2:]
-        for ending in (".yml", ".yaml"):
-            if os.path.isfile(path := os.path.join(folder, "playbooks", *stem) + ending):
-                return path, (".".join(parts[:2]),)
+    if found := _in_collection(name):
+        return found
     path = os.path.abspath(os.path.join(basedir, os.path.expanduser(name)))
     if not os.path.exists(path):
         raise MissingFileError(f"The playbook {path if basedir else name} could not be found.", origin)
     if os.path.isdir(path):
-        raise MissingFileError(f"The playbook {name} is a folder, not a file.", origin)
-    inside = path.rpartition("/ansible_collections/")[2].split("/")
-    return path, (".".join(inside[:2]),) if inside[0] and len(inside) > 2 else ()
+        raise MissingFileError(f"The playbook {name} is a directory, not a file.", origin)
+    inside = re.search(r".*/ansible_collections/([^/]+)/([^/]+)/", path)
+    return path, (f"{inside[1]}.{inside[2]}",) if inside else ()
+
+
+def _in_collection(name: str) -> tuple[str, tuple[str, ...]] | None:
+    """For a name such as `namespace.collection.playbook`."""
+    parts = name.split(".")
+    if len(parts) < 3 or "/" in name:
+        return None
+    collection = ".".join(parts[:2])
+    directory = find_collection(collection)
+    if directory is None:
+        return None
+    stem = parts[2:-1] if parts[-1] in ("yml", "yaml") else parts[2:]
+    for ending in (".yml", ".yaml"):
+        path = os.path.join(directory, "playbooks", *stem) + ending
+        if os.path.isfile(path):
+            return path, (collection,)
+    return None
 
 
 class PlaybookReader:
@@ -99,8 +113,9 @@ class PlaybookReader:
             if not isinstance(entry, dict):
                 raise ParseError("A playbook's entries must be plays or 'import_playbook'.", origin_of(entry, entries))
             self._enter(basedir)
-            if key := next((key for key in entry if short_name(str(key)) == "import_playbook"), None):
-                plays += self._import(entry, key, basedir, imported)
+            import_keys = [key for key in entry if short_name(str(key)) == "import_playbook"]
+            if import_keys:
+                plays += self._import(entry, import_keys[0], basedir, imported)
             else:
                 plays.append(self._play(entry, basedir, collections, imported))
         return plays
@@ -112,8 +127,9 @@ class PlaybookReader:
             raise LimitError(message, origin_of(key), "Does a playbook import itself?")
         if not isinstance(entry[key], str) or not entry[key].strip():
             raise ParseError("'import_playbook' needs the name of a playbook.", origin_of(key))
-        for unused in (name for name in entry if name not in (key, "name", "vars", "tags", "when")):
-            display.warn(f"'{unused}' has no effect on import_playbook, as in Ansible.", origin_of(unused))
+        for keyword in entry:
+            if keyword not in (key, "name", "vars", "tags", "when"):
+                display.warn(f"'{keyword}' has no effect on import_playbook, as in Ansible.", origin_of(keyword))
         given = Layer("vars of import_playbook", keywords.read_variables(entry.get("vars"), entry))
         imported = _Import(
             (given, *outer.variables),
@@ -129,7 +145,9 @@ class PlaybookReader:
         if self._play_count > PLAY_LIMIT:
             raise LimitError(f"There are more plays than the limit of {PLAY_LIMIT:,}.", origin_of(data))
         _check_play(data)
-        scope = narrow(Scope(tags=imported.tags), data | ({"remote_user": data["user"]} if "user" in data else {}))
+        scope = narrow(Scope(tags=imported.tags), data)
+        if "user" in data:
+            scope = narrow(scope, {"remote_user": data["user"]})
         scope = replace(scope, collections=tuple(dict.fromkeys(collections + scope.collections)))
         play = Play(data, scope, basedir)
         play.imported_when = imported.when
@@ -141,7 +159,10 @@ class PlaybookReader:
         play.handlers = compiler.handler_groups(data.get("handlers"), scope)
         scope = replace(scope, when=imported.when)
         roles = compiler.listed_roles(data.get("roles"), scope)
-        before, after, tasks = (compiler.tasks(data.get(key), scope) for key in ("pre_tasks", "post_tasks", "tasks"))
+        # In this order, since it decides which of the imported roles' variables and handlers win.
+        before = compiler.tasks(data.get("pre_tasks"), scope)
+        after = compiler.tasks(data.get("post_tasks"), scope)
+        tasks = compiler.tasks(data.get("tasks"), scope)
         play.sections = [Block(before), Block([*roles, *tasks]), Block(after)]
         self._missing += compiler.missing
         warn_of_missing_plugins(play)
@@ -166,21 +187,13 @@ class PlaybookReader:
 def _check_play(data: Mapping[str, Any]) -> None:
     keywords.check_known(data, keywords.PLAY, "Play")
     if "hosts" not in data:
-        raise ParseError("The field 'hosts' is required but was not set.", origin_of(data))
-    hosts = data["hosts"]
-    if not hosts:
-        raise ParseError("Hosts list cannot be empty. Please check your playbook.", origin_of(hosts, data))
-    if not isinstance(hosts, str | list):
-        raise ParseError("Hosts list must be a sequence or string. Please check your playbook.", origin_of(hosts, data))
-    for host in keywords.as_tuple(hosts):
-        if host is None:
-            raise ParseError(
-                "Hosts list cannot contain values of 'None'. Please check your playbook.", origin_of(hosts)
-            )
-        if not isinstance(host, str):
-            raise ParseError(f"Hosts list contains an invalid host value: '{host}'", origin_of(hosts))
+        raise ParseError("This play has no 'hosts', which is required.", origin_of(data))
+    patterns = keywords.as_tuple(data["hosts"])
+    if not data["hosts"] or not all(isinstance(pattern, str) for pattern in patterns):
+        message = f"'hosts' must be a host pattern or a list of them, not {data['hosts']!r}."
+        raise ParseError(message, origin_of(data["hosts"], data), "Put a name that is a number in quotes.")
     if "user" in data and "remote_user" in data:
-        raise ParseError("Both 'user' and 'remote_user' are set for this play. Use 'remote_user'.", origin_of(data))
+        raise ParseError("'user' is an old name for 'remote_user', and this play has both.", origin_of(data))
     for prompt in keywords.as_tuple(data.get("vars_prompt")):
         if not isinstance(prompt, dict) or "name" not in prompt:
             raise ParseError("Each of 'vars_prompt' must be a dictionary with the key 'name'.", origin_of(prompt, data))

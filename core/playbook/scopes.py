@@ -22,8 +22,9 @@ from .model import Scope
 def narrow(outer: Scope, data: Mapping[str, Any], label: str = "") -> Scope:
     """Add what `data` sets. Its `vars` are taken only if there is a `label` for them."""
     changes: dict[str, Any] = {}
-    if own := [key for key in data if key in keywords.INHERITED]:
-        changes["keywords"] = {**outer.keywords, **{str(k): (data[k], *outer.keywords.get(k, ())) for k in own}}
+    own = {str(key): (data[key], *outer.keywords.get(key, ())) for key in data if key in keywords.INHERITED}
+    if own:
+        changes["keywords"] = {**outer.keywords, **own}
     if "when" in data:
         changes["when"] = outer.when + keywords.as_tuple(data["when"])
     if "tags" in data:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatch
 from typing import Any
 
@@ -27,26 +27,32 @@ def _flatten(tags: list[Any]) -> Iterator[str]:
 
 
 def is_wanted(tags: set[str], settings: Settings) -> bool:
-    only, skip = set(settings.tags or ["all"]), set(settings.skip_tags)
-    kinds = {"tagged"} if tags - {"untagged"} else {"untagged"}
-    named = tags or kinds
-    chosen = "always" in tags or named & only or ("never" not in tags and only & {"all", *kinds})
-    if "all" in skip:
-        return bool(chosen) and "always" in tags and "always" not in skip
-    return bool(chosen) and not skip & (named | kinds)
+    skipped = set(settings.skip_tags)
+    only = set(settings.tags or ["all"])
+    kind = "tagged" if tags - {"untagged"} else "untagged"
+    if "all" in skipped:
+        return "always" in tags and "always" not in skipped
+    if kind in skipped or tags & skipped:
+        return False
+    if "always" in tags or tags & only:
+        return True
+    return "never" not in tags and ("all" in only or kind in only)
 
 
 def keep(block: Block, wanted: Callable[[Task], bool]) -> Block:
     """A copy with the wanted tasks alone, and our own markers. `wanted` sees the tasks in order."""
-    body, rescue, always = (
-        [
-            keep(item, wanted) if isinstance(item, Block) else item
-            for item in section
-            if isinstance(item, Block) or (item.implicit and item.kind == "meta") or wanted(item)
-        ]
-        for section in block.sections
-    )
+    body, rescue, always = (_keep_items(section, wanted) for section in block.sections)
     return Block(body, rescue, always, role=block.role)
+
+
+def _keep_items(items: Iterable[Task | Block], wanted: Callable[[Task], bool]) -> list[Task | Block]:
+    kept: list[Task | Block] = []
+    for item in items:
+        if isinstance(item, Block):
+            kept.append(keep(item, wanted))
+        elif (item.implicit and item.kind == "meta") or wanted(item):
+            kept.append(item)
+    return kept
 
 
 def keep_tagged(block: Block, settings: Settings, templar_for: TemplarFor) -> Block:
@@ -55,8 +61,7 @@ def keep_tagged(block: Block, settings: Settings, templar_for: TemplarFor) -> Bl
 
 def start_at(block: Block, pattern: str) -> Block | None:
     """The block from the first task of that name on, or None if it has none."""
-    names = ((task, (task.name, task.title())) for task in block.tasks(rescues=False) if not task.implicit)
-    first = next((task for task, both in names if any(n == pattern or fnmatch(n, pattern) for n in both)), None)
+    first = next((task for task in block.tasks(rescues=False) if _is_named(task, pattern)), None)
     if first is None:
         return None
     reached = False
@@ -67,3 +72,9 @@ def start_at(block: Block, pattern: str) -> Block | None:
         return reached or task.implicit
 
     return keep(block, wanted)
+
+
+def _is_named(task: Task, pattern: str) -> bool:
+    if task.implicit:
+        return False
+    return any(name == pattern or fnmatch(name, pattern) for name in (task.name, task.title()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any, cast, get_args
 
@@ -11,6 +12,7 @@ from ..runtime import display
 from ..settings import Settings
 from ..source import origin_of, trusted_like
 from ..templating import is_template
+from ..values.convert import type_name
 from ..values.key_values import parse_key_values
 from ..values.names import check_variable_name, warn_if_reserved
 from . import keywords
@@ -20,6 +22,7 @@ from .scopes import narrow
 _ENGINE_ACTIONS = frozenset(get_args(TaskKind)) - {"action"}
 _FREE_FORM = frozenset({"command", "shell", "raw", "script"})
 TAKES_BARE_TEXT = _FREE_FORM | _ENGINE_ACTIONS | {"include_vars", "add_host", "group_by", "set_fact"}
+_FIRST_WORD = re.compile(r"((?:\{\{.*?\}\}|\S)+)\s*(.*)", re.DOTALL)
 _ROLE_OPTIONS = frozenset(
     {"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from"}
     | {"apply", "public", "allow_duplicates", "rolespec_validate"}
@@ -37,15 +40,19 @@ class TaskParser:
         allowed = keywords.HANDLER if handler else keywords.TASK
         scope = narrow(outer, data, "task vars")
         key = self._action_key(data, allowed, scope)
-        action, value = _split_action(data[key]) if key in ("action", "local_action") else (key, data[key])
+        action, value = key, data[key]
+        if key in ("action", "local_action"):
+            action, value = _read_action_keyword(value)
         if key == "local_action":
             scope = narrow(scope, {"delegate_to": "localhost"})
         short = short_name(action)
         kind = cast(TaskKind, short if short in _ENGINE_ACTIONS else "action")
-        name = data.get("name")
         task = Task(action, _read_arguments(short, value, data), scope, kind=kind, origin=origin_of(data, action))
-        task.name = "" if name is None else name if isinstance(name, str) else str(name)
-        task.data, task.outer, task.handler = data, outer, handler
+        if (name := data.get("name")) is not None:
+            task.name = name if isinstance(name, str) else str(name)
+        task.data = data
+        task.outer = outer
+        task.handler = handler
         task.listen = tuple(map(str, keywords.as_tuple(data.get("listen"))))
         task.own = {str(key): data[key] for key in data if key in keywords.TASK_ONLY and data[key] is not None}
         _add_args_keyword(task)
@@ -143,26 +150,30 @@ def _unknown_action(name: Any, data: Mapping[Any, Any], allowed: frozenset[str])
     return ParseError(f"Couldn't resolve module/action '{name}'.", origin_of(name, data), hint)
 
 
-def _split_action(value: Any) -> tuple[str, Any]:
-    """Read `action: NAME ARGUMENTS` or `action: {module: NAME, ...}`."""
-    if isinstance(value, dict) and isinstance(value.get("module"), str):
-        action, text = _split_action(value["module"])
-        arguments = parse_key_values(text, free_form=short_name(action) in _FREE_FORM) if text else {}
-        arguments = {key: item for key, item in value.items() if key != "module"} | arguments
-        nested = arguments.pop("args", None) or {}
-        return action, arguments | (nested if isinstance(nested, dict) else {"_raw_params": nested})
-    if not isinstance(value, str) or not value.strip():
-        raise ParseError("'action' needs a module's name, or a dictionary with the key 'module'.", origin_of(value))
-    text = value.strip()
-    end = _end_of_first_word(text)
-    return trusted_like(text[:end], value), trusted_like(text[end:].lstrip(), value) or None
+def _read_action_keyword(value: Any) -> tuple[str, Any]:
+    """The action and its arguments, from `action: NAME ARGUMENTS` or `action: {module: NAME ARGUMENTS, ...}`."""
+    if not isinstance(value, dict):
+        return _split_first_word(value)
+    action, inline = _split_first_word(value.get("module"), value)
+    arguments = dict(value)
+    del arguments["module"]
+    arguments |= _read_arguments(short_name(action), inline, value)
+    match arguments.pop("args", None) or {}:
+        case dict() as more:
+            arguments |= more
+        case text:
+            arguments["_raw_params"] = text
+    return action, arguments
 
 
-def _end_of_first_word(text: str) -> int:
-    for place, character in enumerate(text):
-        if character.isspace() and text.count("{{", 0, place) == text.count("}}", 0, place):
-            return place
-    return len(text)
+def _split_first_word(value: Any, holder: object = None) -> tuple[str, str | None]:
+    """A template is part of the word, whatever spaces it has."""
+    found = _FIRST_WORD.fullmatch(value.strip()) if isinstance(value, str) else None
+    if found is None:
+        message = "'action' needs a module's name, or a dictionary with the key 'module'."
+        raise ParseError(message, origin_of(value, holder))
+    word, rest = found.groups()
+    return trusted_like(word, value), trusted_like(rest, value) or None
 
 
 def _read_arguments(short: str, value: Any, data: Mapping[Any, Any]) -> dict[str, Any]:
@@ -171,16 +182,12 @@ def _read_arguments(short: str, value: Any, data: Mapping[Any, Any]) -> dict[str
     if isinstance(value, str):
         return parse_key_values(value, free_form=short in _FREE_FORM)
     if not isinstance(value, dict):
-        message = f"The arguments of '{short}' must be a dictionary or text, not {_kind(value)}."
+        message = f"The arguments of '{short}' must be a dictionary or text, not {type_name(value)}."
         raise ParseError(message, origin_of(value, data))
     for key in value:
         if str(key).startswith("_ansible_"):
             raise ParseError(f"Invalid parameter specified for action '{short}': '{key}'.", origin_of(key))
     return dict(value)
-
-
-def _kind(value: Any) -> str:
-    return type(value).__name__.removeprefix("Source").lower()
 
 
 def _add_args_keyword(task: Task) -> None:
@@ -219,13 +226,10 @@ def _check_include_options(task: Task) -> None:
                 f"Invalid options for {task.action}: {key}.", origin_of(key, task.data), suggest(key, allowed)
             )
     if not task.args.get(main) and task.extra_args is None:
-        problem = (
-            f"'name' is a required field for {task.action}." if of_role else f"No file specified for {task.action}."
-        )
-        raise ParseError(problem, task.origin)
+        raise ParseError(f"{task.action} needs the option '{main}'.", task.origin)
     for key in allowed & {"tasks_from", "vars_from", "defaults_from", "handlers_from"}:
         if not isinstance(task.args.get(key, ""), str):
-            raise ParseError(f"Expected a string for {key} but got {_kind(task.args[key])} instead.", task.origin)
+            raise ParseError(f"Expected a string for {key} but got {type_name(task.args[key])} instead.", task.origin)
     apply = task.args.get("apply", {})
     if not isinstance(apply, dict):
         raise ParseError("Expected a dictionary for 'apply'.", origin_of(apply, task.data))

@@ -17,8 +17,8 @@ from ..values.names import warn_if_reserved
 def load_vars_file(names: Sequence[str], loader: DataLoader, origin: Origin | None = None) -> Layer:
     """The first of `names` that exists."""
     for name in names:
-        for folder in (os.path.join(loader.basedir, "vars"), loader.basedir):
-            path = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
+        for directory in (os.path.join(loader.basedir, "vars"), loader.basedir):
+            path = os.path.normpath(os.path.join(directory, os.path.expanduser(name)))
             if not os.path.exists(path):
                 continue
             return Layer(f"vars_files {name}", _variables(loader.load(path), path))

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ..errors import UndefinedError
+from ..loader import DataLoader
+from ..playbook.model import Scope
 from ..playbook.play_variables import PlayVariables, PublicRoles
 from ..playbook.vars_files import load_vars_file
 from ..runtime import display
 from ..runtime.sharing import Shared
+from ..settings import Settings
 from ..source import origin_of
 from ..templating import Templar
 from ..values.layers import Layer, Variables
 from .facts import GATHERED
 from .host_state import HostState
-
-if TYPE_CHECKING:
-    from ..loader import DataLoader
-    from ..playbook.model import Scope
-    from ..settings import Settings
 
 Source = tuple[str, Mapping[str, Any]]
 
@@ -67,25 +65,38 @@ class Assembler:
         flat: bool = False,
     ) -> list[Source]:
         """Every source, from the lowest precedence to the highest."""
-        defaults, exported = play.roles.flattened(self._merge) if flat else (play.roles.defaults, play.roles.variables)
+        defaults, exported = play.roles.defaults, play.roles.variables
+        if flat:
+            defaults, exported = play.roles.flattened(self._merge)
         role = scope.role
-        low = _named(*defaults, *(role.defaults if role else ()), *(host.inventory if host else ()))
-        if host:
-            low.append(("facts", host.facts.variables))
-        low += _named(*play.own)
 
-        high = _named(*exported, *(role.variables if role else ()), *scope.variables)
+        low = _named(defaults)
+        if role:
+            low += _named(role.defaults)
+        if host:
+            low += _named(host.inventory)
+            low.append(("facts", host.facts.variables))
+        low += _named(play.own)
+
+        high = _named(exported)
+        if role:
+            high += _named(role.variables)
+        high += _named(scope.variables)
         if host:
             high += [("include_vars", host.included), ("set_fact or register", host.assigned)]
-        high += _named(*(role.parameters if role else ()), *scope.parameters)
-        high += _named(run.extra, run.options, run.groups, run.progress, play.magic)
+        if role:
+            high += _named(role.parameters)
+        high += _named(scope.parameters)
+        high += _named([run.extra, run.options, run.groups, run.progress, play.magic])
         high.append(("magic variable", top))
         if host:
             high.append(("set during a hold", host.overrides))
 
+        # `vars_files` stand between the two, but their names may use both.
         for entry in play.files:
             layer = entry if isinstance(entry, Layer) else self._rendered_file(entry, low + high, host)
-            low += _named(layer) if layer else ()
+            if layer:
+                low += _named([layer])
         return low + high
 
     def _stack(self, sources: list[Source]) -> Variables:
@@ -103,5 +114,5 @@ class Assembler:
         return load_vars_file([str(name) for name in rendered], self.loader, origin_of(*names))
 
 
-def _named(*layers: Layer) -> list[Source]:
+def _named(layers: Iterable[Layer]) -> list[Source]:
     return [(layer.label, layer.values) for layer in layers]

@@ -22,14 +22,14 @@ _PAYLOAD = "__payload__"
 class FactCache:
     def __init__(self, settings: Settings) -> None:
         if not settings.fact_caching_connection:
-            raise CallboardError("The jsonfile fact cache needs 'fact_caching_connection' to name a folder.")
-        self._folder = os.path.expanduser(os.path.expandvars(settings.fact_caching_connection))
+            raise CallboardError("The jsonfile fact cache needs 'fact_caching_connection' to name a directory.")
+        self._directory = os.path.expanduser(os.path.expandvars(settings.fact_caching_connection))
         self._prefix = (settings.fact_caching_prefix or "") + _SCHEMA
         self._timeout = settings.fact_caching_timeout
         try:
-            os.makedirs(self._folder, exist_ok=True)
+            os.makedirs(self._directory, exist_ok=True)
         except OSError as error:
-            raise CallboardError(f"Cannot make the fact cache's folder {self._folder}: {error.strerror}.") from None
+            raise CallboardError(f"Cannot create the fact cache {self._directory}: {error.strerror}.") from None
 
     def read(self, host: str) -> dict[str, Any]:
         path = self._path(host)
@@ -52,7 +52,7 @@ class FactCache:
                 json.dump({_PAYLOAD: json.dumps(to_plain(facts))}, file)
             os.replace(draft, path)
         except OSError as error:
-            display.warn(f"Cannot write to the fact cache in {self._folder}: {error.strerror}.")
+            display.warn(f"Cannot write to the fact cache in {self._directory}: {error.strerror}.")
             with suppress(OSError):
                 os.unlink(draft)
 
@@ -61,7 +61,7 @@ class FactCache:
             os.unlink(self._path(host))
 
     def _path(self, host: str) -> str:
-        return os.path.join(self._folder, self._prefix + host.replace("/", "%2F"))
+        return os.path.join(self._directory, self._prefix + host.replace("/", "%2F"))
 
 
 def _untagged(value: dict[str, Any]) -> Any:

@@ -5,13 +5,11 @@ from __future__ import annotations
 import pickle
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..playbook.model import Task
+from ..playbook.play import Play
 from .host_state import HostState, Store
-
-if TYPE_CHECKING:
-    from ..playbook.model import Task
-    from ..playbook.play import Play
 
 LARGEST_KEPT = 16 * 1024  # bytes of one overwritten value
 NOT_KEPT = "(overwritten since, and too large to keep)"
@@ -32,20 +30,32 @@ class History:
             self._tasks[task.number] = play, task
 
     def note_change(self, host: str, store: Store, before: Mapping[str, Any], names: Iterable[str]) -> None:
-        self._undo[host] += [(store, name, _bounded(before[name]) if name in before else _ABSENT) for name in names]
+        for name in names:
+            self._undo[host].append((store, name, _bounded(before.get(name, _ABSENT))))
 
     def at(self, host: str, task_id: int | None, now: HostState) -> tuple[Play, Task, HostState] | None:
         """The host as that task saw it. With no `task_id`, its last task and its present state."""
         marks = self._marks[host]
         if not marks:
             return None
-        if task_id is None or task_id not in marks:
-            return (*self._tasks.get(task_id or 0, self._tasks[next(reversed(marks))]), now)
+        if task_id is None or task_id not in self._tasks:
+            play, task = self._tasks[next(reversed(marks))]
+            return play, task, now
+        play, task = self._tasks[task_id]
+        if task_id not in marks:
+            return play, task, now
+        then = now
         for store, name, value in reversed(self._undo[host][marks[task_id] :]):
-            if store != "overrides":
-                now = now.changed(store, {}, (name,)) if value is _ABSENT else now.changed(store, {name: value})
-        return (*self._tasks[task_id], now)
+            if store == "overrides":
+                continue
+            if value is _ABSENT:
+                then = then.changed(store, {}, removed=(name,))
+            else:
+                then = then.changed(store, {name: value})
+        return play, task, then
 
 
 def _bounded(value: Any) -> Any:
-    return NOT_KEPT if isinstance(value, dict | list | str) and len(pickle.dumps(value)) > LARGEST_KEPT else value
+    if isinstance(value, dict | list | str) and len(pickle.dumps(value)) > LARGEST_KEPT:
+        return NOT_KEPT
+    return value

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..values.layers import Layer
 from . import facts
@@ -41,7 +42,9 @@ class HostState(Struct, frozen=True):
         merged = {**self.store(name), **values}
         for key in removed:
             merged.pop(key, None)
-        return self.__replace__(**{name: Facts(merged, self.facts.inject) if name == "facts" else merged})
+        if name == "facts":
+            return replace(self, facts=Facts(merged, self.facts.inject))
+        return replace(self, **{name: merged})
 
 
 class HostUpdate(Struct, frozen=True):
@@ -53,7 +56,7 @@ class HostUpdate(Struct, frozen=True):
 
     def apply(self, state: HostState) -> HostState:
         if self.inventory is not None:
-            state = state.__replace__(inventory=self.inventory)
+            state = replace(state, inventory=self.inventory)
         for name, values, removed in self.stores:
             state = state.changed(name, values, removed)
         return state

@@ -39,8 +39,9 @@ class Inspector:
 
     def evaluate(self, host: str, task_id: int | None, expression: str, reveal: bool) -> VariableReport:
         text = trusted(expression)
-        is_template = "{{" in text or "{%" in text
-        return self._report(host, task_id, reveal, lambda t: t.render(text) if is_template else t.evaluate(text))
+        if "{{" in text or "{%" in text:
+            return self._report(host, task_id, reveal, lambda templar: templar.render(text))
+        return self._report(host, task_id, reveal, lambda templar: templar.evaluate(text))
 
     def _report(
         self, host: str, task_id: int | None, reveal: bool, compute: Callable[[Templar], Any], name: str = ""
@@ -58,9 +59,8 @@ class Inspector:
             error = str(failure)
         if reveal or not any(map(_holds_secret, read)):
             masked = masking.mask(value, vaulted=not reveal)
-            return VariableReport(
-                masked, masking.mask(error, vaulted=not reveal), not reveal and masked != value, definitions
-            )
+            hidden = not reveal and masked != value
+            return VariableReport(masked, masking.mask(error, vaulted=not reveal), hidden, definitions)
         # What was computed from a secret cannot be masked by its text, so only a literal is shown in part.
         literal = name and not has_template(read[0])
         shown = masking.mask(_as_written(read[0]), vaulted=True) if literal else _HIDDEN
@@ -68,7 +68,8 @@ class Inspector:
 
     def _view(self, host: str, task_id: int | None) -> tuple[list[Source], Variables]:
         manager = self._manager
-        if (moment := manager.history.at(host, task_id, manager.state(host))) is None:
+        moment = manager.history.at(host, task_id, manager.state(host))
+        if moment is None:
             raise CallboardError(f"{host} has not started a task yet.")
         play, task, state = moment
         top = manager.top(task.scope)
@@ -119,10 +120,12 @@ def _holds_secret(value: Any) -> bool:
 
 
 def _definitions(sources: list[Source], name: str, reveal: bool) -> tuple[Definition, ...]:
-    distinct = {id(values): (label, values) for label, values in sources if name in values}
-    order = {id(values): place for place, (_, values) in enumerate(sources)}
     definitions = []
-    for label, values in sorted(distinct.values(), key=lambda source: -order[id(source[1])]):
+    seen = set()  # a role's variables stand on several rungs
+    for label, values in reversed(sources):
+        if name not in values or id(values) in seen:
+            continue
+        seen.add(id(values))
         key = next(key for key in values if key == name)
         written = "(all hosts' variables)" if name == "hostvars" else _as_written(values[name])
         shown = _HIDDEN if _PASSWORD_NAME.fullmatch(name) else masking.mask(written, vaulted=not reveal)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..inventory import Inventory
 from ..loader import DataLoader
 from ..playbook.model import Scope
@@ -190,7 +192,7 @@ class VariableManager:
             host = self.canonical(host)
         if host not in self._placed:
             layers = tuple(self._layer(label, values) for label, values in self.inventory.layers(host) if values)
-            self._states[host] = self._stored(host).__replace__(inventory=layers)
+            self._states[host] = replace(self._stored(host), inventory=layers)
             self._placed.add(host)
         return self._states[host]
 

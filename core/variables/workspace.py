@@ -1,4 +1,4 @@
-"""What must be open before a playbook can be read: the plugin folders, the inventory and the variables."""
+"""What must be open before a playbook can be read: the plugin directories, the inventory and the variables."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ from .manager import VariableManager
 def open_workspace(settings: Settings, loader: DataLoader) -> VariableManager:
     display.verbosity = settings.log_level
     registry.settings = settings
-    folders = [os.path.dirname(locate_playbook(name)[0]) for name in settings.playbooks]
-    for folder in folders:
-        registry.add_folder(folder, of_playbook=True)
+    directories = [os.path.dirname(locate_playbook(name)[0]) for name in settings.playbooks]
+    for directory in directories:
+        registry.add_folder(directory, of_playbook=True)
     loader.basedir = os.getcwd()
     extra_vars = load_extra_vars(settings, loader)
     return VariableManager(settings, loader, Inventory(settings, loader, extra_vars), extra_vars)
