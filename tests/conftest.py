@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from support.cli import Project
@@ -28,3 +30,10 @@ def drive(project):
     yield start
     for driver in drivers:
         driver.close()
+
+
+@pytest.fixture
+def usual_umask():
+    before = os.umask(0o022)
+    yield
+    os.umask(before)

@@ -1,7 +1,6 @@
 """Each case recorded from ansible-playbook, run with callboard. README.md here says how to add one."""
 
 import json
-import os
 import runpy
 from pathlib import Path
 
@@ -26,10 +25,3 @@ def cases():
 def test_behaves_as_ansible_did(case, expected):
     seen, printed = runner["observe"](case, [CALLBOARD], 180)
     assert runner["problems"](case, expected, seen, printed) == [], printed
-
-
-@pytest.fixture
-def usual_umask():
-    before = os.umask(0o022)
-    yield
-    os.umask(before)
