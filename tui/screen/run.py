@@ -12,6 +12,7 @@ from textual.screen import Screen
 
 from ...core.errors import CallboardError
 from ..model.monitor import Monitor
+from ..plurals import counted
 from .dialogs.editing import LineDialog
 from .dialogs.help import HelpDialog
 from .dialogs.host import DialogHost
@@ -24,7 +25,7 @@ from .steering import RunControls
 from .widgets.bars import Lines
 from .widgets.header import header_lines
 from .widgets.hosts import HostList
-from .widgets.lines import Line, counted
+from .widgets.lines import Line
 from .widgets.pager import Pager
 from .widgets.painter import Painter
 from .widgets.reports import WorkersView

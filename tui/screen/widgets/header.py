@@ -10,8 +10,9 @@ from ...model.board import Board
 from ...model.monitor import Monitor
 from ...model.queries import slow_hosts, totals
 from ...model.records import State
+from ...plurals import counted
 from .formats import text_lines
-from .lines import ROLES, Line, Span, counted, crop, gauge, joined, some_of, spread, stopwatch, symbol, width_of
+from .lines import ROLES, Line, Span, crop, gauge, joined, some_of, spread, stopwatch, symbol, width_of
 
 _DOT: Span = (" · ", "muted")
 _WORDS = {

@@ -162,10 +162,6 @@ def stopwatch(seconds: float) -> str:
     return f"{hours}:{clock}" if hours else clock
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def some_of(names: Sequence[str], shown: int = 3) -> str:
     more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return one_line(", ".join(names[:shown])) + more

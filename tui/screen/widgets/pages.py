@@ -13,8 +13,9 @@ from ...model.monitor import Monitor
 from ...model.queries import fold
 from ...model.records import FAILURES, TOLERATED, JobRecord, State, Task
 from ...model.source import task_lines
+from ...plurals import counted
 from .formats import diff_lines, indented, note, terminal_lines, text_lines, yaml_lines
-from .lines import ROLES, Line, counted, duration, one_line, plain, some_of, symbol
+from .lines import ROLES, Line, duration, one_line, plain, some_of, symbol
 
 Page = Callable[[Monitor, JobRecord], Iterator[Line]]
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from ....core.events import Level
 from ...model.board import Board
 from ...model.engine import Engine, Plugin
+from ...plurals import counted
 from .formats import MOST_LINES, indented, note, text_lines
-from .lines import Line, counted, fit, fit_path, one_line, some_of, stopwatch
+from .lines import Line, fit, fit_path, one_line, some_of, stopwatch
 from .pager import Pager
 from .painter import Painter
 
