@@ -21,6 +21,7 @@ from .play import Play
 from .role_files import MissingRoleError
 from .roles import Role, RoleReader
 from .scopes import narrow
+from .task_files import find_tasks_file
 from .task_parser import TaskParser
 
 IMPORT_DEPTH_LIMIT = 60
@@ -91,7 +92,7 @@ class Compiler:
             name = str(args["name"])
             block = self._used_role(task, args, scope, static=False)
         else:
-            name = self._find_tasks_file(str(args["file"]), task)
+            name = find_tasks_file(str(args["file"]), task, self.play.basedir)
             block = self._tasks_file(name, task, scope)
         if self.missing:
             raise all_missing(self.missing)
@@ -138,7 +139,7 @@ class Compiler:
         try:
             if task.kind == "import_role":
                 return self._used_role(task, args, task.scope, static=True)
-            return self._tasks_file(self._find_tasks_file(str(args["file"]), task), task, task.scope)
+            return self._tasks_file(find_tasks_file(str(args["file"]), task, self.play.basedir), task, task.scope)
         except (MissingRoleError, MissingFileError) as error:
             self.missing.append(error)
             return Block([])
@@ -157,24 +158,6 @@ class Compiler:
             included_by=task.number,
         )
         return narrow(scope, task.args.get("apply", {}), "vars under apply")
-
-    def _find_tasks_file(self, name: str, task: Task) -> str:
-        role = task.scope.role
-        basedir = self.play.basedir
-        folders = list(task.scope.folders)
-        if role:
-            parts = ("handlers", "tasks", "") if task.handler else ("tasks", "")
-            folders += [os.path.join(role.paths[0], part) for part in parts]
-        folders.append(basedir)
-        if role or task.scope.folders:
-            folders.append(os.path.join(basedir, "tasks"))
-        for folder in folders:
-            path = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
-            if os.path.isfile(path):
-                return path
-        tried = ", ".join(dict.fromkeys(map(os.path.normpath, folders)))
-        path = os.path.normpath(os.path.join(basedir, name))
-        raise MissingFileError(f"Could not find or access '{path}'.", task.origin, f"Looked for '{name}' in: {tried}")
 
     def _tasks_file(self, path: str, task: Task, scope: Scope) -> Block:
         data = self._loader.load(path)
