@@ -13,12 +13,14 @@ from .playbook.selection import keep_tagged, tags_of
 from .settings import Settings
 from .variables.manager import VariableManager
 from .variables.workspace import open_workspace, read_playbooks
-from .vault import Vault
+from .vault import Vault, prompted_ids
 
 
 def describe(settings: Settings, ask_vault: Callable[[str, bytes | None], bytes] | None) -> str:
     vault = Vault(settings, ask_vault)
-    vault.add_configured(partial(_ask_password, ask_vault))
+    vault.read_password_files()
+    for vault_id in prompted_ids(settings):
+        vault.remember(vault_id, _ask_password(ask_vault, vault_id))
     variables = open_workspace(settings, DataLoader(settings, vault))
     lines = []
     for playbook in read_playbooks(variables):

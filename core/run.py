@@ -35,7 +35,7 @@ from .values.plain_data import to_plain
 from .variables.inspector import Inspector
 from .variables.manager import VariableManager
 from .variables.workspace import open_workspace, read_playbooks
-from .vault import Vault
+from .vault import Vault, prompted_ids
 
 _ENDED_BY_A_STOP = (RunStoppedError, CancelledError, CallboardError)
 _NOT_LOADED = VariableReport(error="The playbook is not loaded yet.")
@@ -63,7 +63,7 @@ class Run:
         self._vault: Vault = Vault(settings, self._broker.ask_vault)
         self._vault.secrets.extend(previous._vault.secrets if previous else ())
         self._unlocked = self._is_rerun = previous is not None
-        self._prompted_vault_ids: list[str] = []
+        self._prompted_vault_ids = [] if previous else prompted_ids(settings)
         self._variables: VariableManager | None = None
         self._manager: TaskQueueManager | None = None
         self._tally = Tally()
@@ -80,7 +80,7 @@ class Run:
         if not self._unlocked:
             self._unlocked = True
             self._broker.read_password_files()
-            self._prompted_vault_ids = self._vault.add_configured(None)  # nobody listens for questions yet
+            self._vault.read_password_files()
 
     def start(self) -> None:
         threading.Thread(target=self._obey_commands, name="commands", daemon=True).start()
@@ -152,7 +152,7 @@ class Run:
         self.unlock()
         self._broker.prepare()
         for vault_id in self._prompted_vault_ids:
-            self._vault.secrets.append((vault_id, self._broker.ask_vault(vault_id, None)))
+            self._vault.remember(vault_id, self._broker.ask_vault(vault_id, None))
         variables = self._variables = open_workspace(self.settings, DataLoader(self.settings, self._vault))
         manager = self._manager = TaskQueueManager(
             variables=variables,

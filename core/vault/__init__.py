@@ -1,7 +1,16 @@
 """Ansible Vault: its format, its passwords, and values that are decrypted when first read."""
 
 from .envelope import encrypt, is_encrypted, opens
-from .passwords import read_password_file
+from .passwords import prompted_ids, read_password_file
 from .vault import Vault, VaultLockedError, VaultValue
 
-__all__ = ["Vault", "VaultLockedError", "VaultValue", "encrypt", "is_encrypted", "opens", "read_password_file"]
+__all__ = [
+    "Vault",
+    "VaultLockedError",
+    "VaultValue",
+    "encrypt",
+    "is_encrypted",
+    "opens",
+    "prompted_ids",
+    "read_password_file",
+]

@@ -23,7 +23,16 @@ class PasswordSource(NamedTuple):
         return self.path == "prompt"
 
 
-def configured_sources(settings: Settings) -> list[PasswordSource]:
+def password_files(settings: Settings) -> list[PasswordSource]:
+    return [source for source in _configured_sources(settings) if not source.is_prompt]
+
+
+def prompted_ids(settings: Settings) -> list[str]:
+    """The vault ids whose passwords are to be typed before the run."""
+    return [source.vault_id for source in _configured_sources(settings) if source.is_prompt]
+
+
+def _configured_sources(settings: Settings) -> list[PasswordSource]:
     """In the order in which their passwords are tried. A `--vault-id` is `ID@PATH`, or just `PATH`."""
     default_id = settings.vault_identity
     sources = []

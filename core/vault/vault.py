@@ -12,7 +12,7 @@ from ..settings import Settings
 from ..source import Origin
 from ..values import masking
 from .envelope import Envelope, is_encrypted
-from .passwords import PasswordSource, configured_sources, read_passwords
+from .passwords import PasswordSource, password_files, prompted_ids, read_passwords
 
 _LARGEST_CACHED = 1 << 20  # bytes; larger envelopes are files to copy, and decrypting dwarfs finding their key
 
@@ -56,27 +56,19 @@ class Vault:
         self._locks: dict[bytes, threading.Lock] = {}
         self._misses: set[tuple[bytes, bytes]] = set()  # (signature, password): each try costs milliseconds
 
-    def add_configured(self, prompt: Callable[[str], bytes] | None) -> list[str]:
-        """Read every password that flags and settings name. One that fails is fatal only if all do.
+    def read_password_files(self) -> None:
+        """Learn the passwords of all files and scripts. Those that give none are reported together."""
+        files = password_files(self._settings)
+        problems = [problem for problem in map(self._learn_from, files) if problem]
+        if self.secrets or prompted_ids(self._settings):
+            for problem in problems:
+                display.warn(problem)
+        elif files:
+            raise VaultError("\n".join(problems))
 
-        Without `prompt`, it returns the vault ids that are still to be asked for.
-        """
-        unasked: list[str] = []
-        errors: list[CallboardError] = []
-        for source in configured_sources(self._settings):
-            if not source.is_prompt:
-                try:
-                    self._add_file(source)
-                except CallboardError as error:
-                    display.warn(f"There is no password for the vault id '{source.vault_id}': {error}")
-                    errors.append(error)
-            elif prompt:
-                self._remember(source.vault_id, prompt(source.vault_id))
-            else:
-                unasked.append(source.vault_id)
-        if errors and not (self.secrets or unasked):
-            raise errors[-1]
-        return unasked
+    def remember(self, vault_id: str, password: bytes) -> None:
+        if (vault_id, password) not in self.secrets:
+            self.secrets.append((vault_id, password))
 
     def decrypt(self, envelope: bytes, origin: Origin | None = None) -> bytes:
         if (plain := self._opened.get(envelope)) is not None:
@@ -85,7 +77,7 @@ class Vault:
         vault_id = parsed.vault_id or self._default_id
         plain = self._open_once(envelope, parsed, vault_id)
         if plain is None:
-            self._remember(vault_id, self._ask(vault_id, envelope, origin))
+            self.remember(vault_id, self._ask(vault_id, envelope, origin))
             plain = self._open_once(envelope, parsed, vault_id)
         if plain is None:
             raise VaultError(self._failure_message(origin), origin)
@@ -96,20 +88,24 @@ class Vault:
         masking.add_vaulted(text)
         return text
 
-    def _add_file(self, source: PasswordSource) -> None:
-        passwords = read_passwords(source.path, source.vault_id)
-        if is_encrypted(passwords[0]):  # a password file may itself be vaulted, under an earlier password
-            envelope = Envelope.parse(passwords[0])
-            plain = self._open_with_known(envelope, envelope.vault_id or self._default_id)
-            if plain is None:
-                raise VaultError(self._failure_message(Origin(source.path)))
-            passwords = [plain.strip(b"\r\n")]
-        for password in passwords:
-            self._remember(source.vault_id, password)
+    def _learn_from(self, source: PasswordSource) -> str:
+        """Returns why the source gave no password, or nothing."""
+        try:
+            for content in read_passwords(source.path, source.vault_id):
+                self.remember(source.vault_id, self._unwrapped(content, Origin(source.path)))
+        except CallboardError as error:
+            return f"There is no password for the vault id '{source.vault_id}': {error}"
+        return ""
 
-    def _remember(self, vault_id: str, password: bytes) -> None:
-        if (vault_id, password) not in self.secrets:
-            self.secrets.append((vault_id, password))
+    def _unwrapped(self, content: bytes, origin: Origin) -> bytes:
+        """A password file may itself be vaulted, under an earlier password."""
+        if not is_encrypted(content):
+            return content
+        envelope = Envelope.parse(content, origin)
+        plain = self._open_with_known(envelope, envelope.vault_id or self._default_id)
+        if plain is None:
+            raise VaultError(self._failure_message(origin))
+        return plain.strip(b"\r\n")
 
     def _open_once(self, envelope: bytes, parsed: Envelope, vault_id: str) -> bytes | None:
         """Hundreds of hosts may want the same value at the same moment. One derives the key for all."""

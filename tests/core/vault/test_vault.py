@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from callboard.core.errors import CallboardError, UnansweredError, VaultError
 from callboard.core.runtime.current import current
 from callboard.core.settings import Settings
-from callboard.core.vault import Vault, VaultLockedError, VaultValue, encrypt, opens, read_password_file
+from callboard.core.vault import Vault, VaultLockedError, VaultValue, encrypt, opens, prompted_ids, read_password_file
 from support.inputs import SAVED_FORMS, collected_warnings, seeded
 
 # Written by ansible-core 2.19 with the salt "salty".
@@ -22,7 +22,7 @@ PASSWORD = b"correct horse"
 
 def configured(**options):
     vault = Vault(Settings(**options))
-    vault.add_configured(lambda vault_id: f"typed for {vault_id}".encode())
+    vault.read_password_files()
     return vault
 
 
@@ -76,11 +76,10 @@ def test_every_source_of_passwords(project):
     assert configured(vault_ids=ids, vault_password_files=(str(vaulted),), ask_vault_pass=True).secrets == [
         ("a", b"--vault-id a"),
         ("b", b" 0 arguments"),
-        ("c", b"typed for c"),
         ("default", b"from a file"),
         ("default", b"inner"),
-        ("default", b"typed for default"),
     ]
+    assert prompted_ids(Settings(vault_ids=ids, ask_vault_pass=True)) == ["c", "default"]
 
 
 @pytest.mark.parametrize(
@@ -98,6 +97,7 @@ def test_a_bad_source_is_fatal_only_if_it_is_the_only_one(project, name, content
         with pytest.raises(CallboardError, match=cause):
             configured(vault_password_files=(bad,))
         assert configured(vault_password_files=(bad, good)).secrets == [("default", b"pw")]
+        assert configured(vault_password_files=(bad,), ask_vault_pass=True).secrets == []
     assert len(warnings) == 2
     assert "hunter22" not in str(warnings)
 
