@@ -50,6 +50,9 @@ def load_palettes(user_directory: Path) -> tuple[dict[str, Palette], list[str]]:
     for path in sorted([*user_directory.glob("*.yml"), *user_directory.glob("*.yaml")]):
         try:
             palettes[path.stem] = _read(path, bundled)
+        except yaml.MarkedYAMLError as error:
+            place = f"line {error.problem_mark.line + 1}" if error.problem_mark else "it"
+            problems.append(f"The theme {path} was left out: {place} is not valid YAML ({error.problem}).")
         except (CallboardError, OSError, yaml.YAMLError, RecursionError, ValueError) as error:
             problems.append(f"The theme {path} was left out: {error}")
     return palettes, problems
@@ -72,7 +75,7 @@ def _read(path: Path, bases: dict[str, Palette]) -> Palette:
     if not bases:
         return Palette(path.stem, data["dark"], Colours(**colours))
     usual_base = DEFAULT if data.get("dark", True) else "light"
-    extends = str(data.get("extends", usual_base))
+    extends = str(data.get("extends") or usual_base)
     _refuse_unknown("theme", [extends], tuple(bases))
     base = bases[extends]
     return Palette(path.stem, data.get("dark", base.dark), msgspec.structs.replace(base.colours, **colours))

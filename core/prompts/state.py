@@ -149,7 +149,7 @@ class PromptState:
         return not (waiter.fetching_lock or waiter.ask.took_lock), not named
 
     def _serve(self, waiter: _Waiter, nominated: set[Secret]) -> Hashable | None:
-        """PromptReply if that is possible. Return the key of the dialog that the waiter needs, if it needs one."""
+        """Reply if that is possible. Return the key of the dialog that the waiter needs, if it needs one."""
         ask = waiter.ask
         question = ask.question
         choice = self.passwords.choose(ask) if _host_will_judge(question) else None

@@ -20,6 +20,9 @@ from ...core.source import Origin, trusted
 from ...core.values.decoding import require_decoded
 from ...core.vault.envelope import MISPLACED_HEADER
 
+# `literal_eval` warns of odd escapes in a value, under this name. `catch_warnings` is not safe beside other threads.
+warnings.filterwarnings("ignore", module="<unknown>")
+
 _NEEDS_SHELL_RULES = re.compile(r"""['"\\#]|[^\S \t]""")
 _NEVER_A_LITERAL = re.compile(r"/|(?!True|False|None|set\b)[A-Za-z_][^'\"]*$|[0-9]+\.[0-9]+\.[0-9]")
 
@@ -197,8 +200,7 @@ def _parse_value(text: str, origin: Origin) -> Any:
     if _NEVER_A_LITERAL.match(text):
         return trusted(text, origin)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            value = ast.literal_eval(text)
+        value = ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         value = text
     return trust_all(value, origin)

@@ -45,7 +45,7 @@ def test_a_users_theme_names_only_what_it_changes(tmp_path):
         (b"extends: drak", "Did you mean 'dark'?"),
         (b"colors: {}", "Did you mean 'colours'?"),
         (b"- a", "mapping"),
-        (b"colours: {", "line"),
+        (b"dark: true\ncolours: a: b", "line 2 is not valid YAML"),
         (b"\xff\x00\xfe", "mine.yml"),
     ],
 )

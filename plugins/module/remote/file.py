@@ -43,13 +43,13 @@ def _provide(subject: Subject) -> None:
         attributes.warn_of_unknown_owners()
     times = Times(task, default="now" if subject.state == "touch" else "preserve")
 
-    def settle(path: str, diff: Diff | None) -> None:
+    def apply_to(path: str, diff: Diff | None) -> None:
         subject.changed |= attributes.apply(path, diff)
         subject.changed |= times.apply(path, diff)
 
     for path in _SHAPES[subject.state](subject):
         try:
-            settle(path, subject.diff)
+            apply_to(path, subject.diff)
         except Failure as failure:
             if subject.state == "touch" and subject.found == "absent":  # leave no file with the wrong owner or mode
                 failure.result.update(describe(path))
@@ -58,7 +58,7 @@ def _provide(subject: Subject) -> None:
     if task.args["recurse"] and subject.found == "directory":
         for path in directories.contents(subject.path, follow=subject.follow):
             task.call.check_cancelled()
-            settle(path, None)
+            apply_to(path, None)
 
 
 def _existing_file(subject: Subject) -> Iterator[str]:
