@@ -184,8 +184,8 @@ def test_a_crash_of_the_screen_stops_the_run(project, on_terminal):
             if os.path.exists("pid"):
                 raise RuntimeError("planted")
 
-        assert app.CallboardApp._look_around  # its timer
-        app.CallboardApp._look_around = crash_once_running
+        assert app.CallboardApp._poll  # its timer
+        app.CallboardApp._poll = crash_once_running
         sys.exit(main.main())
     """
     terminal = on_terminal("-c", program, program=sys.executable)
