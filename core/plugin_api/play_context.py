@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-PYTHONS = (*(f"python3.{minor}" for minor in range(13, 7, -1)), "/usr/bin/python3", "python3")
+PYTHONS = (*(f"python3.{minor}" for minor in range(14, 7, -1)), "/usr/bin/python3", "python3")
 
 
 class PlayContext(Struct, frozen=True, kw_only=True):

@@ -82,7 +82,7 @@ def make_play_context(
         remote_tmp=general["remote_tmp"],
         python="" if general["python"] in _DISCOVERY_MODES else general["python"],
         pythons=as_list(general["pythons"]) or PYTHONS,
-        silence_timeout=max(1, general["silence"]),
+        silence_timeout=max(1, general["silence"], options.get("least_silence_timeout") or 0),
         lock_descriptor=lock_descriptor,
     )
 

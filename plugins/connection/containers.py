@@ -60,6 +60,12 @@ class Docker(Container):
         "extra_args": ConfigOption(
             ("ansible_docker_extra_args",), ini=(("docker_connection", "extra_cli_args"),), kind=str
         ),
+        "least_silence_timeout": ConfigOption(
+            ("ansible_docker_timeout",),
+            ini=(("docker_connection", "timeout"),),
+            env=("ANSIBLE_DOCKER_TIMEOUT",),
+            kind=int,
+        ),
         "extra_env": ConfigOption(("ansible_docker_extra_env",)),
         "working_dir": ConfigOption(
             ("ansible_docker_working_dir",),

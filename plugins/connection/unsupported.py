@@ -18,3 +18,12 @@ class NetworkDevice(Connection, ABC):
     @classmethod
     def check_supported(cls, name: str) -> None:
         raise CallboardError(f"Network devices are not supported (the connection is '{name}').")
+
+
+class DockerApi(Connection, ABC):
+    @classmethod
+    def check_supported(cls, name: str) -> None:
+        raise CallboardError(
+            f"The connection '{name}' is not supported.",
+            hint="Use community.docker.docker. In a docker_containers inventory, set `connection_type: docker-cli`.",
+        )

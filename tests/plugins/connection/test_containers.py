@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from callboard.core.errors import CallboardError, UnreachableError
-from support.target import make_target, shell
+from support.target import make_context, make_target, shell
 
 STAND_IN = """#!/bin/sh
 while [ "$1" != -i ]; do printf '%s ' "$1" >>"$0.log"; shift; done
@@ -63,3 +63,15 @@ def test_a_missing_container_is_unreachable(host, message, pool):
 def test_a_missing_engine_is_named(pool):
     with pytest.raises(CallboardError, match="absent command not found"):
         shell(container(pool, "podman", ansible_podman_executable="absent"), "true")
+
+
+def test_dockers_timeout_lengthens_the_silence_that_is_allowed():
+    for seconds, allowed in [(10, 60), (300, 300)]:
+        context = make_context({"ansible_connection": "docker", "ansible_docker_timeout": seconds})
+        assert context.silence_timeout == allowed
+
+
+def test_dockers_api_is_refused_with_the_way_around_it():
+    with pytest.raises(CallboardError, match="not supported") as caught:
+        make_context({"ansible_connection": "community.docker.docker_api"})
+    assert "connection_type: docker-cli" in caught.value.hint
