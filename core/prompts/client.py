@@ -92,6 +92,10 @@ class _Attempt:
         self._on_verdict = on_verdict
         self._unreported = threading.Lock()
 
+    @property
+    def is_open(self) -> bool:
+        return not self._unreported.locked()
+
     def report(self, verdict: Verdict) -> None:
         if self._unreported.acquire(blocking=False):
             self._on_verdict(verdict)
@@ -102,7 +106,7 @@ class _Credentials:
         self._client = client
         self.host = host
         self._cancellation = cancellation
-        self._last: dict[Question, Attempt] = {}
+        self._last: dict[Question, _Attempt] = {}
         self._trials: set[int] = set()
         self._codes = 0  # how many of the host's own questions have been answered
 
@@ -134,11 +138,16 @@ class _Credentials:
         finally:
             self._client._tell(CloseTicket(ticket, Verdict.UNTRIED))
 
-    def _from_variable(self, question: Question, preset: str) -> Attempt:
+    def _judged_codes(self) -> int:
+        """The others are judged together with a password that is given now, whether they came before it or follow."""
+        codes = [attempt for asked, attempt in self._last.items() if asked.kind is QuestionKind.HOST_PROMPT]
+        return self._codes - sum(attempt.is_open for attempt in codes)
+
+    def _from_variable(self, question: Question, preset: str) -> _Attempt:
         """As in Ansible, a password variable goes straight to its host: it is not typed, so holds no typo."""
         masking.add_secret(preset)
         client = self._client
-        codes_before = self._codes
+        codes_before = self._judged_codes()
         entry = (_without_words(question), preset)
 
         def on_verdict(verdict: Verdict) -> None:
@@ -152,9 +161,9 @@ class _Credentials:
 
         return _Attempt(preset, on_verdict)
 
-    def _from_broker(self, question: Question, *, preset: str | None = None, after_preset: bool = False) -> Attempt:
+    def _from_broker(self, question: Question, *, preset: str | None = None, after_preset: bool = False) -> _Attempt:
         client = self._client
-        codes_before = self._codes
+        codes_before = self._judged_codes()
         ticket = next(client._tickets)
         ask = Ask(ticket, self.host, question, preset=preset, after_preset=after_preset, trials=tuple(self._trials))
         grant = client._get(ask, self, self._cancellation)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -18,6 +19,7 @@ T = TypeVar("T")
 
 NOISE_LIMIT = 1 << 20
 _LONG_WAIT_SECONDS = 0.5
+_FEEDBACK = re.compile(rb"\A(?:\*|\x08 ?|\x1b\[\d*[DK])+")  # asterisks, and what erases them
 
 
 class EndedError(Exception):
@@ -32,6 +34,11 @@ class EndedError(Exception):
 def python_failure(ended: EndedError) -> CallboardError:
     how = "did not answer in time" if ended.rc is None else f"exited with {ended.rc}"
     return CallboardError(f"The Python interpreter failed to start: it {how}. {ended.output}".strip())
+
+
+def without_feedback(output: bytes) -> bytes:
+    """What follows an answer, less the asterisks that sudo may echo, which give away its length."""
+    return _FEEDBACK.sub(b"", output)
 
 
 class RestartError(Exception):
@@ -75,6 +82,15 @@ class Prompter:
             attempt.report(verdict)
         return bool(chosen)
 
+    def judge_repetition(self, is_repeated: Callable[[Question], bool]) -> bool:
+        """If a question comes again, what was answered before it has passed, and the rest has failed together."""
+        questions = [asked for asked, _ in self.pending]
+        first = next((index for index, asked in enumerate(questions) if is_repeated(asked)), None)
+        if first is None:
+            return False
+        self.judge(Verdict.ACCEPTED, lambda asked: asked in questions[:first])
+        return self.judge(Verdict.REJECTED)
+
 
 class Handshake:
     def __init__(self, stream: Stream, prompter: Prompter) -> None:
@@ -91,8 +107,10 @@ class Handshake:
         """Of stdout and stderr."""
         stdout = bytes(self.stdout[self._stdout_start :])
         stderr = bytes(self.stderr[self._stderr_start :])
+        if self._stdout_start:
+            stdout = without_feedback(stdout)
         if self._stderr_start:
-            stderr = stderr.lstrip(b"\r\n")  # the end of the prompt's line
+            stderr = without_feedback(stderr).lstrip(b"\r\n")  # the end of the prompt's line
         return stdout, stderr
 
     def greeting(self, interpreter: Interpreter) -> Greeting:

@@ -32,7 +32,10 @@ def agent_ended(rc: int, output: str) -> CallboardError:
 
 
 class Connection(ABC):
-    """A way to run programs on one host. `address`, `port` and `remote_user` among its options reach PlayContext."""
+    """A way to run programs on one host.
+
+    `address`, `port`, `remote_user` and `least_silence_timeout` among its options reach PlayContext.
+    """
 
     options: ClassVar[Mapping[str, ConfigOption]] = {}
     is_local: ClassVar[bool] = False  # all such hosts are this machine, and share their agents
@@ -93,3 +96,11 @@ class Become(ABC):
     @abstractmethod
     def password_owner(self, line: str) -> str | None:
         """If this unfinished line asks for a password, whose; else None."""
+
+    def own_words(self, prompt: str) -> str:
+        """Any other prompt, without what the method has put around it."""
+        return prompt
+
+    def protect(self, script: str) -> str:
+        """A form of the shell script that reaches its shell unchanged through `wrap`."""
+        return script

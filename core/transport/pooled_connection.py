@@ -108,7 +108,7 @@ class PooledConnection:
             handshake, greeting = escalate(
                 become,
                 caller,
-                interpreter.script(),
+                become.protect(interpreter.script()),
                 lambda command: _tunnel(parent, ["/bin/sh", "-c", command], even_if_stale=True, terminal=True),
                 lambda handshake: handshake.greeting(interpreter),
             )

@@ -1,4 +1,4 @@
-"""Recognises the prompt of su or doas, which is in the host's language and cannot be chosen as sudo's can.
+"""Recognises PAM's prompt for a password, which is in the host's language.
 
 Its shape is not enough: a request for a one-time code, or for a new password, looks the same and must not get the
 password. To make su speak English would change the environment of what it runs.
@@ -22,6 +22,11 @@ _TRANSLATIONS = (
 )  # fmt: skip
 # Synonyms, and languages that those two lack.
 _OTHER_WORDS = ("Geslo", "Kennwort", "Parole", "Slaptažodis", "รหัสผ่าน", "口令", "비밀번호")
+# What directories and Kerberos ask, and SSSD where a code follows.
+_OTHER_MODULES = (
+    "LDAP Password", "UNIX Password", "Kerberos Password", "AD Password", "Domain Password", "Enter Password",
+    "Enter your Password", "Enter your LDAP Password", "Enter login(LDAP) Password", "First Factor",
+)  # fmt: skip
 _COLONS = (":", "：", "៖")
 _OWNER_BEFORE = re.compile(r"^\S+'s ")
 _OWNER_AFTER = re.compile(r" for \S+$")
@@ -34,4 +39,4 @@ def is_password_prompt(line: str, extra_words: Iterable[str]) -> bool:
     label = line[:-1].rstrip().lower()
     readings = {label, _OWNER_BEFORE.sub("", label)}
     readings |= {_OWNER_AFTER.sub("", reading) for reading in readings}
-    return any(word.lower() in readings for word in (*_TRANSLATIONS, *_OTHER_WORDS, *extra_words))
+    return any(word.lower() in readings for word in (*_TRANSLATIONS, *_OTHER_WORDS, *_OTHER_MODULES, *extra_words))

@@ -12,6 +12,7 @@ from ...core.transport.plugins import Become
 from .common import asks_for_password, program, prompt_option, standard_options, user_argument
 
 _SUDO_PROMPT = re.compile(r"\[sudo\] password for (\S+):")  # with become_exe set to `sudo su -`
+_SU_RS = re.compile(r"^\[su: [^\]]*\] ")  # before PAM's words
 
 
 class Su(Become):
@@ -25,6 +26,9 @@ class Su(Become):
     def password_owner(self, line: str) -> str | None:
         if match := _SUDO_PROMPT.fullmatch(line):
             return match[1]
-        if asks_for_password(line, self.context):
+        if asks_for_password(self.own_words(line), self.context):
             return self.context.become_user
         return None
+
+    def own_words(self, prompt: str) -> str:
+        return _SU_RS.sub("", prompt)

@@ -9,17 +9,24 @@ from typing import ClassVar
 
 from ...core.transport.options import ConfigOption
 from ...core.transport.plugins import Become
-from .common import flags_without_n, program, standard_options, user_argument
+from .common import asks_for_password, flags_without_n, program, prompt_option, standard_options, user_argument
 
-# sudo puts the name of the user whose password it wants in place of %p. sudo-rs wraps the prompt in its own.
-_PROMPT = "[callboard: %p] password:"
-_PROMPTED = re.compile(r"\[callboard: (\S+)\] password:(?:\] [^:]*:)?$")
+# sudo's usual prompt, whatever the host's language or sudoers. %p is the user whose password it wants.
+# Given with -p, it would replace every question of PAM's, such as those for a code or for a new password.
+_PROMPT = "[sudo] password for %p: "
+_OWNER = re.compile(r"\[sudo\] password for (\S+):")
+# sudo-rs prints "[sudo: PROMPT] " and then PAM's words.
+_WRAPPED = re.compile(r"\[sudo: (?:\[sudo\] password for (?P<owner>\S+): ?|[^\[\]]*)\] (?P<words>.*)")
+_SEVERAL_COMMANDS = re.compile(r"[;&|]")
+_THROUGH_A_SHELL = re.compile(r"(?<!\S)(?:--login|--shell|-[A-Za-z]*[is])")
+_SPECIAL_IN_PRINTF = re.compile(r"""[$%\\`'"]""")
 
 
 class Sudo(Become):
     name = "sudo"
     options: ClassVar[Mapping[str, ConfigOption]] = {
         **standard_options("sudo", flags="-H -S"),
+        **prompt_option("sudo"),
         "chdir": ConfigOption(
             ("ansible_sudo_chdir",), ini=(("sudo_become_plugin", "chdir"),), env=("ANSIBLE_SUDO_CHDIR",), kind=str
         ),
@@ -30,8 +37,28 @@ class Sudo(Become):
         directory = context.become_options["chdir"]
         enter = f"cd {shlex.quote(directory)} && " if directory else ""
         flags = flags_without_n(context, valued="CDRTUacghprtu")
-        return f"{enter}{program(context, 'sudo')} {flags} -p '{_PROMPT}' -u {user_argument(context)} {command}"
+        sudo = program(context, "sudo")
+        if not _SEVERAL_COMMANDS.search(sudo):  # the first may be the shell's own, which env cannot run
+            sudo = f"env SUDO_PROMPT='{_PROMPT}' {sudo}"
+        return f"{enter}{sudo} {flags} -u {user_argument(context)} {command}"
 
     def password_owner(self, line: str) -> str | None:
-        match = _PROMPTED.search(line)
-        return match[1] if match else None
+        wrapped = _WRAPPED.search(line)
+        if asks_for_password(self.own_words(line), self.context):
+            return (wrapped and wrapped["owner"]) or self.context.remote_user or ""
+        match = _OWNER.search(line)
+        if match and match.end() == len(line) and "[sudo: " not in line:
+            return match[1]
+        return None
+
+    def own_words(self, prompt: str) -> str:
+        wrapped = _WRAPPED.search(prompt)
+        return wrapped["words"] if wrapped else prompt
+
+    def protect(self, script: str) -> str:
+        """With -i or -s, sudo lets the user's shell expand each "$". tcsh and fish stop at one that is not set."""
+        options = self.context.become_options
+        if not _THROUGH_A_SHELL.search(f"{options['become_exe']} {options['become_flags']}"):
+            return script
+        escaped = _SPECIAL_IN_PRINTF.sub(lambda match: f"\\{ord(match[0]):03o}", script)
+        return f"eval \"`printf '{escaped}'`\""

@@ -42,6 +42,23 @@ def test_a_declined_a_wrong_and_a_right_answer(fleet, method):
     assert fleet.attempts(owner) == 3
 
 
+@pytest.mark.parametrize("code_first", [False, True])
+def test_a_code_is_never_remembered_as_the_password(fleet, code_first):
+    user = fleet.user(RIGHT, sudo="password")
+    check, codes = fleet.machine.code_check(user)
+    password = fleet.machine.password_check(RIGHT) if not code_first else "auth required pam_unix.so nodelay"
+    fleet.machine.set_sudo_pam(user, *([check, password] if code_first else [password, check]))
+    fleet.add(["one", "two"], user)
+    fleet.write({"command": "true"}, become=True, serial=1)
+    with fleet.plain() as terminal:
+        for code in ("000000", codes[0]):  # the host does not say which was wrong, so the password may be typed again
+            steps = [("sudo password for .* on one: ", RIGHT), ("question from .*one: ", code)]
+            for prompt, answer in reversed(steps) if code_first else steps:
+                terminal.answer(prompt, answer + ENTER)
+        assert "One-time password" in terminal.answer("question from .*two: ", codes[1] + ENTER)
+        assert terminal.finish() == 0
+
+
 def sudos_at_their_prompt(fleet, user):
     return sum("sudo" in command.split(" ")[0] for command in fleet.machine.processes(user).values())
 

@@ -165,6 +165,28 @@ class Machine:
             f"{self._count_line}\nauth requisite pam_exec.so quiet expose_authtok {script}\nauth required pam_permit.so"
         )
 
+    def code_check(self, user):
+        """A PAM line that asks this user for a one-time code, and the codes that it accepts, in order."""
+        if not shutil.which("oathtool", path=PATH):
+            unavailable("needs oathtool and libpam-oath")
+        secret = "31" * 20
+        self.write(f"/etc/{user}.oath", f"HOTP {user} - {secret}\n", "600")
+        codes = self.run(f"oathtool --hotp --window 19 {secret}").split()
+        return f"auth required pam_oath.so usersfile=/etc/{user}.oath window=20", codes
+
+    def set_sudo_pam(self, user, *auth, defaults=""):
+        """Give a user's sudo a PAM service of its own, with these auth lines."""
+        self.write(f"/etc/pam.d/sudo-{user}", "\n".join([*auth, "@include common-password", _PAM_REST]))
+        self.write(f"/etc/sudoers.d/pam-{user}", f"Defaults:{user} pam_service=sudo-{user}{defaults}\n", "440")
+
+    def install_setuid(self, program, name):
+        """Returns the path of a copy that runs as root."""
+        if not program or not os.path.exists(program):
+            pytest.skip(f"needs another {name}")
+        directory = f"/var/machine/bin{next(self._ports)}"
+        self.run(f"install -D -m 4755 {program} {directory}/{name}")
+        return f"{directory}/{name}"
+
     def make_key(self, name, passphrase=""):
         """A key that every user accepts."""
         path = self.path / name

@@ -92,7 +92,7 @@ def test_a_refusal_is_not_a_wrong_password(server, pool):
     [
         ({"user": "x; touch made"}, "unknown user x; touch made"),
         ({"user": "--help", "method": "su"}, "not a user's name"),
-        ({"exe": "absent"}, "absent: not found"),
+        ({"exe": "absent"}, "absent.: No such file"),
     ],
 )
 def test_failures_name_the_cause(options, message, server, pool):
@@ -104,7 +104,7 @@ def test_local_become_with_a_prompt_that_is_not_for_the_password(pool, tmp_path)
     sudo = tmp_path / "sudo"
     sudo.write_text(
         '#!/bin/sh\nprintf "Verification code: " >/dev/tty; read code </dev/tty\n'
-        '[ "$code" = 123456 ] && shift 6 && CODE=$code exec "$@"\n'
+        '[ "$code" = 123456 ] && shift 4 && CODE=$code exec "$@"\n'
     )
     sudo.chmod(0o755)
     variables = {"ansible_connection": "local", "ansible_python_interpreter": PYTHON, "ansible_become": True}
@@ -121,7 +121,7 @@ def test_local_become_with_a_prompt_that_is_not_for_the_password(pool, tmp_path)
 )
 def test_sudo_is_always_allowed_to_ask(flags, kept):
     command = Sudo(make_context({"ansible_become": True, "ansible_become_flags": flags})).wrap("id")
-    assert command.partition(" -p ")[0].split() == ["sudo", *kept.split()]
+    assert command.partition(" sudo ")[2].split() == [*kept.split(), "-u", "root", "id"]
 
 
 def test_only_a_word_for_password_is_a_password_prompt():
