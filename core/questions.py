@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from enum import StrEnum
 from typing import Protocol
@@ -28,7 +29,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
     host: str = ""  # the inventory host that waits; empty when the whole run does
     user: str = ""  # whose password it is
     subject: str = ""  # the address that asks (maybe a jump host), a key file, a vault id or a variable's name
-    method: str = ""  # sudo, su, doas; for a host key, its type
+    method: str = ""  # sudo, su, doas; for a host key, its type; "PIN" for the passphrase of a FIDO token
     words: str = ""  # the host's or the playbook's own prompt; untrusted
     fingerprint: str = ""
     hidden: bool = True  # what is typed is not echoed
@@ -43,6 +44,14 @@ class Verdict(StrEnum):
     REJECTED = "rejected"
     UNCLEAR = "unclear"  # the other side took a trial and hung up, as some servers do at a wrong one
     UNTRIED = "untried"  # it was never judged: the other side had given up, or the link broke
+
+
+class Passage(StrEnum):
+    """How a login that led the way fared at a jump host."""
+
+    CLEAR = "clear"  # nothing will keep the next one waiting there
+    WITH_CODE = "with_code"  # it passed, but each login must answer for itself
+    FAILED = "failed"
 
 
 class Attempt(Protocol):
@@ -68,6 +77,15 @@ class Credentials(Protocol):
 
     def behind(self, host: str) -> AbstractContextManager[None]:
         """Meanwhile, this task waits for a connection that `host` is making, and so for the same questions."""
+
+    def approach(self, jump_host: str) -> Callable[[Passage], None] | None:
+        """Block while another login leads the way through it. If this one is to lead, it must call what is returned.
+
+        Raises `UnansweredError` if the operator declines the leader's question.
+        """
+
+    def is_question_open(self) -> bool:
+        """Whether anything in the run waits for the operator. It may be called during `obtain`."""
 
     def obtain(self, question: Question, preset: str | None = None) -> Attempt:
         """Block until there is an answer to try. `preset` is the value of an `ansible_*_password` variable.

@@ -25,7 +25,19 @@ from ..values import masking
 from ..vault import opens, read_password_file
 from . import wording
 from .keyring import Keyring
-from .messages import Ask, CloseTicket, Follow, Grant, NobodyToAskError, PromptMessage, PromptReply, Refusal, Ticket
+from .messages import (
+    Ask,
+    CloseTicket,
+    Follow,
+    Grant,
+    Leave,
+    NobodyToAskError,
+    PromptMessage,
+    PromptReply,
+    PromptRequest,
+    Refusal,
+    Ticket,
+)
 from .state import Effect, HostWaits, PromptState, SendReply
 
 _PARENT = -1  # stands for a worker's number in the tickets of the parent's own threads
@@ -88,10 +100,12 @@ class PromptBroker:
             self._post(partial(self._close_ticket, worker, payload))
         elif isinstance(payload, Follow):
             self._post(partial(self._state.follow, worker, payload))
-        elif not isinstance(payload, Ask):
+        elif isinstance(payload, Leave):
+            self._post(partial(self._leave, worker, payload))
+        elif not isinstance(payload, PromptRequest):
             display.warn(f"Worker {worker} sent a question of an unknown type, {type(payload).__name__}.")
         elif not self._post(partial(self._submit, worker, payload, reply)):
-            reply(wording.ended(payload.question))
+            reply(wording.ended(payload.question) if isinstance(payload, Ask) else False)
 
     def handle(self, command: Answer | Decline | UsePrevious) -> None:
         self._post(partial(self._state.handle, command))
@@ -168,9 +182,13 @@ class PromptBroker:
 
     # Everything below runs on the broker's thread.
 
-    def _submit(self, worker: int, ask: Ask, reply: Callable[[PromptReply], None]) -> None:
-        self._replies[worker, ask.ticket] = reply
-        self._state.submit(worker, ask)
+    def _submit(self, worker: int, request: PromptRequest, reply: Callable[[PromptReply], None]) -> None:
+        self._replies[worker, request.ticket] = reply
+        self._state.submit(worker, request)
+
+    def _leave(self, worker: int, message: Leave) -> None:
+        self._replies.pop((worker, message.ticket), None)
+        self._state.leave((worker, message.ticket), message.passage)
 
     def _close_ticket(self, worker: int, message: CloseTicket) -> None:
         ticket = (worker, message.ticket)

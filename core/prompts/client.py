@@ -10,12 +10,25 @@ from weakref import WeakKeyDictionary
 
 from msgspec import structs
 
-from ..questions import Attempt, Credentials, Question, QuestionKind, Verdict
+from ..questions import Attempt, Credentials, Passage, Question, QuestionKind, Verdict
 from ..runtime.cancellation import Cancellation
 from ..runtime.current import current
 from ..values import masking
 from .connection_lock import ConnectionLock
-from .messages import Ask, CloseTicket, Follow, Grant, LockStep, PromptMessage, PromptReply, Refusal
+from .messages import (
+    Approach,
+    Ask,
+    CloseTicket,
+    Follow,
+    Grant,
+    IsQuestionOpen,
+    Leave,
+    LockStep,
+    PromptMessage,
+    PromptReply,
+    PromptRequest,
+    Refusal,
+)
 
 _HAVE_VARIABLES = (QuestionKind.BECOME, QuestionKind.SSH_PASSWORD, QuestionKind.PASSPHRASE)
 
@@ -23,7 +36,7 @@ _HAVE_VARIABLES = (QuestionKind.BECOME, QuestionKind.SSH_PASSWORD, QuestionKind.
 class PromptClient:
     def __init__(
         self,
-        request: Callable[[Ask, Cancellation], PromptReply],
+        request: Callable[[PromptRequest, Cancellation], PromptReply],
         tell: Callable[[PromptMessage], None],
         lock: ConnectionLock,
     ) -> None:
@@ -69,6 +82,7 @@ class PromptClient:
             if reply.declined:
                 self._declined.setdefault(cancellation, {})[ask.question] = reply
             raise reply.error()
+        assert isinstance(reply, Grant)
         if reply.secret:
             masking.add_secret(reply.value)
         return reply
@@ -137,6 +151,25 @@ class _Credentials:
                 yield
         finally:
             self._client._tell(CloseTicket(ticket, Verdict.UNTRIED))
+
+    def approach(self, jump_host: str) -> Callable[[Passage], None] | None:
+        client = self._client
+        ticket = next(client._tickets)
+
+        def leave(passage: Passage) -> None:
+            client._tell(Leave(ticket, passage))
+
+        try:
+            reply = client._request(Approach(ticket, self.host, jump_host), self._cancellation)
+        except BaseException:
+            leave(Passage.FAILED)
+            raise
+        if isinstance(reply, Refusal):
+            raise reply.error()
+        return leave if reply else None
+
+    def is_question_open(self) -> bool:
+        return self._client._request(IsQuestionOpen(next(self._client._tickets)), Cancellation()) is True
 
     def _judged_codes(self) -> int:
         """The others are judged together with a password that is given now, whether they came before it or follow."""

@@ -7,7 +7,7 @@ from enum import Enum
 from msgspec import Struct
 
 from ..errors import UnansweredError
-from ..questions import Question, Verdict
+from ..questions import Passage, Question, Verdict
 
 
 class NobodyToAskError(UnansweredError):
@@ -34,6 +34,25 @@ class Follow(Struct, frozen=True):
     ticket: int
     host: str
     leader: str
+
+
+class Approach(Struct, frozen=True):
+    """A login would go through a jump host. The reply says whether it leads."""
+
+    ticket: int
+    host: str
+    jump_host: str
+
+
+class Leave(Struct, frozen=True):
+    """The end of an `Approach`, whether it led or still waited."""
+
+    ticket: int
+    passage: Passage
+
+
+class IsQuestionOpen(Struct, frozen=True):
+    ticket: int
 
 
 class CloseTicket(Struct, frozen=True):
@@ -72,6 +91,7 @@ class LockStep(Enum):
     DROP = "drop"
 
 
-PromptMessage = Ask | Follow | CloseTicket  # all that a client says to the broker
-PromptReply = Grant | Refusal | LockStep  # all that the broker answers, and only to an `Ask`
+PromptRequest = Ask | Approach | IsQuestionOpen
+PromptMessage = PromptRequest | Follow | Leave | CloseTicket  # all that a client says to the broker
+PromptReply = Grant | Refusal | LockStep | bool  # all that the broker answers, and only to a request
 Ticket = tuple[int, int]  # the worker, and its ticket

@@ -29,7 +29,7 @@ _PRESET = object()  # the side pool of the places that rejected their password v
 
 class Account(NamedTuple):
     kind: QuestionKind
-    method: str  # of become
+    method: str  # of become, or "PIN"
     owner: str  # a user, or a key file
 
 
@@ -211,6 +211,6 @@ class Passwords:
 
 def _account(question: Question) -> Account:
     if question.kind is QuestionKind.PASSPHRASE:
-        return Account(question.kind, "", question.subject)
+        return Account(question.kind, question.method, question.subject)
     method = question.method if question.kind is QuestionKind.BECOME else ""
     return Account(question.kind, method, question.user)

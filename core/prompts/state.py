@@ -12,10 +12,11 @@ from msgspec import Struct, structs
 
 from ..commands import Answer, Decline, UsePrevious
 from ..events import Event, QuestionAsked, QuestionClosed
-from ..questions import Question, QuestionKind, Verdict
+from ..questions import Passage, Question, QuestionKind, Verdict
 from . import wording
+from .jump_hosts import JumpHosts, Replies
 from .keyring import Keyring
-from .messages import Ask, Follow, Grant, LockStep, PromptReply, Ticket
+from .messages import Approach, Ask, Follow, Grant, IsQuestionOpen, LockStep, PromptReply, PromptRequest, Ticket
 from .passwords import PASSWORD_KINDS, Choice, Passwords, Pool, Secret
 
 
@@ -62,6 +63,7 @@ class PromptState:
         self._closed = False
         self._waiters: dict[Ticket, _Waiter] = {}
         self._followers: dict[Ticket, Follow] = {}
+        self._jump_hosts = JumpHosts()
         self._granted: dict[Ticket, _Granted] = {}
         self._dialogs: dict[Hashable, _Dialog] = {}
         self._last_id = 0
@@ -69,8 +71,16 @@ class PromptState:
         self._waiting_hosts: set[str] = set()
         self._effects: list[Effect] = []
 
-    def submit(self, worker: int, ask: Ask) -> None:
-        ticket = (worker, ask.ticket)
+    def submit(self, worker: int, request: PromptRequest) -> None:
+        ticket = (worker, request.ticket)
+        if isinstance(request, Approach):
+            self._send(self._jump_hosts.approach(ticket, request))
+        elif isinstance(request, IsQuestionOpen):
+            self._send([(ticket, bool(self._waiting_hosts))])
+        else:
+            self._submit_question(ticket, request)
+
+    def _submit_question(self, ticket: Ticket, ask: Ask) -> None:
         if ask.preset is not None and ask.preset not in self.passwords.typed:
             self._effects.append(SendReply(ticket, Grant(ask.preset, untyped=True)))
             return
@@ -80,6 +90,9 @@ class PromptState:
 
     def follow(self, worker: int, follow: Follow) -> None:
         self._followers[worker, follow.ticket] = follow
+
+    def leave(self, ticket: Ticket, passage: Passage) -> None:
+        self._send(self._jump_hosts.leave(ticket, passage))
 
     def close_ticket(self, ticket: Ticket, verdict: Verdict, *, with_code: bool = False) -> None:
         self._waiters.pop(ticket, None)
@@ -97,6 +110,9 @@ class PromptState:
         for ticket in [*self._waiters, *self._followers, *self._granted]:
             if ticket[0] == worker:
                 self.close_ticket(ticket, Verdict.UNTRIED)
+        for ticket in reversed(self._jump_hosts.tickets()):
+            if ticket[0] == worker:
+                self.leave(ticket, Passage.FAILED)
 
     def handle(self, command: Answer | Decline | UsePrevious, *, expired: bool = False) -> None:
         """A command that comes too late, or does not fit its question, is dropped."""
@@ -112,13 +128,17 @@ class PromptState:
         elif isinstance(command, Decline) or (shown.question.kind is QuestionKind.HOST_KEY and command.value != "yes"):
             self._close(key, "declined")
             for waiter in waiters:
-                self._reply(waiter, wording.declined(waiter.ask.question))
+                refusal = wording.declined(waiter.ask.question)
+                self._jump_hosts.note_declined(waiter.ask.host, refusal)
+                self._reply(waiter, refusal)
         else:
             self._close(key, "expired" if expired else "answered")
             self._take_answer(key, shown, waiters, command)
 
     def close(self) -> None:
         self._closed = True
+        for ticket in self._jump_hosts.tickets():
+            self.leave(ticket, Passage.FAILED)
 
     def advance(self) -> list[Effect]:
         groups: dict[Hashable, list[_Waiter]] = {}
@@ -140,6 +160,7 @@ class PromptState:
 
     def _hosts(self, waiters: Iterable[_Waiter]) -> tuple[str, ...]:
         hosts = dict.fromkeys(waiter.ask.host for waiter in waiters if waiter.ask.host)
+        hosts |= dict.fromkeys(self._jump_hosts.behind(hosts))
         behind = [follow.host for follow in self._followers.values() if follow.leader in hosts]
         return tuple(hosts | dict.fromkeys(behind))
 
@@ -285,6 +306,9 @@ class PromptState:
         else:
             del self._waiters[waiter.ticket]
         self._effects.append(SendReply(waiter.ticket, reply))
+
+    def _send(self, replies: Replies) -> None:
+        self._effects += [SendReply(ticket, reply) for ticket, reply in replies]
 
     def _close(self, key: Hashable, how: str) -> None:
         self._effects.append(QuestionClosed(self._dialogs.pop(key).shown.id, how, at=0.0))

@@ -30,7 +30,7 @@ def title(question: Question) -> str:
         case QuestionKind.SSH_PASSWORD:
             return f"ssh password {login} {_asker(question) or 'every host'}"
         case QuestionKind.PASSPHRASE:
-            return f"passphrase for {subject}"
+            return f"{question.method or 'passphrase'} for {subject}"
         case QuestionKind.HOST_PROMPT:
             return f"question from {_asker(question)}"
         case QuestionKind.HOST_KEY:
@@ -49,7 +49,7 @@ def caution(question: Question, pool: Pool) -> str:
     if pool.repeated:
         return "That answer was tried here before, so it was not sent again."
     if question.kind is QuestionKind.PASSPHRASE:
-        return ""
+        return "Another wrong PIN could lock the token." if question.method and pool.failures else ""
     secret = pool.held_back
     if secret:
         return (

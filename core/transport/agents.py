@@ -10,7 +10,7 @@ from msgspec import structs
 
 from ..agent.link import Link
 from ..errors import CallboardError, UnreachableError
-from ..questions import Attempt, Question
+from ..questions import Attempt, Passage, Question
 from .plugins import Caller
 
 
@@ -51,6 +51,12 @@ class _Start:
 
     def behind(self, host: str) -> AbstractContextManager[None]:
         return self.caller.credentials.behind(host)
+
+    def approach(self, jump_host: str) -> Callable[[Passage], None] | None:
+        return self.caller.credentials.approach(jump_host)
+
+    def is_question_open(self) -> bool:
+        return self.caller.credentials.is_question_open()
 
     def has_login_of(self, other: Caller) -> bool:
         ours, theirs = self.caller.context, other.context

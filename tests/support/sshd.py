@@ -20,6 +20,8 @@ from support.privileges import require_root, unavailable
 
 PYTHON = "/usr/bin/python3"
 PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+# Where a newer OpenSSH is installed. Its ssh is then the client, and its sshd serves `start_current_sshd`.
+CURRENT_OPENSSH = os.environ.get("CALLBOARD_TESTS_OPENSSH")
 _NEEDED = (
     "unshare",
     "nsenter",
@@ -125,12 +127,12 @@ class Machine:
     def set_password(self, name, password):
         self.run("chpasswd -c SHA256 -s 1000", f"{name}:{password}\n")
 
-    def start_sshd(self, *, pam=None, **config):
+    def start_sshd(self, *, pam=None, program=None, **config):
         """Keyword arguments are lines of sshd_config. `pam` is the auth part of a PAM service of this server's own."""
         port = next(self._ports)
         name = f"sshd{port}"  # sshd takes its PAM service's name from its own
         self.write(f"/etc/pam.d/{name}", (pam or "@include common-auth") + "\n" + _PAM_REST)
-        self.run(f"ln -s {shutil.which('sshd', path=PATH)} /run/{name}")
+        self.run(f"ln -s {program or shutil.which('sshd', path=PATH)} /run/{name}")
         config = {
             "Port": port,
             "ListenAddress": "0.0.0.0",
@@ -146,7 +148,7 @@ class Machine:
             "Subsystem": "sftp internal-sftp",
             **config,
         }
-        (self.path / name).write_text("".join(f"{key} {value}\n" for key, value in config.items()))
+        (self.path / name).write_text("".join(f"{key} {value}\n" for key, value in config.items() if value))
         log = self.path / f"{name}.log"
         log.touch()
         command = [*self.enter, f"/run/{name}", "-D", "-f", self.path / name, "-E", log]
@@ -155,6 +157,13 @@ class Machine:
         wait_until(lambda: "Server listening" in server.log() or server.process.poll() is not None, "sshd")
         assert server.process.poll() is None, server.log()
         return server
+
+    def start_current_sshd(self, **config):
+        """It has penalties, and need not have PAM."""
+        if not CURRENT_OPENSSH:
+            pytest.skip("needs CALLBOARD_TESTS_OPENSSH")
+        self.run("mkdir -p /var/empty")
+        return self.start_sshd(program=f"{CURRENT_OPENSSH}/bin/sshd", UsePAM=None, LogLevel="VERBOSE", **config)
 
     def password_check(self, password):
         """A PAM line that accepts only this password: for a server whose hosts have a password of their own."""
@@ -176,7 +185,7 @@ class Machine:
 
     def set_sudo_pam(self, user, *auth, defaults=""):
         """Give a user's sudo a PAM service of its own, with these auth lines."""
-        self.write(f"/etc/pam.d/sudo-{user}", "\n".join([*auth, "@include common-password", _PAM_REST]))
+        self.write(f"/etc/pam.d/sudo-{user}", "\n".join([*auth, _PAM_REST]))
         self.write(f"/etc/sudoers.d/pam-{user}", f"Defaults:{user} pam_service=sudo-{user}{defaults}\n", "440")
 
     def install_setuid(self, program, name):
@@ -192,9 +201,12 @@ class Machine:
         path = self.path / name
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-a", "1", "-N", passphrase, "-f", path], check=True)
         if name not in ("key", "host_key"):
-            with open(self.key.with_suffix(".pub"), "a") as file:
-                file.write(path.with_suffix(".pub").read_text())
+            self.authorize(path)
         return path
+
+    def authorize(self, key):
+        with open(self.key.with_suffix(".pub"), "a") as file:
+            file.write(key.with_suffix(".pub").read_text())
 
     def attempts(self, user=None):
         """The passwords that have reached PAM, as (service, user): counted when given, not when asked for."""
@@ -228,7 +240,7 @@ class Machine:
         self.ssh_config.write_text(f"UserKnownHostsFile {self.path}/trusted_hosts\nIdentityFile {self.path}/none\n")
         self.ssh = self.path / "bin" / "ssh"
         self.ssh.parent.mkdir()
-        real = shutil.which("ssh", path=PATH)
+        real = f"{CURRENT_OPENSSH}/bin/ssh" if CURRENT_OPENSSH else shutil.which("ssh", path=PATH)
         self.ssh.write_text(f'#!/bin/sh\nexec {shlex.join(self.enter)} --wd="$PWD" {real} "$@"\n')
         self.ssh.chmod(0o755)
         self.environment = {"PATH": f"{self.ssh.parent}:{os.environ['PATH']}"}
@@ -245,7 +257,12 @@ class Machine:
         self.run("sed -i /pam_faildelay/d /etc/pam.d/*")
 
 
-_PAM_REST = "account required pam_unix.so\nsession required pam_env.so\nsession required pam_unix.so\n"
+_PAM_REST = """\
+@include common-password
+account required pam_unix.so
+session required pam_env.so
+session required pam_unix.so
+"""
 
 
 def make_machine():

@@ -39,6 +39,12 @@ class Answers:
     def behind(self, host):
         return nullcontext()
 
+    def approach(self, jump_host):
+        return None
+
+    def is_question_open(self):
+        return True
+
     def obtain(self, question, preset=None):
         self.asked.append(question)
         if preset and (preset, "rejected") not in self.verdicts:
@@ -49,7 +55,12 @@ class Answers:
         else:
             raise UnansweredError(f"Nobody answered the {question.kind} question.")
 
+        reported = []
+
         def report(verdict):
+            if reported:
+                return
+            reported.append(verdict)
             self.verdicts.append((value, str(verdict)))
             if verdict == "untried" and value != preset:
                 self.answers.insert(0, value)

@@ -16,7 +16,7 @@ from ...plugin_api.action import AddHost, JoinGroup
 from ...plugin_loader import PluginRef, registry
 from ...prompts.client import PromptClient
 from ...prompts.connection_lock import ConnectionLock
-from ...prompts.messages import Ask, PromptMessage, PromptReply
+from ...prompts.messages import PromptMessage, PromptReply, PromptRequest
 from ...runtime import display
 from ...runtime.cancellation import Cancellation
 from ...runtime.channel import Channel
@@ -75,7 +75,7 @@ class WorkerServices:
         if inbox := self._awaited.get(reply.request):
             inbox.put(reply.value)
 
-    def _ask(self, payload: Ask, cancellation: Cancellation) -> PromptReply:
+    def _ask(self, payload: PromptRequest, cancellation: Cancellation) -> PromptReply:
         with cancellation.question_open():
             return cast(PromptReply, self._request(lambda number: PromptSend(number, payload), cancellation))
 

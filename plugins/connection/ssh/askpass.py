@@ -21,14 +21,21 @@ from ....core.transport.process import Process
 
 _LONGEST_PROMPT = 1 << 14
 _READ_SECONDS = 10
-_DARWIN_PEER_PID = (0, 2)  # SOL_LOCAL and LOCAL_PEERPID, which `socket` lacks
-_PEER_CREDENTIALS = struct.Struct("3i")
+# The level and name of the socket option that describes the other end, and where in its value the pid is.
+_PEER_PID = {
+    "darwin": (0, 2, "i"),  # LOCAL_PEERPID
+    "freebsd": (0, 1, "80xi4x"),  # LOCAL_PEERCRED, which has it from FreeBSD 13
+    "netbsd": (0, 3, "i8x"),  # LOCAL_PEEREID
+    "openbsd": (socket.SOL_SOCKET, 0x1022, "8xi"),  # SO_PEERCRED
+}
+_USUAL_PEER_PID = (socket.SOL_SOCKET, getattr(socket, "SO_PEERCRED", -1), "i8x")
 
 
 class Prompt:
     def __init__(self, channel: socket.socket, style: str, text: str) -> None:
         self.style = style  # "confirm", "none" for a notice, or nothing
         self.text = text
+        self.asker = ""  # its pid; a jump host has an ssh of its own
         self._channel = channel
 
     def reply(self, answer: str | None) -> None:
@@ -99,7 +106,8 @@ class Askpass:
         channel.settimeout(_READ_SECONDS)
         with channel.makefile("rb") as file:
             message = file.read(_LONGEST_PROMPT).decode(errors="replace")
-        prompt.style, _, prompt.text = message.partition("\n")
+        prompt.style, _, message = message.partition("\n")
+        prompt.asker, _, prompt.text = message.partition("\n")
         with self._lock:
             if session not in self._askers:
                 return False
@@ -127,10 +135,9 @@ def _make_program(directory: str, script: bytes) -> str:
 
 
 def _peer_pid(channel: socket.socket) -> int:
-    if sys.platform == "darwin":
-        return int(channel.getsockopt(*_DARWIN_PEER_PID))
-    credentials = channel.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER_CREDENTIALS.size)
-    pid, _uid, _gid = _PEER_CREDENTIALS.unpack(credentials)
+    level, option, layout = _PEER_PID.get(sys.platform.rstrip("0123456789"), _USUAL_PEER_PID)
+    size = struct.calcsize(layout)
+    (pid,) = struct.unpack(layout, channel.getsockopt(level, option, size).ljust(size, b"\0"))
     return int(pid)
 
 

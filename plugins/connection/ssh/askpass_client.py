@@ -15,7 +15,7 @@ def main(socket_path: str, prompt: str = "") -> int:
         try:
             channel.connect(socket_path)
             with suppress(BrokenPipeError):  # a refusal may come before the question is out
-                channel.sendall(os.fsencode(f"{style}\n{prompt}"))
+                channel.sendall(os.fsencode(f"{style}\n{asker}\n{prompt}"))
                 channel.shutdown(socket.SHUT_WR)
             while data := channel.recv(4096):
                 reply += data

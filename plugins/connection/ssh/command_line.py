@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from pathlib import Path
 
 from ....core.errors import CallboardError, UnreachableError
 from ....core.plugin_api.play_context import PlayContext
@@ -14,6 +15,8 @@ from ....core.transport.options import ConfigOption, split_words
 _UNSAFE_ADDRESS = re.compile(r"""^-|[\x00-\x20\x7f'`"$\\;&<>|(){},*?!#~]""")
 _UNSAFE_USER = re.compile(r"""^-|[\x00-\x1f\x7f'`";&<>|(){}]|\s-|\\$|\$.""")
 _ALIVE_CHECKS = 4
+_PROXY_ARGUMENT = re.compile(r"^-\w*J|(?i:proxy)")
+_PROXY_LINE = re.compile(rb"^\s*(?:proxy|include)", re.IGNORECASE | re.MULTILINE)
 
 
 def _ssh_option(name: str, *, setting: str = "", default: str = "") -> ConfigOption:
@@ -133,6 +136,24 @@ class CommandLine:
         if command is not None:
             argv.append(command)
         return argv
+
+    def build_login(self, *, first: tuple[str, ...], last: tuple[str, ...], command: str | None = None) -> list[str]:
+        """We must hear why a login fails. Since 9.5, only at this level does ssh say that it was turned away."""
+        argv = self.build(first=(*first, "-o", "LogLevel=VERBOSE"), last=last, command=command)
+        return [word for word in argv if word != "-q"]
+
+    def may_use_proxy(self) -> bool:
+        """A quick look, which spares most logins the run of `ssh -G`."""
+        config = os.path.expanduser("~/.ssh/config")
+        for word, following in zip(self._options, self._options[1:], strict=False):
+            if _PROXY_ARGUMENT.search(word):
+                return True
+            if word.startswith("-F"):
+                config = word[2:] or following
+        try:
+            return os.path.isfile(config) and bool(_PROXY_LINE.search(Path(config).read_bytes()))
+        except OSError:
+            return False
 
 
 def _options(context: PlayContext) -> list[str]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Hashable, Mapping
-from typing import ClassVar
+from collections.abc import Callable, Hashable, Mapping
+from typing import ClassVar, TypeVar
 
 from ....core.agent.bootstrap import Greeting, Interpreter
 from ....core.agent.stream import Stream
@@ -20,10 +20,14 @@ from ....core.transport.process import Process
 from .askpass import askpass
 from .command_line import OPTIONS, CommandLine, quoted_option
 from .key_agent import identity_options
-from .login import FAILED, SSH_FAILURE, Login, run_quietly, start_ssh
+from .login import FAILED, SSH_FAILURE, Login, run_quietly, start_ssh, without_chatter
+
+T = TypeVar("T")
 
 _LOGGED_IN = b"callboard-logged-in"
 _TUNING = ("timeout", "retries", "use_tty", "verbosity")  # a task that changes these needs no new login
+
+_forwarders: dict[str, Process] = {}  # by host, the login that holds the ports which the user forwards
 
 
 class Ssh(Connection):
@@ -45,8 +49,8 @@ class Ssh(Connection):
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
         line = CommandLine(caller.context)
         # A terminal would garble the frames, whatever the user's options say.
-        argv = line.build(first=self._key_options(caller), last=("-T",), command=interpreter.command())
-        return Login(line, self.settings, caller).run(argv, lambda handshake: handshake.greeting(interpreter))
+        argv = line.build_login(first=self._login_options(caller), last=("-T",), command=interpreter.command())
+        return self._run_login(line, caller, argv, lambda handshake: handshake.greeting(interpreter))
 
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
         line = CommandLine(caller.context)
@@ -64,6 +68,7 @@ class Ssh(Connection):
         return start_ssh(argv, terminal_input=use_tty)
 
     def explain(self, rc: int, output: str) -> CallboardError:
+        output = without_chatter(output)
         if rc == SSH_FAILURE or rc < 0:
             return UnreachableError(f"{FAILED}the connection was lost while the task was running. {output}".strip())
         return super().explain(rc, output)
@@ -95,16 +100,29 @@ class Ssh(Connection):
         path = quoted_option("ControlPath", os.path.join(askpass().directory, os.urandom(6).hex()))
         master = ("-o", "ControlMaster=yes", "-o", "ControlPersist=no")
         announce = ("-o", "PermitLocalCommand=yes", "-o", f"LocalCommand=echo {_LOGGED_IN.decode()}")
-        first = (*path, *master, *announce, *self._key_options(caller))
-        argv = line.build(first=first, last=("-N",))
-        self._master, _ = Login(line, self.settings, caller).run(argv, _logged_in)
+        first = (*path, *master, *announce, *self._login_options(caller))
+        argv = line.build_login(first=first, last=("-N",))
+        self._master, _ = self._run_login(line, caller, argv, _logged_in)
         self._master.ignore_output()
-        self._master_options = tuple(path)
+        self._master_options = (*path, "-o", "ClearAllForwardings=yes")
 
-    def _key_options(self, caller: Caller) -> tuple[str, ...]:
-        if "private_key" not in caller.context.secrets:
-            return ()
-        return identity_options(caller.context)
+    def _login_options(self, caller: Caller) -> tuple[str, ...]:
+        options = identity_options(caller.context) if "private_key" in caller.context.secrets else ()
+        if _has_forwarder(caller.context.host):
+            options += ("-o", "ExitOnForwardFailure=no")
+        return options
+
+    def _run_login(
+        self, line: CommandLine, caller: Caller, argv: list[str], wait: Callable[[Handshake], T]
+    ) -> tuple[Process, T]:
+        process, result = Login(line, self.settings, caller).run(argv, wait)
+        if not _has_forwarder(caller.context.host):
+            _forwarders[caller.context.host] = process
+        return process, result
+
+
+def _has_forwarder(host: str) -> bool:
+    return host in _forwarders and not _forwarders[host].ended.is_set()
 
 
 def _logged_in(handshake: Handshake) -> bool:

@@ -6,13 +6,14 @@ import random
 import re
 import shlex
 import subprocess
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property, partial
 from typing import TypeVar
 
 from ....core.errors import CallboardError, UnansweredError, UnreachableError
-from ....core.questions import Attempt, Question, QuestionKind, Verdict
+from ....core.questions import Attempt, Passage, Question, QuestionKind, Verdict
 from ....core.runtime import display
 from ....core.settings import Settings
 from ....core.transport.handshake import EndedError, Handshake, RestartError, python_failure
@@ -20,6 +21,8 @@ from ....core.transport.plugins import Caller
 from ....core.transport.process import Process
 from .askpass import askpass
 from .command_line import CommandLine
+from .hang_up import end_of_penalty, note_unfinished
+from .lead import Lead
 from .prompts import SshPrompter
 
 T = TypeVar("T")
@@ -30,11 +33,14 @@ SSH_FAILURE = 255
 _DENIED = re.compile(r"Permission denied \(|Too many authentication failures")
 _NO_WAY_ON = re.compile(r"stdio forwarding failed")  # the jump host let us in, but cannot reach the host
 _CHANGED_KEY = re.compile(r"HOST IDENTIFICATION HAS CHANGED|[Hh]ost key for \S+ has changed")
-# What sshd's MaxStartups looks like from outside.
+# What sshd's MaxStartups and PerSourcePenalties look like from outside.
 _TURNED_AWAY = re.compile(
     r"(?:kex|ssh)_exchange_identification: (?:Connection closed|read: Connection reset)|MaxStartups"
 )
+_JUMP_FAILED = re.compile(r"Host key verification failed|Could not resolve hostname|connect to host \S+ port")
+_CHATTER = re.compile(r"debug|Authenticated (?:to|using) |Transferred: |Bytes per second: |Killed by signal")
 _CROWD_PAUSES = (0.2, 0.4, 0.8, 1.6)
+_PENALTY_OF_OTHERS = 30  # seconds
 # In seconds, as timed under Ansible: people choose their number of retries to outlast a reboot.
 _FIRST_RETRY_PAUSES = (0, 1, 3, 7, 15)
 _LATER_RETRY_PAUSE = 30
@@ -50,9 +56,27 @@ class Login:
         self._settings = settings
         self._caller = caller
         self._carried: dict[Question, Attempt] = {}
+        self._lead = Lead(None)
+        self._was_left_unfinished = False
+        self._crowded_out_at: float | None = None  # by our own open prompts
+        self._has_warned = False
 
     def run(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
         """Nothing of a task has been sent by then, so to try again is always safe."""
+        try:
+            if self._command_line.may_use_proxy() and self._proxy:
+                self._lead = Lead(self._caller.credentials.approach(self._proxy))
+            logged_in = self._keep_trying(argv, wait)
+            self._lead.passed()
+            return logged_in
+        except UnansweredError as error:
+            raise UnreachableError(FAILED + str(error)) from None
+        finally:
+            self._lead.end(Passage.FAILED)
+            for attempt in self._carried.values():
+                attempt.report(Verdict.UNTRIED)
+
+    def _keep_trying(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
         retry_pauses = _retry_pauses(self._caller.context.options["retries"])
         crowd_pauses = _crowd_pauses()
         abandoned = 0
@@ -60,33 +84,53 @@ class Login:
             try:
                 return self._attempt(argv, wait)
             except RestartError as restart:
+                self._was_left_unfinished = True
+                if restart.gave_up:
+                    note_unfinished()
                 abandoned = abandoned + 1 if restart.gave_up else 0
                 if abandoned > _MOST_ABANDONED:
                     raise UnreachableError(f"{FAILED}it keeps closing the connection before the login ends.") from None
-            except UnansweredError as error:
-                raise UnreachableError(FAILED + str(error)) from None
             except EndedError as ended:
-                pause = None
-                if _TURNED_AWAY.search(ended.output):
-                    # While our own open prompts are the crowd, there is no limit to the tries.
-                    pause = 1 if _is_any_login_at_prompt() else next(crowd_pauses, None)
+                pause = self._pause_when_turned_away(crowd_pauses) if _was_turned_away(ended.output) else None
                 if pause is None and _may_pass(ended):
                     pause = next(retry_pauses, None)
                 if pause is None:
                     raise self._failure(ended) from None
                 self._caller.cancellation.sleep(pause)
 
+    def _pause_when_turned_away(self, crowd_pauses: Iterator[float]) -> float | None:
+        if _is_any_login_at_prompt():  # while our own open prompts are the crowd, there is no limit to the tries
+            self._crowded_out_at = time.monotonic()
+            return 1
+        if pause := next(crowd_pauses, None):
+            return pause
+        if time.monotonic() > self._end_of_patience():
+            return None
+        if not self._has_warned:
+            self._has_warned = True
+            display.warn(
+                f"The login to {self._caller.context.host} is turned away, probably as a penalty for those that were "
+                "left unfinished while a question was open. It is tried again until the penalty is over."
+            )
+        return random.uniform(1, 2)
+
+    def _end_of_patience(self) -> float:
+        """A server that has never answered this login may close every connection, so it gets less."""
+        end = end_of_penalty(self._settings.forks)
+        if self._was_left_unfinished:
+            return end
+        return min(end, self._crowded_out_at + _PENALTY_OF_OTHERS) if self._crowded_out_at else 0.0
+
     def _attempt(self, argv: list[str], wait: Callable[[Handshake], T]) -> tuple[Process, T]:
         context = self._caller.context
         display.verbose(3, f"<{context.address}> ESTABLISH SSH CONNECTION FOR USER: {context.remote_user}")
         display.verbose(4, f"<{context.address}> SSH: EXEC {shlex.join(argv)}")
         has_flag = self._settings.ask_pass or bool(self._settings.connection_password_file)
-        prompter = SshPrompter(self._caller, self._is_destination, has_password_flag=has_flag)
+        prompter = SshPrompter(self._caller, self._is_destination, self._lead, has_password_flag=has_flag)
         carried, self._carried = self._carried, {}
         prompter.carried = dict(carried)
         with ExitStack() as cleanup:
-            for attempt in carried.values():
-                cleanup.callback(attempt.report, Verdict.UNTRIED)
+            cleanup.callback(self._after_attempt, prompter, carried)
             process = askpass().start(partial(start_ssh, argv, context.silence_timeout), prompter.prompts)
             cleanup.callback(askpass().release, process)
             _under_way.add(prompter)
@@ -94,8 +138,14 @@ class Login:
             try:
                 return process, wait(Handshake(process, prompter))
             except EndedError as ended:
-                self._judge_ending(prompter, ended, was_carried=bool(carried))
+                self._judge_ending(prompter, ended, was_carried=any(attempt.trial for attempt in carried.values()))
                 raise
+
+    def _after_attempt(self, prompter: SshPrompter, carried: dict[Question, Attempt]) -> None:
+        self._carried |= prompter.for_next_login
+        for question, attempt in carried.items():
+            if self._carried.get(question) is not attempt:
+                attempt.report(Verdict.UNTRIED)
 
     def _judge_ending(self, prompter: SshPrompter, ended: EndedError, *, was_carried: bool) -> None:
         """Judge the answers that were open when ssh ended. Raises if there is more to say than that it ended."""
@@ -138,9 +188,9 @@ class Login:
 
     def _failure(self, ended: EndedError) -> CallboardError:
         context = self._caller.context
-        output = "\n".join(line for line in ended.output.splitlines() if not line.startswith("debug"))
+        output = without_chatter(ended.output)
         if ended.in_shell and ended.rc not in (SSH_FAILURE, None):
-            return python_failure(ended)
+            return python_failure(EndedError(ended.rc, output, in_shell=True))
         if ended.rc is None:
             return UnreachableError(
                 f"{FAILED}it has sent nothing for {context.silence_timeout} seconds. {output}".strip()
@@ -159,11 +209,16 @@ class Login:
 
     def _is_destination(self, asker: str) -> bool:
         config = self._config
-        has_proxy = any(config.get(key, "none") != "none" for key in ("proxyjump", "proxycommand"))
-        if not asker or not has_proxy:
+        if not asker or not self._proxy:
             return True
         destination = config.get("hostkeyalias", config.get("hostname", ""))
         return asker.lower() == destination.lower()
+
+    @property
+    def _proxy(self) -> str:
+        """The jump hosts or the ProxyCommand, if there are any."""
+        proxies = [self._config.get(key, "none") for key in ("proxyjump", "proxycommand")]
+        return next((proxy for proxy in proxies if proxy != "none"), "")
 
     @cached_property
     def _config(self) -> dict[str, str]:
@@ -190,6 +245,16 @@ def run_quietly(argv: list[str]) -> subprocess.CompletedProcess[bytes]:
         )
     except (OSError, subprocess.TimeoutExpired):
         return subprocess.CompletedProcess(argv, SSH_FAILURE, b"", b"")
+
+
+def without_chatter(output: str) -> str:
+    return "\n".join(line for line in output.splitlines() if not _CHATTER.match(line))
+
+
+def _was_turned_away(output: str) -> bool:
+    """A jump host that has failed for a reason of its own also closes the connection."""
+    has_other_cause = any(pattern.search(output) for pattern in (_DENIED, _NO_WAY_ON, _JUMP_FAILED))
+    return bool(_TURNED_AWAY.search(output)) and not has_other_cause
 
 
 def _retry_pauses(retries: int) -> Iterator[float]:

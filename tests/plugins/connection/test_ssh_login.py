@@ -12,6 +12,7 @@ from callboard.plugins.connection.ssh.askpass import askpass
 from callboard.plugins.connection.ssh.command_line import CommandLine
 from callboard.plugins.connection.ssh.prompts import classify
 from support.cli import wait_until
+from support.fido import make_token
 from support.target import Answers, make_context, make_target, shell
 
 
@@ -95,6 +96,18 @@ def test_a_refusal_behind_a_jump_host_is_no_fault_of_its_password(server, machin
     assert answers.verdicts == [("gate-pw", "accepted")]
 
 
+def test_a_waiting_login_is_ended_and_made_again_with_the_answer(server, machine, pool):
+    watched = machine.start_sshd()
+
+    def slowly():
+        wait_until(lambda: "Connection closed by authenticating user" in watched.log(), "the login to be ended")
+        return "ann-pw"
+
+    answers = Answers(slowly)
+    assert who(pool, watched.variables("ann", key=False), answers) == "ann"
+    assert answers.verdicts == [("ann-pw", "accepted")]
+
+
 def test_an_answer_outlives_sshds_patience(server, machine, pool):
     impatient = machine.start_sshd(LoginGraceTime=4)
 
@@ -103,8 +116,89 @@ def test_an_answer_outlives_sshds_patience(server, machine, pool):
         return "ann-pw"
 
     answers = Answers(slowly)
+    answers.is_question_open = lambda: False
     assert who(pool, impatient.variables("ann", key=False), answers) == "ann"
     assert answers.verdicts == [("ann-pw", "untried"), ("ann-pw", "accepted")]
+
+
+def test_one_key_for_the_jump_host_and_the_host(server, machine, pool, shared):
+    key = machine.make_key("twice", "open sesame")
+    (shared / "config").write_text(f"IdentityFile {key}\n{machine.ssh_config.read_text()}")
+    variables = server.variables("ann", key=False, options=f"-J gate@127.0.0.2:{server.port}")
+    answers = Answers("open sesame", "open sesame")
+    assert who(pool, variables | {"ansible_ssh_extra_args": f"-F {shared}/config"}, answers) == "ann"
+    assert answers.verdicts == [("open sesame", "accepted")] * 2
+
+
+def test_a_wrong_password_after_a_code_is_not_taken_as_right(server, machine, pool):
+    check, codes = machine.code_check("ann")
+    pam = f"{check}\nauth required pam_unix.so nodelay"
+    coded = machine.start_sshd(pam=pam, KbdInteractiveAuthentication="yes", PasswordAuthentication="no")
+    answers = Answers(codes[0], "typo", codes[1], "ann-pw")
+    assert who(pool, coded.variables("ann", key=False), answers) == "ann"
+    assert [verdict for _, verdict in answers.verdicts] == ["rejected"] * 2 + ["accepted"] * 2
+
+
+def test_an_expired_password_is_not_changed(server, machine, pool):
+    machine.run(f"chage -d 0 {machine.add_user('old', 'old-pw')}")
+    answers = Answers("old-pw", "old-pw")
+    with pytest.raises(UnreachableError, match="expired"):
+        who(pool, server.variables("old", key=False), answers)
+    assert answers.verdicts == [("old-pw", "accepted")]
+
+
+@pytest.mark.parametrize("quiet", ["-o LogLevel=QUIET", "-q"])
+def test_a_quiet_ssh_still_tells_of_a_wrong_password(quiet, server, pool):
+    options = f"{quiet} -o NumberOfPasswordPrompts=1 -o PreferredAuthentications=password"
+    answers = Answers("ann-pw")
+    assert who(pool, server.variables("ann", key=False, options=options, ansible_password="typo"), answers) == "ann"
+    assert answers.verdicts == [("typo", "rejected"), ("ann-pw", "accepted")]
+
+
+def test_a_fido_keys_pin(server, machine, pool, shared, monkeypatch):
+    key, helper = make_token(shared, pin="4711")
+    machine.authorize(key)
+    monkeypatch.setenv("SSH_SK_HELPER", str(helper))
+    answers = Answers("0000", "4711")
+    assert who(pool, server.variables("ann", key=key, ansible_private_key_passphrase="no pin"), answers) == "ann"
+    assert answers.verdicts == [("0000", "rejected"), ("4711", "accepted")]
+    assert {(asked.kind, asked.method, asked.subject) for asked in answers.asked} == {
+        (QuestionKind.PASSPHRASE, "PIN", str(key))
+    }
+
+
+@pytest.mark.parametrize("raw_first", [False, True])
+def test_the_first_of_a_hosts_two_logins_forwards_its_ports(raw_first, server, machine, pool):
+    port = 2100 + raw_first
+    options = f"-o ExitOnForwardFailure=yes -L 127.0.0.1:{port}:127.0.0.1:{server.port}"
+    target = make_target(pool, server.variables("ann", options=options), host=f"web{port}")
+    steps = [lambda: shell(target, "id -un"), lambda: target.raw("id -un").stdout.decode().strip()]
+    for step in reversed(steps) if raw_first else steps:
+        assert step() == "ann"
+        assert machine.run(f"ss -Hltn sport = :{port}")
+
+
+TURN_AWAY_TWICE = """#!/bin/sh
+echo >>"$0.runs"
+[ "$(wc -l <"$0.runs")" -gt 2 ] && exec ssh -F {config} -i {key} -p {port} -W 127.0.0.1:{port} gate@127.0.0.1
+read -r version
+"""
+
+
+def test_a_login_that_is_closed_without_a_reset_is_tried_again(server, machine, pool, shared):
+    """A relay, such as a jump host, shows MaxStartups so."""
+    relay = shared / "relay"
+    relay.write_text(TURN_AWAY_TWICE.format(config=machine.ssh_config, key=machine.key, port=server.port))
+    relay.chmod(0o755)
+    assert who(pool, server.variables("ann", options=f"-o ProxyCommand={relay}")) == "ann"
+    assert (shared / "relay.runs").read_text() == "\n" * 3
+
+
+def test_a_jump_host_that_refuses_us_is_tried_once(server, machine, pool):
+    keys_only = machine.start_sshd(PasswordAuthentication="no")
+    with pytest.raises(UnreachableError, match="Permission denied"):
+        who(pool, server.variables("ann", options=f"-J gate@127.0.0.2:{keys_only.port}"))
+    assert keys_only.log().count("Connection closed by authenticating user") <= 1
 
 
 def test_logins_that_our_own_prompts_crowd_out_wait_their_turn(server, machine, pool, background, tmp_path):
