@@ -78,12 +78,12 @@ class DataLoader:
         plain = self.vault.decrypt(text.encode(errors="replace"), Origin(full_path))
         return decode_text(plain, full_path, errors=errors), True
 
-    def find(self, search_path: Sequence[str], kind: str, name: str, *, for_lookup: bool = False) -> str:
+    def find(self, search_path: Sequence[str], kind: str, name: str, *, lookup_in_role: bool = False) -> str:
         """The first place that has `name`, in or beside a directory called `kind` (`files`, `templates` or `vars`)."""
         if name.startswith(("/", "~")):
             places = [self.absolute(os.path.expandvars(name))]
         else:
-            directories = search.search_directories(search_path, self.basedir, kind, for_lookup=for_lookup)
+            directories = search.search_directories(search_path, self.basedir, kind, lookup_in_role=lookup_in_role)
             places = [os.path.join(directory, name) for directory in directories]
         for place in places:
             if os.path.exists(place):

@@ -7,17 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 
-def search_directories(search_path: Sequence[str], basedir: str, kind: str, *, for_lookup: bool) -> list[str]:
+def search_directories(search_path: Sequence[str], basedir: str, kind: str, *, lookup_in_role: bool) -> list[str]:
     """The directories that may hold a file of this kind (`files`, `templates` or `vars`), best first."""
     directories = []
-    for position, entry in enumerate([*search_path, basedir]):
+    for entry in search_path:
         parent = os.path.dirname(entry)
-        # Only in a role does anything precede the directory of the task's own file.
-        in_role = position > 0 and entry != basedir
-        if for_lookup and in_role and os.path.basename(parent) == "tasks":
+        if lookup_in_role and os.path.basename(parent) == "tasks":
             directories += [os.path.join(os.path.dirname(parent), kind), parent]
         directories += [os.path.join(entry, kind), entry]
-    return list(dict.fromkeys(directories))
+    return list(dict.fromkeys([*directories, os.path.join(basedir, kind), basedir]))
 
 
 def vars_files(stem: str, extensions: Sequence[str]) -> list[str]:

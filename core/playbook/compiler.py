@@ -21,7 +21,7 @@ from .play import Play
 from .role_files import MissingRoleError
 from .roles import Role, RoleReader
 from .scopes import narrow
-from .task_files import find_tasks_file
+from .task_files import along_route, find_tasks_file
 from .task_parser import TaskParser
 
 IMPORT_DEPTH_LIMIT = 60
@@ -93,7 +93,7 @@ class Compiler:
             block = self._used_role(task, args, scope, static=False)
         else:
             name = find_tasks_file(str(args["file"]), task, self.play.basedir)
-            block = self._tasks_file(name, task, scope)
+            block = self._tasks_file(name, task, along_route(scope, task, os.path.dirname(str(args["file"]))))
         if self.missing:
             raise all_missing(self.missing)
         return name, block
@@ -139,7 +139,9 @@ class Compiler:
         try:
             if task.kind == "import_role":
                 return self._used_role(task, args, task.scope, static=True)
-            return self._tasks_file(find_tasks_file(str(args["file"]), task, self.play.basedir), task, task.scope)
+            name = str(args["file"])
+            scope = along_route(task.scope, task, os.path.dirname(name))
+            return self._tasks_file(find_tasks_file(name, task, self.play.basedir), task, scope)
         except (MissingRoleError, MissingFileError) as error:
             self.missing.append(error)
             return Block([])
@@ -166,8 +168,9 @@ class Compiler:
         if data is not None and not isinstance(data, list):
             kind = ParseError if task.kind == "import_tasks" else CallboardError
             raise kind(f"Included task files must contain a list of tasks: {path}", origin_of(data) or task.origin)
-        folders = tuple(dict.fromkeys((os.path.dirname(path), *scope.folders)))
-        return Block(self.tasks(data, replace(scope, folders=folders), handler=task.handler))
+        return Block(
+            self.tasks(data, replace(scope, directory=os.path.dirname(os.path.normpath(path))), handler=task.handler)
+        )
 
     def _used_role(self, task: Task, args: Mapping[str, Any], scope: Scope, *, static: bool) -> Block:
         def flag(name: str, default: bool) -> bool:
@@ -191,6 +194,7 @@ class Compiler:
                 "ansible_parent_role_paths": [parent.path for parent in reversed(chain)],
             }
             scope = replace(scope, parameters=(*scope.parameters, Layer("magic variable", parents)))
+        scope = along_route(scope, task, role.path)
         handlers: list[list[Task]] = []
         block = self._role(
             role, scope, chain, handlers, flag("allow_duplicates", True), flag("rolespec_validate", True)
@@ -214,7 +218,7 @@ class Compiler:
             allow_duplicates = role.allow_duplicates
         role_scope = role.scope(chain, allow_duplicates)
         self._chains[role_scope.id] = (*chain, role)
-        scope = replace(scope, role=role_scope, folders=(), collections=role.collections or scope.collections)
+        scope = replace(scope, role=role_scope, directory=None, collections=role.collections or scope.collections)
         own = self.tasks(role.tasks, scope)
         if validate and role.argument_specs.get(role.entry_point):
             own.insert(0, _validation_task(role, scope))

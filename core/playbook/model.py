@@ -44,6 +44,13 @@ class RoleScope(Shared):
         self.allow_duplicates = allow_duplicates
 
 
+class Step(Struct, frozen=True):
+    """An include or import. `directory` is a role's own, or the one in a file's name as the task gave it."""
+
+    kind: TaskKind
+    directory: str
+
+
 class Scope(Struct, frozen=True):
     """What a task has from the play, roles, imports and blocks around it."""
 
@@ -56,7 +63,8 @@ class Scope(Struct, frozen=True):
     variables: tuple[Layer, ...] = ()
     parameters: tuple[Layer, ...] = ()  # of dynamic includes
     role: RoleScope | None = None
-    folders: tuple[str, ...] = ()  # of the included files around it, nearest first
+    directory: str | None = None  # of the included file that it stands in
+    route: tuple[Step, ...] = ()  # the includes and imports that lead to it, nearest first
     depth: int = 0
     included_by: int | None = None
 

@@ -1,26 +1,98 @@
-"""Where `include_tasks` and `import_tasks` find their file."""
+"""Where `include_tasks` and `import_tasks` find their file.
+
+The directory of the task's own file is not searched as such. What counts is the directories in the names of the
+includes that lead to the task. tests/generators/generate_files.py compares the order with Ansible's.
+"""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from ..errors import MissingFileError
-from .model import Task
+from .model import Scope, Step, Task
+
+_MAIN_FILES = [f"{part}/main{ending}" for part in ("tasks", "meta") for ending in (".yml", ".yaml", "")]
+
+
+def along_route(scope: Scope, task: Task, directory: str) -> Scope:
+    return replace(scope, route=(Step(task.kind, directory), *scope.route))
 
 
 def find_tasks_file(name: str, task: Task, basedir: str) -> str:
-    role = task.scope.role
-    folders = list(task.scope.folders)
-    if role:
-        parts = ("handlers", "tasks", "") if task.handler else ("tasks", "")
-        folders += [os.path.join(role.paths[0], part) for part in parts]
-    folders.append(basedir)
-    if role or task.scope.folders:
-        folders.append(os.path.join(basedir, "tasks"))
-    for folder in folders:
-        path = os.path.normpath(os.path.join(folder, os.path.expanduser(name)))
-        if os.path.isfile(path):
-            return path
-    tried = ", ".join(dict.fromkeys(map(os.path.normpath, folders)))
+    tried = []
+    for directory in _directories(task, basedir):
+        path = os.path.join(directory, os.path.expanduser(name))
+        if os.path.isfile(os.path.abspath(path)):
+            # Where it has a choice, Ansible reports its first as it was written, with any `..` in it.
+            is_first_choice = not tried and bool(task.scope.role or task.scope.route)
+            as_written = is_first_choice and not os.path.isabs(name) and os.path.isfile(path)
+            return path if as_written else os.path.abspath(path)
+        tried.append(os.path.abspath(directory))
     path = os.path.normpath(os.path.join(basedir, name))
-    raise MissingFileError(f"Could not find or access '{path}'.", task.origin, f"Looked for '{name}' in: {tried}")
+    hint = f"Looked for '{name}' in: {', '.join(dict.fromkeys(tried))}"
+    raise MissingFileError(f"Could not find or access '{path}'.", task.origin, hint)
+
+
+def _directories(task: Task, basedir: str) -> Iterator[str]:
+    """From the first choice to the last."""
+    if task.scope.role is None:
+        for written in _written_directories(task):
+            yield from _around(basedir, written, basedir)
+        yield basedir
+        return
+    role = task.scope.role.paths[0]
+    part = "handlers" if task.handler else "tasks"
+    nested = (os.path.join(role, part, written) for written in _written_directories(task))
+    if task.kind == "include_tasks":
+        for start in (role, *nested):
+            yield from _around(start, part, basedir, in_role=True)
+    else:
+        for start in (*nested, role):
+            yield from _around(start, part, basedir)
+
+
+def _written_directories(task: Task) -> Iterator[str]:
+    """`b`, then `a/b`, for a task in `b/two.yml`, which `a/one.yml` includes."""
+    route = task.scope.route
+    is_import = task.kind == "import_tasks"
+    if is_import:
+        route = _known_when_read(route)
+    joined = ""
+    for step in route:
+        if os.path.isabs(joined) and not is_import:
+            joined = ""
+        joined = os.path.join(step.directory, joined) if joined else step.directory
+        yield joined
+
+
+def _known_when_read(route: tuple[Step, ...]) -> tuple[Step, ...]:
+    """A role's imports are read with the role, and know nothing of what brought it."""
+    for index, step in enumerate(route):
+        if step.kind == "include_tasks":
+            break
+        if step.kind in ("include_role", "import_role"):
+            return route[:index]
+    return route
+
+
+def _around(start: str, subdirectory: str, basedir: str, *, in_role: bool = False) -> Iterator[str]:
+    yield os.path.join(start, subdirectory)
+    if in_role or _looks_like_role(start):
+        if os.path.basename(start) == "tasks":
+            start = os.path.dirname(start)
+            yield os.path.join(start, subdirectory)
+        if subdirectory:
+            yield os.path.join(start, "tasks")
+    yield subdirectory  # from the working directory
+    yield start
+    yield os.path.join(basedir, subdirectory)
+    yield basedir
+
+
+def _looks_like_role(directory: str) -> bool:
+    """Whether it or its parent has a role's main file. A playbook's directory may have one too."""
+    roots = (directory, os.path.dirname(directory))
+    return any(os.path.exists(os.path.join(root, main)) for root in roots for main in _MAIN_FILES)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..errors import CallboardError, LimitError, TemplateError, UndefinedError, suggest
@@ -141,7 +141,10 @@ class Templar:
         name: str | None = None,
     ) -> str:
         """Render a template file as text. `name` is the file's name as the user wrote it."""
-        result = self.render_file_lazily(path, overrides, variables, destination=destination, name=name)
+        include_path = with_templates_directories([*self._search_path(), self.loader.basedir, os.path.dirname(path)])
+        result = self.render_file_lazily(
+            path, overrides, variables, destination=destination, name=name, include_path=include_path
+        )
         value = _materialise(result, path)
         if value is OMIT:
             raise TemplateError("The template's whole result is `omit`.", Origin(str(path)))
@@ -155,8 +158,12 @@ class Templar:
         *,
         destination: str | None = None,
         name: str | None = None,
+        include_path: tuple[str, ...] = (),
     ) -> Any:
-        """A file's result as another template would see it: of any type, and maybe a marker."""
+        """A file's result as another template would see it: of any type, and maybe a marker.
+
+        By default, as in the `template` lookup, the file's neighbours are the first choice of `{% include %}`.
+        """
         from .engine import render_text
 
         text = trusted(read_template(self.loader, path), Origin(str(path)))
@@ -164,10 +171,12 @@ class Templar:
         if "ansible_managed" not in self.variables:
             described["ansible_managed"] = managed_notice(self.settings.ansible_managed, described)
         templar = self.extended({**described, **(variables or {})})
-        directories = [*self.variables.get("ansible_search_path", ()), self.loader.basedir, os.path.dirname(path)]
-        templar.include_path = with_templates_directories(directories)
+        templar.include_path = include_path or (os.path.dirname(path), *with_templates_directories(self._search_path()))
         options = tuple(sorted((key, value) for key, value in (overrides or {}).items() if value is not None))
         return render_text(TemplateScope(Rendering(templar)), text, options)
+
+    def _search_path(self) -> Sequence[str]:
+        return self.variables.get("ansible_search_path") or [self.loader.basedir]
 
     def lookup_items(self, name: str, terms: Any, action: str) -> list[Any]:
         """The items of `with_NAME`, from its terms as they were written."""

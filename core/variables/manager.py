@@ -108,7 +108,8 @@ class VariableManager:
 
     def top(self, scope: Scope) -> dict[str, Any]:
         run = self.run_variables
-        search_path = [*(scope.role.paths if scope.role else ()), *scope.folders[:1], self.loader.basedir]
+        here = [scope.directory] if scope.directory else []
+        search_path = [*(scope.role.paths if scope.role else ()), *here, self.loader.basedir]
         hostvars = HostVars(self.assembler, run, partial(self._host_variables, run))
         return {"hostvars": hostvars, "ansible_search_path": search_path}
 

@@ -64,7 +64,8 @@ def search_path(context: LookupContext) -> Sequence[str]:
 
 
 def find(context: LookupContext, subdirectory: str, name: object) -> str:
-    return context.templar.loader.find(search_path(context), subdirectory, text_term(name), for_lookup=True)
+    in_role = "role_path" in context.templar.variables
+    return context.templar.loader.find(search_path(context), subdirectory, text_term(name), lookup_in_role=in_role)
 
 
 def find_if_there(context: LookupContext, subdirectory: str, name: object) -> str | None:
