@@ -22,7 +22,7 @@ def along_route(scope: Scope, task: Task, directory: str) -> Scope:
 
 
 def find_tasks_file(name: str, task: Task, basedir: str) -> str:
-    tried = []
+    tried: list[str] = []
     for directory in _directories(task, basedir):
         path = os.path.join(directory, os.path.expanduser(name))
         if os.path.isfile(os.path.abspath(path)):
