@@ -15,6 +15,9 @@ from msgspec import Struct, field
 
 from .questions import Question
 
+WITHHELD = "(withheld)"
+NO_LOG_FAILURE = "Task failed under no_log: "  # starts an `error` that holds no value
+
 
 class Status(StrEnum):
     OK = "ok"
@@ -41,6 +44,7 @@ class TaskInfo(Struct, frozen=True, omit_defaults=True):
     line: int = 0
     handler: bool = False
     included_by: int | None = None  # the dynamic include that brought it
+    stored_name: str = ""  # takes the place of `name` in files, if that may hold a vault value
 
 
 class HostRecap(Struct, frozen=True):
@@ -59,6 +63,8 @@ def _snake_case(name: str) -> str:
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="event", tag=_snake_case):
     at: float = field(default_factory=time.time)
+    vaulted: bool = False  # in a live run: it comes from work that read a vault value
+    withheld: bool = False  # in a file: its content was left out for that reason
 
 
 class RunStarted(Event, frozen=True):

@@ -37,6 +37,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
     default: str | None = None
     seconds: float | None = None  # a countdown, after which the question answers itself
     choices: tuple[str, ...] = ()  # the only answers, for --step: yes, no, continue
+    vaulted: bool = False  # its words or its default may hold a vault value
 
 
 class Verdict(StrEnum):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from . import commands
 from .commands import Command, VariableReport
 from .errors import CallboardError, CancelledError, ExitCode
-from .events import Event, Level, Log, PluginLoaded, RunFinished, RunStarted
+from .events import Event, Level, Log, Outcome, PluginLoaded, RunFinished, RunStarted
 from .executor.event_bus import EventBus
 from .executor.nursery import Nursery
 from .executor.play.early_questions import EarlyQuestions
@@ -26,7 +26,7 @@ from .executor.task_queue_manager import TaskQueueManager
 from .loader import DataLoader
 from .plugin_loader import PluginRef, registry
 from .prompts import PromptBroker
-from .runtime import display
+from .runtime import display, vault_reads
 from .runtime.cancellation import Cancellation
 from .runtime.current import current
 from .settings import Settings
@@ -74,6 +74,10 @@ class Run:
     def subscribe(self, listener: Callable[[Event], None]) -> None:
         """Listeners are called in order, under one lock, on the run's threads. They must be quick."""
         self._events.listeners.append(listener)
+
+    def subscribe_unmasked(self, listener: Callable[[Outcome], None]) -> None:
+        """For the reveal key: it gets each result that had a typed answer in it, as it was before masking."""
+        self._events.on_masked = listener
 
     def unlock(self) -> None:
         """Read password files and run password scripts, which may want the terminal. Blocks."""
@@ -142,7 +146,8 @@ class Run:
                     self._broker.close()
         except BaseException as caught:  # Whatever happens, the front ends must hear the end.
             error = caught
-        ending = self._ending(code, self._switches.crashed or error)
+        error = self._switches.crashed or error
+        ending = replace(self._ending(code, error), vaulted=self._tally.vaulted or _may_quote_vault(error))
         self._exit_code = ending.exit_code
         self._emit(ending)
         self._commands.put(None)
@@ -230,3 +235,9 @@ class Run:
     def _on_plugin(self, method: str, name: str, collections: tuple[str, ...], ref: PluginRef) -> None:
         if method == "get" and not self._finished.is_set():
             self._emit(PluginLoaded(ref.kind, ref.name, ref.path))
+
+
+def _may_quote_vault(error: BaseException | None) -> bool:
+    if isinstance(error, CallboardError) and vault_reads.is_in_vaulted_file(error.origin):
+        return True
+    return error is not None and vault_reads.happened()

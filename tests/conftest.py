@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from callboard.core.runtime import vault_reads
 from support.cli import Project
 from support.driver import Driver
 
@@ -11,6 +12,12 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_vault_read_yet():
+    """A test that opens a vault in this process must not have the next one's events withheld."""
+    vault_reads.forget()
 
 
 @pytest.fixture

@@ -6,14 +6,15 @@ import threading
 from collections.abc import Callable
 
 from ..event_masking import masked
-from ..events import Event, Level, Log, Output, QuestionAsked
+from ..events import Event, Level, Log, Outcome, Output, QuestionAsked
 
 
 class EventBus:
-    """Masks secrets, drops repeated warnings, and calls the listeners in one order."""
+    """Masks typed answers, drops repeated warnings, and calls the listeners in one order."""
 
     def __init__(self, *, deprecations: bool, on_crash: Callable[[BaseException], None]) -> None:
         self.listeners: list[Callable[[Event], None]] = []
+        self.on_masked: Callable[[Outcome], None] | None = None
         self._deprecations = deprecations
         self._on_crash = on_crash
         self._lock = threading.RLock()
@@ -21,9 +22,13 @@ class EventBus:
 
     def emit(self, event: Event) -> None:
         # Output comes masked. A question's default is what a front end answers with, so it must stay whole.
+        original = event
         if not isinstance(event, Output | QuestionAsked):
-            event = masked(event)
+            # A playbook may print what it knows. Our own -v lines have no such reason.
+            event = masked(event, sensitive=isinstance(event, Log) and event.level is Level.VERBOSE)
         with self._lock:
+            if event is not original and isinstance(original, Outcome) and self.on_masked:
+                self.on_masked(original)
             if isinstance(event, Log) and not self._is_news(event):
                 return
             for listener in tuple(self.listeners):

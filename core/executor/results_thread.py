@@ -11,7 +11,7 @@ from ..events import Event, LockChanged, Log, Output, PluginLoaded
 from ..plugin_loader import PROXIED_KINDS, PROXIED_METHODS, registry
 from ..prompts import PromptBroker
 from ..prompts.messages import PromptReply
-from ..runtime import display
+from ..runtime import display, vault_reads
 from ..values import masking
 from .hostvars_manager import HostVarsManager
 from .job_queue import JobQueue
@@ -27,6 +27,7 @@ from .protocol.to_parent import (
     PromptSend,
     ResetSend,
     SecretSend,
+    VaultNamesSend,
 )
 from .protocol.to_worker import Reply
 from .worker_handle import WorkerHandle
@@ -75,14 +76,14 @@ class ResultsThread(threading.Thread):
         match message:
             case JobResult(job, report):
                 for stream, masker in self._maskers.pop(job, {}).items():
-                    self._show_output(job, stream, masker.flush())
+                    self._show_output(job, stream, masker.flush(), vaulted=report.vaulted)
                 self._post(partial(self._on_result, job, report))
             case CallbackSend(event):
                 self._emit(event)
                 if isinstance(event, LockChanged):
                     self._post(partial(self._jobs.set_waiting, event.host, "lock", event.state == "waiting"))
-            case DisplaySend(OutputPiece(job, stream, text)):
-                self._show_output(job, stream, self._maskers[job][stream].feed(text))
+            case DisplaySend(OutputPiece(job, stream, text, vaulted)):
+                self._show_output(job, stream, self._maskers[job][stream].feed(text), vaulted=vaulted)
             case DisplaySend(Log() as log):
                 self._emit(log)
             case PromptSend(request, payload):
@@ -91,10 +92,12 @@ class ResultsThread(threading.Thread):
                 self._replay_lookup(worker, message)
             case HostVarsSend():
                 self._hostvars.receive(worker, message)
-            case SecretSend(vaulted=True):
-                masking.add_vaulted(message.value)
+            case SecretSend(sensitive=True):
+                masking.add_sensitive(message.value)
             case SecretSend():
                 masking.add_secret(message.value)
+            case VaultNamesSend(names):
+                vault_reads.add_names(names)
             case ResetSend(host):
                 self._post(partial(self._pool.reset_connection, host, done_by=worker))
             case Closed():
@@ -108,10 +111,10 @@ class ResultsThread(threading.Thread):
             case _:
                 display.warn(f"Worker {worker.number} sent a message of an unknown kind, {type(message).__name__}.")
 
-    def _show_output(self, number: int, stream: str, text: str) -> None:
+    def _show_output(self, number: int, stream: str, text: str, *, vaulted: bool) -> None:
         job = self._jobs.running.get(number)
         if job and text:
-            self._emit(Output(job.host, job.task.number, stream, text))
+            self._emit(Output(job.host, job.task.number, stream, text, vaulted=vaulted))
 
     def _replay_lookup(self, worker: WorkerHandle, message: PluginLoaderSend) -> None:
         if message.loader_name not in PROXIED_KINDS or message.method not in PROXIED_METHODS:

@@ -7,10 +7,10 @@ import threading
 
 from ..agent.remote.frames import Outlet
 from ..plugin_loader import PROXIED_KINDS, registry
-from ..runtime import sharing
+from ..runtime import sharing, vault_reads
 from ..runtime.channel import Channel, framed
 from ..variables.host_state import HostState, HostUpdate, blank_state, difference
-from .protocol.to_worker import AddPlugins, EndPlay, HostStates, Order, Reply
+from .protocol.to_worker import AddPlugins, AddVaultNames, EndPlay, HostStates, Order, Reply
 
 
 class WorkerHandle:
@@ -27,6 +27,7 @@ class WorkerHandle:
         self._shared_ids: set[int] = set()  # of the shared objects that it has
         self._states: dict[str, HostState] = {}
         self._directory_count = -1
+        self._vault_name_count = 0
 
     def send(self, order: Order) -> None:
         if isinstance(order, Reply) and not isinstance(order.value, HostStates):
@@ -34,6 +35,10 @@ class WorkerHandle:
             self._outlet.write(framed(sharing.dumps(order, set())))
             return
         with self.lock:
+            if len(vault_reads.names) > self._vault_name_count:
+                names = vault_reads.names_from(self._vault_name_count)
+                self._vault_name_count += len(names)
+                self._outlet.write(framed(sharing.dumps(AddVaultNames(names), set())))
             self._outlet.write(framed(sharing.dumps(order, self._shared_ids)))
 
     def update_for(self, host: str, state: HostState) -> HostUpdate | None:

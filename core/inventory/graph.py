@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..errors import LimitError, ParseError
-from ..runtime import display
+from ..runtime import display, vault_reads
+from ..runtime.current import Reads
 from ..settings import Settings
 from ..values.merge import combine
 from ..values.names import check_variable_name
@@ -60,6 +61,8 @@ class Graph:
         self.groups: dict[str, Group] = {name: Group(name) for name in ("all", "ungrouped")}
         self.localhost: Host | None = None
         self._source_vars: Mapping[str, str | None] = _NO_SOURCE
+        self._source_reads = Reads()
+        self.has_vaulted_source = False
         self._regrouped: dict[str, Host] = {}  # hosts that may have to enter or leave `ungrouped`
         self._values_from_ranges = 0
         self._depths: dict[str, int] = {}
@@ -72,8 +75,11 @@ class Graph:
         directory = os.path.dirname(source) if os.path.exists(source) else "None"  # as in Ansible
         self._source_vars = {"inventory_file": source, "inventory_dir": directory}
         try:
-            yield
+            with vault_reads.apart() as self._source_reads:
+                yield
         finally:
+            self.has_vaulted_source |= self._source_reads.vault
+            self._source_reads = Reads()
             self._source_vars = _NO_SOURCE
 
     def add_group(self, name: object) -> str:
@@ -136,6 +142,8 @@ class Graph:
         """Set a variable of the group, or else the host, of that name."""
         entity = self._group_or_host(owner)
         check_variable_name(name, strict=False)
+        if self._source_reads.vault:
+            vault_reads.add_names([name])
         if name == "ansible_group_priority" and isinstance(entity, Group):
             self._set_priority(entity, value)
         elif name in entity.vars:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import threading
 from array import array
-from collections import OrderedDict
-from collections.abc import Iterator
+from collections import OrderedDict, defaultdict
+from collections.abc import Hashable, Iterator
 
 from ..events import Event, Outcome, Status
 from .format import encode_line
 from .reader import decode_event, read_placed_events
-from .writer import JournalWriter
+from .writer import NOWHERE, JournalWriter, Place
 
-CACHE_BYTES = 16 * 2**20  # counted as JSON; failures have as much again, so that no flood of successes evicts them
+CACHE_BYTES = 16 * 2**20  # counted as JSON, for each kind of result, so that no flood of one evicts another
 _ENTRY_BYTES = 300
 
 
@@ -24,40 +24,56 @@ class ResultStore:
         self._path = journal.path if isinstance(journal, JournalWriter) else journal
         self._offsets = array("q")
         self._lengths = array("q")
-        self._failures = _Cache()
-        self._others = _Cache()
-        self._latest: tuple[Event | None, int, int] = (None, 0, 0)
+        self._caches: defaultdict[str, _Cache] = defaultdict(_Cache)
+        self._unmasked = _Cache()
+        self._masked_jobs: set[tuple[str, int]] = set()
+        self._latest: tuple[Event | None, Place] = (None, NOWHERE)
         self._lock = threading.Lock()
 
     def events(self) -> Iterator[Event]:
         """Replay the journal. Each result can be given to `keep` before the next event is taken."""
         if self._path:
             for event, offset, length in read_placed_events(self._path):
-                self._latest = (event, offset, length)
+                self._latest = (event, Place(offset, length, whole=True))
                 yield event
 
     def keep(self, outcome: Outcome) -> int:
-        offset, length = self._place_of(outcome) or (0, 0)
-        cache = self._failures if outcome.status in (Status.FAILED, Status.UNREACHABLE) else self._others
-        size = (length or len(encode_line(outcome))) + _ENTRY_BYTES
+        place = self._place_of(outcome)
+        size = place.length if place.whole else len(encode_line(outcome))
         with self._lock:
             handle = len(self._offsets)
-            self._offsets.append(offset)
-            self._lengths.append(length)
-            cache.add(handle, outcome, size)
+            self._offsets.append(place.offset)
+            self._lengths.append(place.length)
+            self._caches[_kind(outcome, place)].add(handle, outcome, size)
         return handle
 
     def fetch(self, handle: int) -> Outcome | None:
         """None if it was not kept."""
         with self._lock:
-            cached = self._failures.get(handle) or self._others.get(handle)
-        return cached or self._read(self._offsets[handle], self._lengths[handle])
+            for cache in self._caches.values():
+                if cached := cache.get(handle):
+                    return cached
+        return self._read(self._offsets[handle], self._lengths[handle])
 
-    def _place_of(self, outcome: Outcome) -> tuple[int, int] | None:
+    def keep_unmasked(self, outcome: Outcome) -> None:
+        size = len(encode_line(outcome))
+        with self._lock:
+            self._unmasked.add(_identity(outcome), outcome, size)
+            self._masked_jobs.add((outcome.host, outcome.task_id))
+
+    def has_unmasked(self, host: str, task_id: int) -> bool:
+        return (host, task_id) in self._masked_jobs
+
+    def unmasked(self, outcome: Outcome) -> Outcome | None:
+        """The result with the typed answers in it. None if it had none, or was not kept."""
+        with self._lock:
+            return self._unmasked.get(_identity(outcome))
+
+    def _place_of(self, outcome: Outcome) -> Place:
         if self._writer:
             return self._writer.place_of(outcome)
-        latest, offset, length = self._latest
-        return (offset, length) if latest is outcome else None
+        latest, place = self._latest
+        return place if latest is outcome else NOWHERE
 
     def _read(self, offset: int, length: int) -> Outcome | None:
         if not self._path or not length:
@@ -73,18 +89,32 @@ class ResultStore:
         return event if isinstance(event, Outcome) else None
 
 
+def _kind(outcome: Outcome, place: Place) -> str:
+    if outcome.status in (Status.FAILED, Status.UNREACHABLE):
+        return "failure"
+    if place.whole:
+        return "in the journal"
+    # This copy is the only one. A password that a playbook shows once must still be there at the end.
+    return "message" if outcome.always_show else "other"
+
+
+def _identity(outcome: Outcome) -> Hashable:
+    return type(outcome), outcome.host, outcome.task_id, outcome.at
+
+
 class _Cache:
     def __init__(self) -> None:
-        self._entries: OrderedDict[int, tuple[Outcome, int]] = OrderedDict()
+        self._entries: OrderedDict[Hashable, tuple[Outcome, int]] = OrderedDict()
         self._size = 0
 
-    def add(self, handle: int, outcome: Outcome, size: int) -> None:
-        self._entries[handle] = (outcome, size)
+    def add(self, key: Hashable, outcome: Outcome, size: int) -> None:
+        size += _ENTRY_BYTES
+        self._entries[key] = (outcome, size)
         self._size += size
         while self._size > CACHE_BYTES and len(self._entries) > 1:
             _, (_, oldest_size) = self._entries.popitem(last=False)
             self._size -= oldest_size
 
-    def get(self, handle: int) -> Outcome | None:
-        entry = self._entries.get(handle)
+    def get(self, key: Hashable) -> Outcome | None:
+        entry = self._entries.get(key)
         return entry[0] if entry else None

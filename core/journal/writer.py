@@ -7,18 +7,28 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..event_masking import for_storage
 from ..events import Event, HostFinished, HostHeld, Level, Log, Outcome, Output, Retrying, RunFinished
 from ..runtime.batching import Batcher
+from ..withholding import for_storage
 from .directory import new_journal_path, prune
 from .format import VERSION, Header, encode_line
 
 OUTPUT_HEAD = 64 * 1024  # characters of live output, for each host and task
 OUTPUT_TAIL = 8 * 1024
 MAX_JOURNAL_BYTES = 2**29  # beyond this, a journal takes no more live output, and no more results
+
+
+class Place(NamedTuple):
+    offset: int
+    length: int
+    whole: bool  # nothing in the line is masked or withheld
+
+
+NOWHERE = Place(0, 0, whole=False)
 
 
 class JournalWriter:
@@ -35,14 +45,15 @@ class JournalWriter:
         self._full = False
         self._closed = False
         self._outputs: dict[str, _LiveOutput] = {}
-        self._latest: tuple[Event | None, int, int] = (None, 0, 0)
+        self._latest: tuple[Event | None, Place] = (None, NOWHERE)
         self._append(encode_line(Header(VERSION, started, tuple(playbooks), directory)))
 
     def __call__(self, event: Event) -> None:
         if self.lost or self._closed:
             return
         if isinstance(event, Output):
-            self._on_output(event)
+            if not event.vaulted:  # the task's result says that it is withheld
+                self._on_output(event)
             return
         if isinstance(event, HostFinished | HostHeld):
             self._end_output(event.host)
@@ -53,10 +64,10 @@ class JournalWriter:
         if isinstance(event, RunFinished):
             self.close()
 
-    def place_of(self, event: Event) -> tuple[int, int] | None:
-        """The offset and length of the line of the event that was just written."""
-        latest, offset, length = self._latest
-        return (offset, length) if latest is event else None
+    def place_of(self, event: Event) -> Place:
+        """The line of the event that was just written."""
+        latest, place = self._latest
+        return place if latest is event else NOWHERE
 
     def flush(self) -> None:
         self._lines.flush()
@@ -74,10 +85,11 @@ class JournalWriter:
             self._full = True
             note = f"The journal reached its limit of {MAX_JOURNAL_BYTES >> 20} MiB. Later results are not kept."
             self._append(encode_line(Log(Level.WARNING, note)))
-        if self._full and isinstance(event, Outcome | Retrying):
-            event = replace(event, result={"msg": "Not kept: the journal had reached its size limit."})
-        line = encode_line(for_storage(event))
-        self._latest = (event, self._size, len(line))
+        stored = for_storage(event)
+        if self._full and isinstance(stored, Outcome | Retrying):
+            stored = replace(stored, result={"msg": "Not kept: the journal had reached its size limit."})
+        line = encode_line(stored)
+        self._latest = (event, Place(self._size, len(line), whole=stored is event))
         self._append(line)
 
     def _append(self, line: bytes) -> None:

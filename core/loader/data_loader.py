@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import CallboardError, MissingFileError, ParseError
+from ..runtime import vault_reads
+from ..runtime.current import current
 from ..settings import Settings
 from ..source import Origin, origin_of
 from ..values.decoding import decode_text
@@ -14,7 +16,7 @@ from ..vault import Vault, is_encrypted
 from ..vault.envelope import HEADER, MISPLACED_HEADER
 from . import search
 from .json_reader import read_json
-from .marking import hide_leaves
+from .marking import hide_leaves, variable_names
 from .yaml_reader import YamlReader
 
 
@@ -31,13 +33,17 @@ class DataLoader:
     def load(self, path: str, *, trusted: bool = True, cache: bool = True) -> Any:
         """The data of a YAML or JSON file, which may be vaulted. It is shared, so never change it."""
         full_path = self.absolute(path)
-        if cache and (full_path, trusted) in self._cache:
-            return self._cache[full_path, trusted]
-        text, secret = self.read_document(path)
-        data = self._parse(text, full_path, trusted=trusted, secret=secret)
-        if cache:
-            return self._cache.setdefault((full_path, trusted), data)
-        return data
+        key = full_path, trusted
+        if cache and key in self._cache:
+            data = self._cache[key]
+        else:
+            with vault_reads.apart():
+                text, secret = self.read_document(path)
+                data = self._parse(text, full_path, trusted=trusted, secret=secret)
+        # The run's own variables and tasks are known by name and by path. What a job does with the data is not.
+        if current.host and full_path in vault_reads.names:
+            vault_reads.note()
+        return self._cache.setdefault(key, data) if cache else data
 
     def load_current(self, path: str) -> tuple[Any, bool]:
         """The data as the file is now, and whether it is vaulted. Only a changed file is parsed again."""
@@ -64,6 +70,7 @@ class DataLoader:
             raise CallboardError(f"Could not read the file '{full_path}': {reason}.", origin_of(path)) from None
         if decrypt and is_encrypted(data):
             return self.vault.decrypt(data, Origin(full_path))
+        self.vault.note_if_password(data)
         return data
 
     def read_text(self, path: str) -> str:
@@ -117,6 +124,7 @@ class DataLoader:
             raise ParseError(MISPLACED_HEADER, Origin(source))
         if secret:
             hide_leaves(data)
+            vault_reads.add_names([source, *variable_names(data)])
         return data
 
 

@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from ..events import TaskInfo
+from ..events import WITHHELD, TaskInfo
+from ..runtime import vault_reads
 from ..runtime.sharing import Shared
 from ..source import Origin
 from ..templating import Templar
@@ -130,6 +131,7 @@ class Task(Shared):
             line=line,
             handler=self.handler,
             included_by=self.scope.included_by,
+            stored_name=WITHHELD if vault_reads.is_in_vaulted_file(self.origin) else "",
         )
 
     def search_path(self, basedir: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import ParseError
 from ..loader import DataLoader
-from ..runtime import display
+from ..runtime import display, vault_reads
 from ..source import Origin, origin_of
 from ..values.layers import Layer
 from ..values.names import warn_if_reserved
@@ -21,7 +21,8 @@ def load_vars_file(names: Sequence[str], loader: DataLoader, origin: Origin | No
             path = os.path.normpath(os.path.join(directory, os.path.expanduser(name)))
             if not os.path.exists(path):
                 continue
-            return Layer(f"vars_files {name}", _variables(loader.load(path), path))
+            with vault_reads.apart():  # a task reads the file only by using one of its variables
+                return Layer(f"vars_files {name}", _variables(loader.load(path), path))
     display.warn(
         f"The vars_files entry '{', '.join(names)}' was not found, so it is skipped.", origin or origin_of(*names)
     )

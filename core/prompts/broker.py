@@ -67,6 +67,7 @@ class PromptBroker:
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
         self._closed = False
+        self._from_files: set[str] = previous._from_files if previous else set()  # passwords that nobody typed
         self._tickets = itertools.count(1)
         self._replies: dict[Ticket, Callable[[PromptReply], None]] = {}
         self._deadlines: dict[int, float] = {}
@@ -78,7 +79,9 @@ class PromptBroker:
             (QuestionKind.BECOME, self._settings.become_password_file),
         ):
             if path and self._state.passwords.given(kind) is None:
-                self._give(kind, read_password_file(path).decode(errors="surrogateescape"))
+                password = read_password_file(path).decode(errors="surrogateescape")
+                self._from_files.add(password)
+                self._give(kind, password)
 
     def prepare(self) -> None:
         """Ask for -k and -K. Blocks. Without an answer, a host that needs the password asks later."""
@@ -141,8 +144,14 @@ class PromptBroker:
 
     def _give(self, kind: QuestionKind, value: str | None) -> None:
         if value:
-            masking.add_secret(value)
+            self._hide(value)
             self._state.passwords.give(kind, value)
+
+    def _hide(self, secret: str) -> None:
+        if secret in self._from_files:
+            masking.add_sensitive(secret)
+        else:
+            masking.add_secret(secret)
 
     def _ask_for_flag(self, question: Question) -> str | None:
         try:
@@ -227,7 +236,7 @@ class PromptBroker:
     def _perform(self, effect: Effect) -> None:
         if isinstance(effect, SendReply):
             if isinstance(effect.reply, Grant) and effect.reply.secret:
-                masking.add_secret(effect.reply.value)
+                self._hide(effect.reply.value)
             if reply := self._replies.pop(effect.ticket, None):
                 reply(effect.reply)
         elif isinstance(effect, HostWaits):

@@ -84,7 +84,7 @@ class PromptClient:
             raise reply.error()
         assert isinstance(reply, Grant)
         if reply.secret:
-            masking.add_secret(reply.value)
+            masking.add_sensitive(reply.value)
         return reply
 
     def _get_locked(self, ask: Ask, owner: object, cancellation: Cancellation) -> PromptReply:
@@ -178,7 +178,7 @@ class _Credentials:
 
     def _from_variable(self, question: Question, preset: str) -> _Attempt:
         """As in Ansible, a password variable goes straight to its host: it is not typed, so holds no typo."""
-        masking.add_secret(preset)
+        masking.add_sensitive(preset)
         client = self._client
         codes_before = self._judged_codes()
         entry = (_without_words(question), preset)

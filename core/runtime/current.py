@@ -9,6 +9,12 @@ from contextlib import contextmanager
 from .cancellation import Cancellation
 
 
+class Reads:
+    """An object of its own, since a job's output and its end may be reported by other threads."""
+
+    vault = False
+
+
 class _Current(threading.local):
     def __init__(self) -> None:
         self.bind("", Cancellation())
@@ -18,6 +24,7 @@ class _Current(threading.local):
         self.host = host
         self.cancellation = cancellation
         self.no_log = False
+        self.reads = Reads()
         self.notices: dict[str, list[str]] | None = None  # the warnings and deprecations that go in its result
         self._may_wait = True
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from ..events import Level, Log
 from ..source import Origin
+from . import vault_reads
 from .current import current
 
 
@@ -28,12 +29,12 @@ def deprecated(text: str, origin: Origin | None = None) -> None:
 
 
 def info(text: str) -> None:
-    sink(Log(Level.INFO, text, current.host))
+    sink(Log(Level.INFO, text, current.host, vaulted=vault_reads.happened()))
 
 
 def verbose(level: int, text: str) -> None:
     if verbosity >= level:
-        sink(Log(Level.VERBOSE, text, current.host))
+        sink(Log(Level.VERBOSE, text, current.host, vaulted=vault_reads.happened()))
 
 
 def _notice(level: Level, text: str, origin: Origin | None) -> None:
@@ -41,4 +42,5 @@ def _notice(level: Level, text: str, origin: Origin | None) -> None:
         current.notices.setdefault(level, []).append(str(text))
     if current.no_log:
         text = f"A task gave a {level}, which no_log hides."
-    sink(Log(level, f"{text}\nOrigin: {origin}" if origin else str(text), current.host))
+    vaulted = vault_reads.happened() or vault_reads.is_in_vaulted_file(origin)
+    sink(Log(level, f"{text}\nOrigin: {origin}" if origin else str(text), current.host, vaulted=vaulted))

@@ -96,6 +96,8 @@ def _call(
             terms = Materialiser().materialise(terms)
             options = Materialiser().materialise(options)
         values = plugin(terms, options, context)
+        if type(values) is list and len(values) == 1 and isinstance(values[0], str):
+            context.templar.loader.vault.note_if_password(values[0].encode(errors="replace"))
         return guarded(values) if type(values) is list else values
     except MarkerUsedError:
         raise

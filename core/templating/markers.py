@@ -118,4 +118,4 @@ _OWN_TYPES = re.compile(r"\b(?:(?:Source|Lazy|Literal)(Str|Dict|List)|VaultedTex
 
 def presentable(message: str) -> str:
     """A message without decrypted values, and with types under the names that a playbook knows."""
-    return _OWN_TYPES.sub(lambda match: (match[1] or "str").lower(), mask(message, vaulted=True))
+    return _OWN_TYPES.sub(lambda match: (match[1] or "str").lower(), mask(message, sensitive=True))

@@ -11,6 +11,7 @@ from typing import Any
 from ..errors import CallboardError
 from ..plugin_api.play_context import PYTHONS, PlayContext
 from ..plugin_loader import become_loader, connection_loader
+from ..runtime import vault_reads
 from ..settings import Settings
 from ..templating import Templar
 from ..values import masking
@@ -44,11 +45,13 @@ def make_play_context(
     def resolve(options: Mapping[str, ConfigOption]) -> dict[str, Any]:
         values = {}
         for name, option in options.items():
-            value = option.resolve(name, settings, keywords, templar)
             if not option.secret:
-                values[name] = value
-            elif value:
-                masking.add_secret(value)
+                values[name] = option.resolve(name, settings, keywords, templar)
+                continue
+            with vault_reads.apart():  # a password goes to the login alone, and into no result
+                value = option.resolve(name, settings, keywords, templar)
+            if value:
+                masking.add_sensitive(value)
                 secrets[name] = value
         return values
 

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from ..agent.stream import Stream
+from ..errors import CallboardError
 from ..loader import DataLoader
 from ..plugin_api.connection import Target
 from ..plugin_api.play_context import PlayContext
@@ -16,6 +17,7 @@ from ..plugin_loader import connection_loader
 from ..questions import Credentials
 from ..runtime.cancellation import Cancellation
 from ..settings import Settings
+from ..values import masking
 from .plugins import Caller
 from .pooled_connection import PooledConnection
 from .target import HostTarget
@@ -87,6 +89,9 @@ class ConnectionPool:
         entry = self._enter(key, caller, weight=2 if raw else 1)
         try:
             yield entry.connection
+        except CallboardError as error:  # It may quote a host that echoed a password.
+            error.message = masking.without(caller.context.secrets.values(), error.message)
+            raise
         finally:
             with self._changed:
                 entry.users -= 1

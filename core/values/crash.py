@@ -14,4 +14,4 @@ def describe_crash(error: BaseException, verbosity: int, what: str = "callboard"
         frames = traceback.extract_tb(error.__traceback__)
         place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
         details = f"{type(error).__name__}: {error}{place}\n-vvv shows more."
-    return mask(f"{what} crashed, which is a bug in callboard. {details}", vaulted=True)
+    return mask(f"{what} crashed, which is a bug in callboard. {details}", sensitive=True)

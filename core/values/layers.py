@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..runtime import vault_reads
 from ..runtime.sharing import Shared
 from .merge import combine
 
@@ -29,6 +30,8 @@ class Variables(Mapping[str, Any]):
         for source in self.sources:
             if name in source:
                 value = source[name]
+                if name in vault_reads.names:
+                    self._note_vault_read(source, value)
                 return self._merged(name) if self._merge and isinstance(value, dict) else value
         raise KeyError(name)
 
@@ -49,6 +52,10 @@ class Variables(Mapping[str, Any]):
         if self._merge and above:
             return Variables([*above, self, *below], False)
         return Variables([*above, *self.sources, *below], self._merge)
+
+    def _note_vault_read(self, source: Mapping[str, Any], value: Any) -> None:
+        if self._merge or vault_reads.Unvaulted not in (type(source), type(value)):
+            vault_reads.note()
 
     def _merged(self, name: str) -> Any:
         result: Mapping[str, Any] = {}

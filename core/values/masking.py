@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 MASK = "********"
@@ -23,7 +23,7 @@ _RESULT_KEYS = frozenset(
 T = TypeVar("T")
 Span = tuple[int, int]
 
-listener: Callable[[bool, str], None] | None = None  # hears (vaulted, value) for each new secret
+listener: Callable[[bool, str], None] | None = None  # hears (sensitive, value) for each new secret
 
 
 class _Needles:
@@ -72,40 +72,52 @@ class _Needles:
 _lock = threading.Lock()
 _known: dict[tuple[bool, str], None] = {}
 _secrets = _Needles()
-_secrets_and_vaulted = _Needles()
+_all_secrets = _Needles()
 
 
 def add_secret(value: str) -> None:
-    """A password or a module's no_log value: masked everywhere."""
+    """An answer that was typed at one of our prompts: masked everywhere."""
     _add(False, value)
 
 
-def add_vaulted(value: str) -> None:
-    """A decrypted vault value: masked in live output, the journal and the variables view."""
+def add_sensitive(value: str) -> None:
+    """A vault value, a password from a file or a variable, or a module's no_log value.
+
+    A playbook may print it on the terminal. It is masked in files, live output, -v lines and the variables view.
+    """
     _add(True, value)
 
 
 def known() -> list[tuple[bool, str]]:
-    """Every (vaulted, value) so far, for a process that starts late."""
+    """Every (sensitive, value) so far, for a process that starts late."""
     with _lock:
         return list(_known)
 
 
-def has_secrets(*, vaulted: bool = False) -> bool:
-    return bool(_needles(vaulted).all)
+def has_secrets(*, sensitive: bool = False) -> bool:
+    return bool(_needles(sensitive).all)
 
 
 def forget() -> None:
-    global _secrets, _secrets_and_vaulted
+    global _secrets, _all_secrets
     with _lock:
         _known.clear()
-        _secrets, _secrets_and_vaulted = _Needles(), _Needles()
+        _secrets, _all_secrets = _Needles(), _Needles()
 
 
-def mask(value: T, *, vaulted: bool = False) -> T:
+def mask(value: T, *, sensitive: bool = False) -> T:
     """Mask JSON data, deeply. The same object comes back if it holds no secret."""
-    needles = _needles(vaulted)
+    needles = _needles(sensitive)
     return cast(T, _mask(value, needles)) if needles.all else value
+
+
+def without(secrets: Iterable[str], value: T) -> T:
+    """Like `mask`, for these secrets alone."""
+    needles = _Needles()
+    for secret in secrets:
+        for form in filter(None, _forms(secret)):
+            needles.add(form)
+    return cast(T, _mask(value, needles))
 
 
 class StreamMasker:
@@ -117,10 +129,10 @@ class StreamMasker:
         self._covered = 0  # so much of the held text is the end of a secret whose mask is already out
 
     def feed(self, text: str) -> str:
-        if not _secrets_and_vaulted.all:
+        if not _all_secrets.all:
             return text
         text = self._before + self._held + text
-        return self._release(text, _secrets_and_vaulted.undecided_from(text, len(self._before)))
+        return self._release(text, _all_secrets.undecided_from(text, len(self._before)))
 
     def flush(self) -> str:
         text = self._before + self._held
@@ -128,30 +140,30 @@ class StreamMasker:
 
     def _release(self, text: str, cut: int) -> str:
         first = len(self._before)
-        spans = [span for span in _secrets_and_vaulted.spans(text) if first <= span[0] < cut]
+        spans = [span for span in _all_secrets.spans(text) if first <= span[0] < cut]
         shown, reached = _blot(text, spans, first + self._covered)
         self._before, self._held, self._covered = text[:cut][-1:], text[cut:], max(0, reached - cut)
         return shown + text[reached:cut]
 
 
-def _needles(vaulted: bool) -> _Needles:
-    return _secrets_and_vaulted if vaulted else _secrets
+def _needles(sensitive: bool) -> _Needles:
+    return _all_secrets if sensitive else _secrets
 
 
-def _add(vaulted: bool, value: str) -> None:
-    if (vaulted, value) in _known or not value.strip():
+def _add(sensitive: bool, value: str) -> None:
+    if (sensitive, value) in _known or not value.strip():
         return
     value = str(value)
     with _lock:
-        if (vaulted, value) in _known:
+        if (sensitive, value) in _known:
             return
         for form in _forms(value):
-            _secrets_and_vaulted.add(form)
-            if not vaulted:
+            _all_secrets.add(form)
+            if not sensitive:
                 _secrets.add(form)
-        _known[vaulted, value] = None
+        _known[sensitive, value] = None
     if listener:
-        listener(vaulted, value)
+        listener(sensitive, value)
 
 
 def _forms(value: str) -> set[str]:

@@ -48,23 +48,27 @@ class Inspector:
     ) -> VariableReport:
         read: list[Any] = []
         definitions: tuple[Definition, ...] = ()
+        passwords: list[str] = []
         value, error = None, ""
         try:
             with current.without_waiting():
                 sources, variables = self._view(host, task_id)
                 definitions = _definitions(sources, name, reveal)
-                _register_passwords(self._templar(variables, []))
+                passwords = _register_passwords(self._templar(variables, []))
                 value = to_plain(compute(self._templar(variables, read)))
         except CallboardError as failure:
             error = str(failure)
-        if reveal or not any(map(_holds_secret, read)):
-            masked = masking.mask(value, vaulted=not reveal)
-            hidden = not reveal and masked != value
-            return VariableReport(masked, masking.mask(error, vaulted=not reveal), hidden, definitions)
+        if reveal:  # A login's password stays hidden even so.
+            return VariableReport(
+                masking.without(passwords, value), masking.without(passwords, error), False, definitions
+            )
+        if not any(map(_holds_secret, read)):
+            masked = masking.mask(value, sensitive=True)
+            return VariableReport(masked, masking.mask(error, sensitive=True), masked != value, definitions)
         # What was computed from a secret cannot be masked by its text, so only a literal is shown in part.
         literal = name and not has_template(read[0])
-        shown = masking.mask(_as_written(read[0]), vaulted=True) if literal else _HIDDEN
-        return VariableReport(None if error else shown, masking.mask(error, vaulted=True), True, definitions)
+        shown = masking.mask(_as_written(read[0]), sensitive=True) if literal else _HIDDEN
+        return VariableReport(None if error else shown, masking.mask(error, sensitive=True), True, definitions)
 
     def _view(self, host: str, task_id: int | None) -> tuple[list[Source], Variables]:
         manager = self._manager
@@ -106,17 +110,20 @@ class _Watched(Mapping[str, Any]):
         return len(self._values)
 
 
-def _register_passwords(templar: Templar) -> None:
+def _register_passwords(templar: Templar) -> list[str]:
     """A host that has not connected yet has not had its password variables masked."""
+    passwords = []
     for name in templar.variables:
         if _PASSWORD_NAME.fullmatch(str(name)):
             with suppress(CallboardError):
-                masking.add_secret(str(templar.variable(name)))
+                passwords.append(str(templar.variable(name)))
+                masking.add_sensitive(passwords[-1])
+    return passwords
 
 
 def _holds_secret(value: Any) -> bool:
     written = _as_written(value)
-    return _ENCRYPTED in repr(written) or masking.mask(written, vaulted=True) != written
+    return _ENCRYPTED in repr(written) or masking.mask(written, sensitive=True) != written
 
 
 def _definitions(sources: list[Source], name: str, reveal: bool) -> tuple[Definition, ...]:
@@ -128,8 +135,11 @@ def _definitions(sources: list[Source], name: str, reveal: bool) -> tuple[Defini
         seen.add(id(values))
         key = next(key for key in values if key == name)
         written = "(all hosts' variables)" if name == "hostvars" else _as_written(values[name])
-        shown = _HIDDEN if _PASSWORD_NAME.fullmatch(name) else masking.mask(written, vaulted=not reveal)
-        definitions.append(Definition(label, origin_of(key, values[name]), shown))
+        if _PASSWORD_NAME.fullmatch(name):
+            written = _HIDDEN
+        elif not reveal:
+            written = masking.mask(written, sensitive=True)
+        definitions.append(Definition(label, origin_of(key, values[name]), written))
     return tuple(definitions)
 
 

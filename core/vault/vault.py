@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 
 from ..errors import CallboardError, UnansweredError, VaultError
-from ..runtime import display
+from ..runtime import display, vault_reads
 from ..runtime.current import current
 from ..settings import Settings
 from ..source import Origin
@@ -14,6 +14,7 @@ from ..values import masking
 from .envelope import Envelope, is_encrypted
 from .passwords import PasswordSource, password_files, prompted_ids, read_passwords
 
+_LONGEST_PASSWORD = 1 << 16
 _LARGEST_CACHED = 1 << 20  # bytes; larger envelopes are files to copy, and decrypting dwarfs finding their key
 
 
@@ -69,8 +70,15 @@ class Vault:
     def remember(self, vault_id: str, password: bytes) -> None:
         if (vault_id, password) not in self.secrets:
             self.secrets.append((vault_id, password))
+            masking.add_sensitive(password.decode(errors="surrogateescape"))
+
+    def note_if_password(self, content: bytes) -> None:
+        """To read a vault's password, as from its file, is as good as to read the vault."""
+        if len(content) <= _LONGEST_PASSWORD and any(content.strip() == known.strip() for _, known in self.secrets):
+            vault_reads.note()
 
     def decrypt(self, envelope: bytes, origin: Origin | None = None) -> bytes:
+        vault_reads.note()
         if (plain := self._opened.get(envelope)) is not None:
             return plain
         parsed = Envelope.parse(envelope, origin)
@@ -85,7 +93,7 @@ class Vault:
 
     def reveal(self, value: VaultValue) -> str:
         text = self.decrypt(value.envelope, value.origin).decode(errors="surrogateescape")
-        masking.add_vaulted(text)
+        masking.add_sensitive(text)
         return text
 
     def _learn_from(self, source: PasswordSource) -> str:

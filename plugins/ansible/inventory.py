@@ -10,6 +10,7 @@ from ...core.inventory.graph import Graph, Group, Host
 from ...core.inventory.plugin import InventoryContext, InventoryPlugin, VarsPlugin
 from ...core.loader import DataLoader
 from ...core.plugin_loader import PluginRef, registry
+from ...core.runtime import vault_reads
 from ...core.settings import Settings
 from ...core.vault import Vault
 from .sidecar.client import PluginProcess
@@ -26,6 +27,8 @@ class AnsibleInventoryPlugin(InventoryPlugin):
 
     def parse(self, source: str, context: InventoryContext) -> None:
         before = _snapshot(context.graph)
+        if context.graph.has_vaulted_source:  # it may compose new variables from those
+            vault_reads.note()
         with PluginProcess(self._ref, context.loader) as process:
             cached = not context.refreshing
             after = process.call("inventory:parse", source, before, context.parsed_sources, context.extra_vars, cached)
@@ -80,7 +83,11 @@ class AnsibleVarsPlugin(VarsPlugin):
             process = self._process or PluginProcess(self._ref, loader)
             self._process = process
             try:
-                return [process.call("inventory:variables", folder, entity.name, entity.vars, groups)]
+                with vault_reads.apart() as reads:
+                    found = process.call("inventory:variables", folder, entity.name, entity.vars, groups)
+                if reads.vault:
+                    vault_reads.add_names(found)
+                return [found]
             except BaseException:
                 self._process = None
                 process.close()

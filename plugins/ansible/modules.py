@@ -202,5 +202,5 @@ class _SecretsSink:
         if len(self._pending) > _SECRETS_LIMIT:
             raise CallboardError(f"The module's no_log values are over the limit of {_SECRETS_LIMIT >> 20} MiB.")
         for secret in secrets:
-            masking.add_secret(secret)
+            masking.add_sensitive(secret)
         return len(data)

@@ -162,7 +162,7 @@ class DefaultOutput:
     def _details(self, event: Outcome) -> str:
         always = event.always_show and not event.no_log
         if not (always or self._settings.verbosity):
-            return ""
+            return " (result withheld)" if event.withheld else ""
         action = self._task(event.task_id).action
         if short_name(action) in _FACT_ACTIONS and "ansible_facts" in event.result:
             return ""
@@ -172,8 +172,11 @@ class DefaultOutput:
         settings = self._settings
         task = self._task(event.task_id)
         self._task_banner(task.id)
-        if event.error and self._is_new(event.error):
-            self._show(f"[ERROR]: {event.error}\n", "error", stderr=settings.display_failed_stderr)
+        error = event.error
+        if event.withheld and task.path and "Origin: " not in error:
+            error += f"\nOrigin: {task.path}:{task.line}"
+        if event.error and self._is_new(error):
+            self._show(f"[ERROR]: {error}\n", "error", stderr=settings.display_failed_stderr)
         if settings.show_task_path_on_failure and settings.verbosity < 2 and isinstance(event, HostFinished):
             self._task_path(task)
         line = failure_line(event, task, self._formatter)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...core.event_masking import for_storage
-from ...core.events import Event
+from ...core.events import Event, Output
 from ...core.journal.format import encode_line
+from ...core.withholding import for_storage
 from .console import Console
 from .results import escape_controls
 
@@ -16,4 +16,6 @@ class JsonLinesOutput:
         self._console = console
 
     def __call__(self, event: Event) -> None:
+        if event.vaulted and isinstance(event, Output):
+            return  # the task's result says that it is withheld
         self._console.write(escape_controls(encode_line(for_storage(event)).decode()).encode())

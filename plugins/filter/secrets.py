@@ -10,6 +10,7 @@ from passlib.registry import get_crypt_handler
 from passlib.utils.binary import bcrypt64
 
 from ...core.errors import TemplateError
+from ...core.runtime import vault_reads
 from ...core.templating.values import vaulted_text
 from ...core.values import masking
 from ...core.values.convert import type_name
@@ -115,5 +116,6 @@ def unvault(vault: Any, secret: Any, vault_id: str = "filter_default") -> str:
     if opened is None:
         raise TemplateError("Decryption failed: the secret does not open this vault.")
     text = as_text(opened)
-    masking.add_vaulted(text)
+    vault_reads.note()
+    masking.add_sensitive(text)
     return text

@@ -85,5 +85,5 @@ def read_text(context: LookupContext, name: object, encoding: str = "utf-8") -> 
     data = loader.read_bytes(path, decrypt=False)
     if is_encrypted(data):
         data = loader.vault.decrypt(data, Origin(path))
-        masking.add_vaulted(data.decode("utf-8", "surrogateescape").strip())
+        masking.add_sensitive(data.decode("utf-8", "surrogateescape").strip())
     return data.decode(encoding, "surrogateescape")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Result, TaskContext
+from ...core.runtime import vault_reads
 from ...core.templating import OMIT
 
 _FACT = "discovered_interpreter_python"
@@ -30,6 +31,12 @@ def with_discovered_interpreter(context: TaskContext, result: Result) -> Result:
         for key in [key for key in facts if key.removeprefix("ansible_").startswith("discovered_interpreter_")]:
             del facts[key]
     path, discovered = context.target.interpreter()
-    if discovered and _FACT not in (context.target_templar.variables.get("ansible_facts") or ()):
+    if discovered and not _is_known(context):
         result["ansible_facts"] = {**(facts if isinstance(facts, dict) else {}), _FACT: path}
     return result
+
+
+def _is_known(context: TaskContext) -> bool:
+    variables = context.target_templar.variables
+    with vault_reads.apart():  # no fact's value is used
+        return _FACT in (variables.get("ansible_facts") or ())

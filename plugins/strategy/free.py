@@ -46,7 +46,7 @@ def _start_next_task(batch: Batch, host: str) -> int:
             batch.run_meta(task, [host])
             continue
         banner = batch.renderer.banner(task, host)
-        if batch.stepper.allows(banner.task.name, host):
+        if batch.stepper.allows(banner.task, host):
             return batch.start(task, [host], shared=_check_keywords(batch, task, host), banner=banner)
     return 0
 

@@ -65,7 +65,7 @@ class _Lockstep:
         batch = self._batch
         keyword = batch.renderer.keyword
         banner = batch.renderer.banner(task, hosts[0])
-        if not batch.stepper.allows(banner.task.name):
+        if not batch.stepper.allows(banner.task):
             return set()
         run_once = bool(keyword(task, "run_once", hosts[0]))
         once = run_once or runs_once_per_batch(task)

@@ -58,6 +58,9 @@ class ScriptedRun:
     def subscribe(self, listener):
         self.listeners.append(listener)
 
+    def subscribe_unmasked(self, listener):
+        self.on_masked = listener
+
     def start(self):
         self.emit(e.RunStarted, ("site.yml",), "/srv/site", 20, diff=True)
         self.emit(e.HostsDescribed, {host: ("db",) if "db" in host else ("front",) for host in self.hosts})

@@ -15,6 +15,7 @@ from ...core.run import Run
 from ...core.runtime import display
 from ...core.settings import Settings
 from ...core.values.crash import describe_crash
+from ...core.withholding import for_storage
 from ...plugins.callback.console import STDERR, Console
 from ...plugins.callback.default import DefaultOutput
 from ...plugins.callback.json_lines import JsonLinesOutput
@@ -130,7 +131,8 @@ class Invocation:
             self._closers.append(journal.close)
         if run.settings.log_path:
             log = LogFile(run.settings.log_path, self._warn)
-            run.subscribe(self._expendable(DefaultOutput(run.settings, log), "The log file"))
+            logged = DefaultOutput(run.settings, log)
+            run.subscribe(self._expendable(lambda event: logged(for_storage(event)), "The log file"))
             self._closers.append(log.close)
         if self._presentation.front_end == "screen":
             self._summary = Summary(run.settings)

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ...core.events import HostFinished, ItemFinished, Outcome, Status
+from ...core.events import NO_LOG_FAILURE, HostFinished, ItemFinished, Outcome, Status
 from ...core.values.text import clean
 from .records import FAILURES, State
 
@@ -81,8 +81,12 @@ def _hash_content(outcome: Outcome, diffs: list[Mapping[str, Any]]) -> int:
 
 def summarise(outcome: Outcome) -> str:
     result = outcome.result
+    if outcome.no_log and outcome.error.startswith(NO_LOG_FAILURE):
+        return f"{first_line(outcome.error.removeprefix(NO_LOG_FAILURE)).rstrip('.')} (no_log)"
     if outcome.no_log:
         return "hidden by no_log"
+    if outcome.withheld:
+        return "" if outcome.status is Status.SKIPPED else "withheld from the journal"
     if outcome.status in (Status.FAILED, Status.UNREACHABLE):
         return cause(result, outcome.error)
     if outcome.status is Status.SKIPPED:

@@ -16,6 +16,7 @@ from ...core.run import Run
 from .board import Board
 from .estimate import Timeline, seconds_left
 from .feed import Feed
+from .records import JobRecord
 from .variable_queries import VariableQueries
 
 _REPLAY_BATCH = 1_000
@@ -27,6 +28,7 @@ class Monitor:
     def __init__(self, store: ResultStore, clock: Callable[[], float] = time.time) -> None:
         self.run: Run | None = None
         self.variable_queries: VariableQueries | None = None
+        self.revealing = False  # results are fetched with the typed answers in them
         self._clock = clock
         self._drained_at = clock()
         self._reset(store)
@@ -56,7 +58,14 @@ class Monitor:
                     self._timeline.apply(message)
 
     def fetch(self, handle: int | None) -> Outcome | None:
-        return None if handle is None else self._store.fetch(handle)
+        outcome = None if handle is None else self._store.fetch(handle)
+        if outcome and self.revealing:
+            return self._store.unmasked(outcome) or outcome
+        return outcome
+
+    def hides_answer(self, job: JobRecord) -> bool:
+        """Whether a typed answer is masked in one of the job's results."""
+        return self._store.has_unmasked(job.host, job.task_id)
 
     def send(self, command: Command) -> None:
         if self.run is not None:
@@ -97,6 +106,7 @@ class LiveMonitor(Monitor):
         self.run = run
         self.variable_queries = VariableQueries(run)
         run.subscribe(self._feed)
+        run.subscribe_unmasked(self._store.keep_unmasked)
         run.start()
         threading.Thread(target=self._read_last_run, name="estimate", daemon=True).start()
 

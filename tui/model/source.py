@@ -23,7 +23,7 @@ def task_lines(task: TaskInfo) -> list[tuple[int, str]]:
         raise CallboardError(f"Cannot read {task.path}: {error.strerror}.") from None
     if is_encrypted(data):
         raise CallboardError(f"{task.path} is encrypted.")
-    text = masking.mask(decode_text(data, task.path), vaulted=True)
+    text = masking.mask(decode_text(data, task.path), sensitive=True)
     lines = text.replace("\r\n", "\n").split("\n")[task.line - 1 :][:_MOST_LINES]
     if not lines:
         raise CallboardError(f"{task.path} no longer has a line {task.line}.")

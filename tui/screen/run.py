@@ -189,10 +189,12 @@ class RunScreen(Screen[None], inherit_bindings=False):
         return self.dialogs.open(LineDialog(self._painter, "expression", last, "groups.all | length", evaluate))
 
     def action_reveal(self) -> None:
-        if self.panes.has_detail and self.panes.detail.tab == "variables":
+        if self._monitor.run is None:
+            self.say("A replay has no secrets to show: the journal does not keep them.")
+        elif self.panes.has_detail and self.panes.detail.tab != "source":
             self.panes.detail.toggle_secret()
         else:
-            self.say("This is for a variable's value: 4 shows the variables.")
+            self.say("This is for a task's output, diff, result or variables: 1 to 4 show them.")
 
     def action_match(self, direction: int) -> None:
         self._pager.next_match(direction)

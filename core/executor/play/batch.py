@@ -8,6 +8,7 @@ from ...events import Event, TaskStarted
 from ...playbook.compiler import Compiler
 from ...playbook.model import Block, Task
 from ...plugin_loader import short_name
+from ...runtime import vault_reads
 from ...variables.manager import VariableManager
 from ..job import Job
 from ..protocol.report import JobReport
@@ -87,6 +88,7 @@ class Batch:
         """Wait for one result, and act on it. What it includes waits for `load_includes`."""
         job, report = self._manager.next_result()
         if report.fatal:
+            vault_reads.start_over(read=report.vaulted)
             raise report.fatal
         self._outcomes.register(job, report)
         if report.inclusions:

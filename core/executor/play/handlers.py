@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ...errors import UndefinedError
 from ...playbook.model import Block, Scope, Task
 from ...playbook.play import Play
-from ...runtime import display
+from ...runtime import display, vault_reads
 from ...templating import Templar, is_template
 
 
@@ -19,6 +19,7 @@ class Handlers:
         self._play = play
         self._templar_for = templar_for
         self._names: dict[int, str] = {}
+        self._vault_in_names = False
         self._notified: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._due: defaultdict[str, dict[int, Task]] = defaultdict(dict)
         self._group_count = -1
@@ -61,6 +62,11 @@ class Handlers:
             self._make_due(host)
         return [(task.title(self._name(task)), host) for host, due in self._due.items() for task in due.values()]
 
+    def is_pending_vaulted(self) -> bool:
+        """Whether a title that `pending` gave may hold a vault value."""
+        due = [task for tasks in self._due.values() for task in tasks.values()]
+        return any(self._vault_in_names or vault_reads.is_in_vaulted_file(task.origin) for task in due)
+
     def _find(self, name: str) -> list[Task]:
         handlers = [handler for group in reversed(self._play.handlers) for handler in group]
         named = []
@@ -99,7 +105,9 @@ class Handlers:
             return handler.name
         if handler.id not in self._names:
             try:
-                self._names[handler.id] = str(self._templar_for(handler.scope).render(handler.name))
+                with vault_reads.apart() as reads:
+                    self._names[handler.id] = str(self._templar_for(handler.scope).render(handler.name))
+                self._vault_in_names |= reads.vault
             except UndefinedError as error:
                 if not handler.listen:
                     problem = f"its name cannot be rendered without a host, and it has no listen topics: {error}"

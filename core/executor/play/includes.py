@@ -12,6 +12,7 @@ from ...events import Event, Included
 from ...playbook.compiler import Compiler
 from ...playbook.model import Block, Task
 from ...playbook.selection import keep_tagged
+from ...runtime import vault_reads
 from ...settings import Settings
 from ...values.identity import identity_of
 from ..job import Job
@@ -61,6 +62,8 @@ class Includes:
         blocks: dict[str, list[tuple[int, Block]]] = {host: [] for host in deferred}
         errors: dict[str, CallboardError] = {}
         for number, group in enumerate(self._group(deferred)):
+            vaulted = any(deferred[host][1].vaulted for host in group.hosts)
+            vault_reads.start_over(read=vaulted)
             try:
                 name, block = self._read(group)
             except (ParseError, LimitError):
@@ -71,7 +74,11 @@ class Includes:
             for host in group.hosts:
                 blocks[host].append((number, block))
                 self._outcomes.count_ok(host)
-            self._emit(Included(group.task.number, name, tuple(group.hosts), block.outline(), group.inclusion.label))
+            hosts = tuple(group.hosts)
+            self._emit(
+                Included(group.task.number, name, hosts, block.outline(), group.inclusion.label, vaulted=vaulted)
+            )
+        vault_reads.start_over()
         for host, (job, report) in deferred.items():
             if host in errors:
                 self._outcomes.conclude(job, _load_failure(job, report, errors[host]))
@@ -107,6 +114,7 @@ class Includes:
 def _load_failure(job: Job, report: JobReport, error: CallboardError) -> JobReport:
     failed = failure_report(str(error), error.origin or job.task.origin)
     failed.inclusions = report.inclusions
+    failed.vaulted = report.vaulted or vault_reads.is_in_vaulted_file(error.origin)
     failed.shown["reason"] = failed.shown.pop("msg")
     if "include" in report.shown:
         failed.shown["include"] = report.shown["include"]

@@ -11,7 +11,7 @@ from ...events import Event, HandlerNotified, HostFinished, Status
 from ...playbook import keywords
 from ...playbook.model import Task
 from ...plugin_api.action import SetStats, SetVariables
-from ...runtime import display
+from ...runtime import display, vault_reads
 from ...values.plain_data import to_plain
 from ...variables.manager import VariableManager
 from ..job import Job
@@ -46,6 +46,7 @@ class Outcomes:
             self._state.begin_role(job.host, task.scope.role)
 
     def conclude(self, job: Job, report: JobReport) -> None:
+        vault_reads.start_over(read=report.vaulted)
         host = job.host
         rescued = False
         if report.status is Status.SKIPPED:
@@ -67,6 +68,7 @@ class Outcomes:
                 self._apply(change, [delegate] if delegate else self._sharers(job))
             self.count_ok(host, changed=report.status is Status.CHANGED)
         self.announce(job, report, rescued=rescued)
+        vault_reads.start_over()
 
     def count_ok(self, host: str, *, changed: bool = False) -> None:
         self._tally.count(host, "ok")
@@ -89,6 +91,7 @@ class Outcomes:
             ignored=report.ignore,
             rescued=rescued,
             silent=silent,
+            vaulted=report.vaulted,
         )
         self._emit(event)
 
@@ -104,16 +107,18 @@ class Outcomes:
                     self._state.fail(host)
         if rescued:
             failure = {
-                "ansible_failed_task": _describe(job.task) | to_plain(report.failed_task),
-                "ansible_failed_result": report.result,
+                "ansible_failed_task": vault_reads.vouched(_describe(job.task) | to_plain(report.failed_task)),
+                "ansible_failed_result": vault_reads.vouched(report.result),
             }
+            if report.vaulted:
+                vault_reads.add_names(failure)
             self._variables.assign(job.host, "assigned", failure, merge=False)
         return rescued
 
     def _notify(self, job: Job, name: str) -> None:
         if self._handlers.matching(name):
             self._handlers.notify(job.host, name, flushing=self._state.is_flushing(job.host))
-            self._emit(HandlerNotified(job.host, name))
+            self._emit(HandlerNotified(job.host, name, vaulted=vault_reads.happened()))
             return
         message = f"The requested handler '{name}' was not found: none has that name, and none listens to it."
         if self._variables.settings.error_on_missing_handler:
@@ -134,6 +139,7 @@ class Outcomes:
                     assign(host, "assigned", change.values, merge=False)
                 case SetStats() if change.per_host or host == hosts[0]:
                     self._tally.set_stats(host, change)
+                    self._tally.vaulted |= vault_reads.happened()
 
 
 def _describe(task: Task) -> dict[str, Any]:

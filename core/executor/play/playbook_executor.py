@@ -20,7 +20,7 @@ from ...playbook.play import Play
 from ...playbook.reader import Playbook
 from ...playbook.selection import keep_tagged, start_at
 from ...plugin_loader import strategy_loader
-from ...runtime import display
+from ...runtime import display, vault_reads
 from ...source import origin_of
 from ...templating import OMIT, Templar
 from ...variables.manager import VariableManager
@@ -75,6 +75,7 @@ class PlaybookExecutor:
         """Returns whether the playbook goes on."""
         play, variables = compiler.play, self._variables
         self._manager.checkpoint()
+        vault_reads.start_over()
         variables.enter(play.basedir)
         variables.set_progress(dict)
         self._vars_prompts.ask(play)
@@ -83,7 +84,10 @@ class PlaybookExecutor:
         variables.set_progress(lambda: dict.fromkeys(("ansible_play_hosts_all", "ansible_play_hosts"), hosts))
         templar = variables.templar(play, play.scope)
         strategy = keywords.setting(play.data, "strategy", templar, self._settings.strategy)
-        heading = PlayStarted(next(self._play_numbers), play.title(templar), hosts=(), tasks=(), strategy=str(strategy))
+        with vault_reads.apart() as reads:
+            title = play.title(templar)
+        vaulted = reads.vault or vault_reads.is_in_vaulted_file(play.origin)
+        heading = PlayStarted(next(self._play_numbers), title, (), (), strategy=str(strategy), vaulted=vaulted)
         if not hosts:
             self._emit(heading)
             return True
@@ -133,6 +137,7 @@ class PlaybookExecutor:
         finally:
             for handler, host in batch.handlers.pending():
                 self._tally.pending_handlers[handler].append(host)
+            self._tally.vaulted |= batch.handlers.is_pending_vaulted()
             self._emit(PlayFinished(play_id))
 
     def _describe(self, hosts: list[str]) -> None:

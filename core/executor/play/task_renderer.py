@@ -12,6 +12,7 @@ from ...events import TaskInfo, TaskStarted
 from ...playbook import keywords
 from ...playbook.model import Scope, Task
 from ...playbook.play import Play
+from ...runtime import vault_reads
 from ...runtime.current import current
 from ...templating import Templar, has_template, is_template
 from ...variables.manager import VariableManager
@@ -42,12 +43,16 @@ class TaskRenderer:
         # A name that cannot be rendered stays as written.
         with current.without_waiting(), suppress(CallboardError):
             if is_template(name):
-                name, _ = self.templar(task.scope, host).render_leniently(name)
+                templar = self.templar(task.scope, host)
+                vault_reads.start_over()
+                name, _ = templar.render_leniently(name)
             check = self.keyword(task, "check_mode", host, check)
         return TaskStarted(self._describe(task, str(name)), check)
 
     def _describe(self, task: Task, name: str) -> TaskInfo:
         info = task.info(name)
+        if name != task.name and vault_reads.happened():
+            info = replace(info, stored_name=info.stored_name or task.title())
         if not self._settings.display_args_to_stdout or "no_log" in task.scope.keywords or self._settings.no_log:
             return info
         arguments = ", ".join(f"{key}={value}" for key, value in task.args.items())

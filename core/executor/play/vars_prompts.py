@@ -10,7 +10,7 @@ from ...playbook import keywords
 from ...playbook.play import Play
 from ...plugin_loader import filter_loader
 from ...questions import Question, QuestionKind
-from ...runtime import display
+from ...runtime import display, vault_reads
 from ...source import Origin, origin_of, trusted
 from ...values.layers import Layer
 from ...variables.manager import VariableManager
@@ -29,12 +29,15 @@ class VarsPrompts:
             return
         self._asked.add(play)
         for written in keywords.as_tuple(play.data.get("vars_prompt")):
+            vault_reads.start_over(read=vault_reads.is_in_vaulted_file(play.origin))
             entry = self._variables.templar(play, play.scope).render(written)
             if entry["name"] in self._variables.run_variables.extra.values:
                 continue
             value = _hashed(self._answer(entry, origin_of(written)), entry)
             if not keywords.convert("unsafe", entry.get("unsafe")):
                 value = trusted(value, origin_of(written))
+            if vault_reads.happened():  # the answer may be its default
+                vault_reads.add_names([entry["name"]])
             play.own_variables.append(Layer("vars_prompt", {entry["name"]: value}))
             play.variables_changed()
 
@@ -50,6 +53,7 @@ class VarsPrompts:
                 hidden=private,
                 confirm=bool(keywords.convert("confirm", entry.get("confirm"))),
                 default=default,
+                vaulted=vault_reads.happened(),
             )
             return self._ask(question)
         if default is None and private:

@@ -6,8 +6,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from ...errors import CallboardError, describe_place
-from ...events import Status
+from ...errors import (
+    CallboardError,
+    LimitError,
+    MissingFileError,
+    ParseError,
+    TemplateError,
+    UnansweredError,
+    UndefinedError,
+    VaultError,
+    describe_place,
+)
+from ...events import NO_LOG_FAILURE, Status
 from ...plugin_api.action import Result, SetStats, SetVariables
 from ...source import Origin
 from ...values.plain_data import to_plain
@@ -15,6 +25,16 @@ from ...values.plain_data import to_plain
 CENSORED = "the output has been hidden, as the task's no_log asks"
 CENSORED_LABEL = "(censored due to no_log)"
 _SAFE_UNDER_NO_LOG = ("attempts", "changed", "retries")
+_FAILURE_KINDS = {  # the first that fits
+    UndefinedError: "an undefined variable",
+    TemplateError: "a template error",
+    VaultError: "a vault could not be opened",
+    MissingFileError: "a file was not found",
+    ParseError: "a malformed file or keyword",
+    LimitError: "a limit was passed",
+    UnansweredError: "a question was not answered",
+    CallboardError: "the task could not be carried out",
+}
 
 
 class StoreFacts(Struct, frozen=True):
@@ -36,6 +56,7 @@ class JobReport(Struct):
     shown: Result
     error: str = ""
     no_log: bool = False
+    vaulted: bool = False  # the job read a vault value
     always_show: bool = False
     looped: bool = False
     delegate: str = ""
@@ -82,8 +103,7 @@ def describe_failure(
     result: Result, origin: Origin | None, no_log: bool, cause: CallboardError | None = None, source: str = ""
 ) -> str:
     if no_log:
-        # Not even the task's own line: it may hold the secret.
-        return "Task failed; no_log hides the cause." + (f"\nOrigin: {origin}" if origin else "")
+        return _describe_hidden_failure(result, origin, cause, source)
     place = origin
     if cause and cause.origin and cause.origin.line:
         place = cause.origin
@@ -93,6 +113,31 @@ def describe_failure(
             message = f"{source} failed: {message}"
         message = f"Task failed: {message}"
     return f"{message}\n{describe_place(place)}" if place else message
+
+
+def _describe_hidden_failure(result: Result, origin: Origin | None, cause: CallboardError | None, source: str) -> str:
+    """The kind and the places, but not the lines themselves: they may hold the secret."""
+    lines = [f"{NO_LOG_FAILURE}{_kind_of_failure(result, cause, source)}."]
+    place = cause.origin if cause and cause.origin else origin
+    if place:
+        lines.append(f"Origin: {place}")
+    if origin and place != origin:
+        lines.append(f"Task: {origin}")
+    return "\n".join(lines)
+
+
+def _kind_of_failure(result: Result, cause: CallboardError | None, source: str) -> str:
+    if result.get("unreachable"):
+        return "the host is unreachable"
+    if cause:
+        return next(words for kind, words in _FAILURE_KINDS.items() if isinstance(cause, kind))
+    if result.get("failed_when_result"):
+        return "`failed_when` was true"
+    if "attempts" in result:
+        return "no attempt succeeded"
+    if result.get("rc"):
+        return "a non-zero return code"
+    return f"the {source.lower() or 'task'} reported a failure"
 
 
 def failure_report(message: str, origin: Origin | None, *, unreachable: bool = False) -> JobReport:

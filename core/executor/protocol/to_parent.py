@@ -33,6 +33,7 @@ class OutputPiece:
     job: int
     stream: str
     text: str
+    vaulted: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,8 +80,15 @@ class HostVarsSend:
 class SecretSend:
     """A value that the parent must mask from now on."""
 
-    vaulted: bool
+    sensitive: bool
     value: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VaultNamesSend:
+    """Variables that may hold a vault value from now on."""
+
+    names: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,4 +98,14 @@ class ResetSend:
     host: str
 
 
-Message = JobResult | CallbackSend | DisplaySend | PromptSend | PluginLoaderSend | HostVarsSend | SecretSend | ResetSend
+Message = (
+    JobResult
+    | CallbackSend
+    | DisplaySend
+    | PromptSend
+    | PluginLoaderSend
+    | HostVarsSend
+    | SecretSend
+    | VaultNamesSend
+    | ResetSend
+)

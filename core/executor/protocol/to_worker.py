@@ -34,6 +34,12 @@ class AddPlugins(Struct, frozen=True):
     found: dict[str, dict[tuple[str, tuple[str, ...]], PluginRef]]  # by kind, then by name and collections
 
 
+class AddVaultNames(Struct, frozen=True):
+    """It precedes the first order that could carry such a variable."""
+
+    names: list[str]
+
+
 class StartJob(Struct, frozen=True, kw_only=True):
     job: int
     host: str
@@ -79,4 +85,4 @@ class EndPlay(Struct, frozen=True):
     """Both sides forget the shared objects sent so far."""
 
 
-Order = Setup | AddPlugins | StartJob | Reply | Cancel | Reset | EndPlay
+Order = Setup | AddPlugins | AddVaultNames | StartJob | Reply | Cancel | Reset | EndPlay

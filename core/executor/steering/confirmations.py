@@ -62,7 +62,8 @@ class Confirmations:
         if job.banner:
             self._emit(job.banner)
         previews = _fold({host: this_round.reports[host] for host in asking})
-        self._emit(ChangeProposed(number, job.task.number, previews))
+        vaulted = any(this_round.reports[host].vaulted for host in asking)
+        self._emit(ChangeProposed(number, job.task.number, previews, vaulted=vaulted))
 
     def resolve(self, command: ResolveProposal) -> None:
         this_round = self._proposed.pop(command.id, None)

@@ -103,7 +103,9 @@ class Holds:
 
     def _announce(self, job: Job, report: JobReport, error: str) -> None:
         arguments = "" if report.no_log else arguments_as_yaml(job.task)
-        self._emit(HostHeld(job.host, job.task.number, report.status, report.shown, arguments, error))
+        self._emit(
+            HostHeld(job.host, job.task.number, report.status, report.shown, arguments, error, vaulted=report.vaulted)
+        )
 
     def _apply_edits(self, job: Job, command: ResolveHold) -> None:
         overrides = self._parse_mapping(command.variables, "variables")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ...errors import UnansweredError
+from ...events import TaskInfo
 from ...questions import Question, QuestionKind
 
 
@@ -14,14 +15,16 @@ class Stepper:
         self._ask = ask
         self._can_ask = can_ask
 
-    def allows(self, title: str, host: str = "") -> bool:
+    def allows(self, task: TaskInfo, host: str = "") -> bool:
         if not self._enabled:
             return True
-        words = f"Perform task: {title}" + (f" on {host}" if host else "")
+        words = f"Perform task: {task.name}" + (f" on {host}" if host else "")
+        choices = ("yes", "no", "continue")
+        question = Question(
+            QuestionKind.STEP, words=words, hidden=False, choices=choices, vaulted=bool(task.stored_name)
+        )
         try:
-            answer = self._ask(
-                Question(QuestionKind.STEP, words=words, hidden=False, choices=("yes", "no", "continue"))
-            )
+            answer = self._ask(question)
         except UnansweredError:
             if not self._can_ask:
                 raise

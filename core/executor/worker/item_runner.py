@@ -12,6 +12,7 @@ from ...events import Retrying, Status
 from ...playbook import keywords
 from ...plugin_api.action import AddHost, JoinGroup, Result, SetVariables
 from ...plugin_loader import short_name
+from ...runtime import vault_reads
 from ...runtime.current import current
 from ...runtime.time_limit import time_limit
 from ...source import origin_of
@@ -376,7 +377,7 @@ class ItemRunner:
 
     def _register(self, result: Result) -> None:
         if "register" in self._task.own:
-            self._variables.set({self._task.own["register"]: dict(result)})
+            self._variables.set({self._task.own["register"]: vault_reads.vouched(dict(result))})
         self._renew_templar()
 
 

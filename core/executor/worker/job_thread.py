@@ -7,11 +7,13 @@ import pickle
 import threading
 import traceback
 
+from msgspec.structs import replace
+
 from ...errors import CancelledError
 from ...events import Event
-from ...runtime import display
+from ...runtime import display, vault_reads
 from ...runtime.cancellation import GRACE_SECONDS, Cancellation
-from ...runtime.current import current
+from ...runtime.current import Reads, current
 from ..protocol.report import JobReport, failure_report
 from ..protocol.to_parent import CallbackSend, JobResult
 from ..protocol.to_worker import StartJob
@@ -19,6 +21,7 @@ from .job_runner import JobRunner
 from .job_variables import JobVariables
 from .running_job import RunningJob
 from .services import WorkerServices
+from .vault_marks import is_written_in_vault, names_set_by
 
 
 class JobThread:
@@ -30,6 +33,7 @@ class JobThread:
             mode=order.mode,
             search_path=order.task.search_path(services.loader.basedir),
             may_be_no_log="no_log" in order.task.scope.keywords or services.settings.no_log,
+            reads=Reads(),
             cancellation=Cancellation(),
             give_up=self.cancel,
             emit=self._emit,
@@ -44,6 +48,9 @@ class JobThread:
         """Returns whether the thread may be used again."""
         self._thread_id = threading.get_ident()
         current.bind(self.job.host, self.job.cancellation)
+        current.reads = self.job.reads
+        if is_written_in_vault(self.job.task):
+            vault_reads.note()
         try:
             try:
                 self._answer(JobRunner(self.job, self._variables, self._services).run())
@@ -64,7 +71,7 @@ class JobThread:
 
     def _emit(self, event: Event) -> None:
         if self.job.mode == "run":
-            self._services.send(CallbackSend(event))
+            self._services.send(CallbackSend(replace(event, vaulted=True) if self.job.reads.vault else event))
 
     def _answer(self, report: JobReport) -> None:
         with self._answering:
@@ -72,10 +79,18 @@ class JobThread:
                 return
             self._services.live_output.finish(self.job.number)
             try:
-                self._services.send(JobResult(self.job.number, report))
+                self._send_report(report)
             except (pickle.PicklingError, TypeError, AttributeError, RecursionError) as error:
-                self._services.send(JobResult(self.job.number, self._crashed(error)))
+                self._send_report(self._crashed(error))
             self._answered.set()
+
+    def _send_report(self, report: JobReport) -> None:
+        if self.job.reads.vault:
+            report.vaulted = True
+            vault_reads.add_names(names_set_by(self.job.task, report))
+        elif self.job.task.own.get("register") in vault_reads.names:
+            report.result = vault_reads.Unvaulted(report.result)
+        self._services.send(JobResult(self.job.number, report))
 
     def _cancelled(self) -> JobReport:
         return failure_report(f"Task failed: {self.job.cancellation.reason}", self.job.task.origin)

@@ -17,6 +17,7 @@ class _Stream:
     def __init__(self) -> None:
         self.pending = bytearray()
         self.left_out = 0
+        self.vaulted = False
         self.decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
     def take(self, final: bool) -> str:
@@ -40,13 +41,14 @@ class LiveOutput:
         self._lock = threading.Lock()
         self._ticking = False
 
-    def write(self, job: int, name: str, data: bytes) -> None:
+    def write(self, job: int, name: str, data: bytes, *, vaulted: bool = False) -> None:
         with self._lock:
             streams = self._streams.setdefault(job, {})
             if name not in streams:
                 streams[name] = _Stream()
             stream = streams[name]
             stream.pending += data
+            stream.vaulted |= vaulted
             excess = len(stream.pending) - LARGEST_BATCH
             if excess > 0:
                 del stream.pending[:excess]
@@ -72,5 +74,5 @@ class LiveOutput:
     def _flush(self, job: int, streams: dict[str, _Stream], *, final: bool) -> bool:
         texts = {name: text for name, stream in streams.items() if (text := stream.take(final))}
         for name, text in texts.items():
-            self._send(DisplaySend(OutputPiece(job, name, text)))
+            self._send(DisplaySend(OutputPiece(job, name, text, streams[name].vaulted)))
         return bool(texts)

@@ -8,7 +8,7 @@ from ...errors import CallboardError
 from ...playbook import keywords
 from ...playbook.model import Task
 from ...plugin_api.action import Result
-from ...runtime import display
+from ...runtime import display, vault_reads
 from ...source import origin_of
 from ...templating import Templar
 from ...values.convert import type_name
@@ -37,7 +37,7 @@ class Loop:
             variables |= {self._index_name: index, "ansible_index_var": self._index_name}
         if self._extended:
             variables["ansible_loop"] = self._position(index)
-        return variables
+        return vault_reads.vouched(variables)
 
     def _position(self, index: int) -> dict[str, Any]:
         total = len(self.items)

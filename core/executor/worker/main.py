@@ -9,9 +9,9 @@ import threading
 from contextlib import suppress
 
 from ...plugin_loader import registry
-from ...runtime import sharing
+from ...runtime import sharing, vault_reads
 from ...runtime.channel import Channel
-from ..protocol.to_worker import AddPlugins, Cancel, EndPlay, Order, Reply, Reset, Setup, StartJob
+from ..protocol.to_worker import AddPlugins, AddVaultNames, Cancel, EndPlay, Order, Reply, Reset, Setup, StartJob
 from .job_thread import JobThread
 from .services import WorkerServices
 
@@ -61,6 +61,8 @@ class Worker:
                 self._services.pool.reset(order.host)
             case AddPlugins():
                 _add_plugins(order)
+            case AddVaultNames():
+                vault_reads.add_names(order.names, tell=False)
             case EndPlay():
                 sharing.forget_received()
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from ...events import Event
 from ...playbook.model import Task
 from ...runtime.cancellation import Cancellation
+from ...runtime.current import Reads
 from ..protocol.to_worker import Mode
 
 
@@ -19,6 +20,7 @@ class RunningJob(Struct, frozen=True, kw_only=True):
     mode: Mode
     search_path: tuple[str, ...]
     may_be_no_log: bool  # until the keyword is rendered, the worst is assumed
+    reads: Reads
     cancellation: Cancellation
     give_up: Callable[[str], None]  # fail the job, without waiting any longer for its thread
     emit: Callable[[Event], None]

@@ -17,7 +17,7 @@ from ...plugin_loader import PluginRef, registry
 from ...prompts.client import PromptClient
 from ...prompts.connection_lock import ConnectionLock
 from ...prompts.messages import PromptMessage, PromptReply, PromptRequest
-from ...runtime import display
+from ...runtime import display, vault_reads
 from ...runtime.cancellation import Cancellation
 from ...runtime.channel import Channel
 from ...runtime.current import current
@@ -34,6 +34,7 @@ from ..protocol.to_parent import (
     PluginLoaderSend,
     PromptSend,
     SecretSend,
+    VaultNamesSend,
 )
 from ..protocol.to_worker import HostStates, InventoryEdited, Reply, ReplyValue, Setup
 from .host_mirror import HostMirror
@@ -58,7 +59,8 @@ class WorkerServices:
 
         display.verbosity = self.settings.log_level
         display.sink = lambda log: self.send(DisplaySend(log))
-        masking.listener = lambda vaulted, value: self.send(SecretSend(vaulted, str(value)))
+        masking.listener = lambda sensitive, value: self.send(SecretSend(sensitive, str(value)))
+        vault_reads.listener = lambda names: self.send(VaultNamesSend(names))
         registry.settings = self.settings
         registry.observer = self._report_plugin
 
@@ -67,6 +69,8 @@ class WorkerServices:
             self._channel.send(message)
 
     def change_inventory(self, change: AddHost | JoinGroup) -> bool:
+        if isinstance(change, AddHost) and vault_reads.happened():
+            vault_reads.add_names(change.variables)
         return cast(InventoryEdited, self._ask_hostvars_manager(change)).changed
 
     def deliver(self, reply: Reply) -> None:

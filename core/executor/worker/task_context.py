@@ -157,13 +157,13 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
 
     def output(self, stream: str, data: bytes) -> None:
         if not self.no_log and not self.previewing:
-            self._services.live_output.write(self._job.number, stream, data)
+            self._services.live_output.write(self._job.number, stream, data, vaulted=self._job.reads.vault)
 
     def ask(self, question: Question) -> str:
         # Unlike a password prompt, the task's own question counts against its time limit.
         asking = Cancellation()
         with asking.following(self.cancellation):
-            return self._services.prompts.ask(question, asking)
+            return self._services.prompts.ask(replace(question, vaulted=self._job.reads.vault), asking)
 
     @contextmanager
     def time_limited(self, seconds: float, *, connect_timeout: int | None = None) -> Iterator[WorkerTaskContext]:

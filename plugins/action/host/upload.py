@@ -193,5 +193,5 @@ def _whole_diff(context: TaskContext, before: Mapping[str, Any], source: Source,
     diff = {**before, "after_header": source.path or dest, "after": data.decode(errors="backslashreplace")}
     if source.is_from_vault():  # the operator asked to see it, but the journal must keep neither version
         for side in ("before", "after"):
-            masking.add_vaulted(str(diff.get(side, "")))
+            masking.add_sensitive(str(diff.get(side, "")))
     return diff

@@ -107,7 +107,7 @@ def test_an_unparsable_source_is_a_warning_unless_settings_say_otherwise(project
 def test_a_vaulted_inventory(project):
     path = project.write("hosts", encrypt(b"[g]\nh token=in-a-vaulted-inventory pin=73915528\n", b"pw"))
     assert make_inventory(path, password=b"pw").match("g") == ["h"]
-    assert masking.mask(["in-a-vaulted-inventory", "73915528"], vaulted=True) == [masking.MASK] * 2
+    assert masking.mask(["in-a-vaulted-inventory", "73915528"], sensitive=True) == [masking.MASK] * 2
     with collected_warnings() as warnings:
         assert not make_inventory(path).hosts
     assert sum("no vault secrets" in warning for warning in warnings) == 1

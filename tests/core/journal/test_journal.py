@@ -120,7 +120,7 @@ def test_a_newer_version_is_refused(tmp_path):
 
 
 def test_no_secret_is_written():
-    masking.add_vaulted("from-the-vault")
+    masking.add_sensitive("from-the-vault")
     masking.add_secret("typed-in")
     both = "from-the-vault typed-in"
     question = Question(QuestionKind.VARIABLE, words=both, default="private-default")

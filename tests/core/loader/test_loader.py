@@ -147,7 +147,7 @@ def test_errors_never_quote_decrypted_text(load, text):
 
 def test_strings_of_a_vaulted_file_are_masked(load):
     load(encrypt(b"a: {b: [only-in-this-vaulted-file]}", b"pw"), password=b"pw")
-    assert "only-in" not in masking.mask("x only-in-this-vaulted-file", vaulted=True)
+    assert "only-in" not in masking.mask("x only-in-this-vaulted-file", sensitive=True)
 
 
 def test_load_is_cached_and_load_current_is_not(project):

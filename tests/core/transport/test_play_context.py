@@ -41,7 +41,7 @@ def test_becoming_oneself_is_skipped():
 def test_passwords_are_masked_and_not_shown():
     context = make_context({"ansible_become": True, "ansible_password": "first-Zq81", "ansible_sudo_pass": 81726354})
     assert context.secrets == {"password": "first-Zq81", "become_pass": "81726354"}
-    assert "Zq81" not in repr(context) + repr(context.options) + masking.mask("first-Zq81")
+    assert "Zq81" not in repr(context) + repr(context.options) + masking.mask("first-Zq81", sensitive=True)
 
 
 @pytest.mark.parametrize(

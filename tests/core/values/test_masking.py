@@ -36,9 +36,9 @@ def test_clean_data_comes_back_as_the_same_object():
 
 
 def test_vaulted_values_are_masked_only_on_request_and_in_streams():
-    masking.add_vaulted("db-token")
+    masking.add_sensitive("db-token")
     assert mask("db-token") == "db-token"
-    assert mask("db-token", vaulted=True) == streamed(["db-", "token"]) == MASK
+    assert mask("db-token", sensitive=True) == streamed(["db-", "token"]) == MASK
 
 
 def test_overlapping_secrets_leave_no_piece():
@@ -67,8 +67,8 @@ def test_quoted_and_split_forms():
 
 def test_thousands_of_values():
     for number in range(3000):
-        masking.add_vaulted(f"token-{number:05}")
-    assert mask("a token-02999 b token-9", vaulted=True) == f"a {MASK} b token-9"
+        masking.add_sensitive(f"token-{number:05}")
+    assert mask("a token-02999 b token-9", sensitive=True) == f"a {MASK} b token-9"
 
 
 def test_the_listener_hears_each_secret_once(monkeypatch):
@@ -76,7 +76,7 @@ def test_the_listener_hears_each_secret_once(monkeypatch):
     monkeypatch.setattr(masking, "listener", lambda *news: heard.append(news))
     for value in ("one-secret", "one-secret", "", " "):
         masking.add_secret(value)
-    masking.add_vaulted("one-secret")
+    masking.add_sensitive("one-secret")
     assert heard == masking.known() == [(False, "one-secret"), (True, "one-secret")]
 
 

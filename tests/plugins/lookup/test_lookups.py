@@ -74,7 +74,7 @@ def test_a_fault_is_named_and_can_be_ignored(tmp_path, call, cause):
 def test_a_vaulted_file_is_decrypted_and_masked(tmp_path):
     (tmp_path / "key").write_bytes(encrypt(b"battery staple\n", PASSWORD))
     assert value_of("lookup('file', 'key')", make_templar(folder=tmp_path)) == "battery staple"
-    assert masking.mask("a battery staple", vaulted=True) == "a ********"
+    assert masking.mask("a battery staple", sensitive=True) == "a ********"
 
 
 def test_cancelling_ends_a_command_and_its_children(tmp_path, monkeypatch):

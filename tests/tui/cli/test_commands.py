@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from callboard.core.events import Event
 from callboard.core.journal.format import event_types
 from callboard.core.vault import encrypt
 from support.cli import CALLBOARD, recap
@@ -57,7 +58,7 @@ def test_a_vault_value_is_printed_by_debug_and_kept_out_of_the_journal(project):
     playbook = "- {hosts: a, gather_facts: false, tasks: [debug: var=token, command: 'echo {{ token }}']}"
     assert "s3cret-token" in project.play(playbook, "--vault-password-file", "pw").stdout
     (journal,) = journals(project)
-    assert '"stdout":"********"' in journal.read_text()
+    assert journal.read_text().count('"withheld":true') == 2
     assert "s3cret-token" not in journal.read_text()
 
 
@@ -131,4 +132,4 @@ def test_the_docs_name_every_event_and_field():
     rows = (Path(__file__).parents[3] / "docs/journal.md").read_text().splitlines()
     for kind in event_types():
         (row,) = (row for row in rows if row.startswith(f"| `{kind.__struct_config__.tag}` |"))
-        assert set(kind.__struct_fields__) - {"at"} <= set(re.findall(r"\w+", row)), row
+        assert set(kind.__struct_fields__) - set(Event.__struct_fields__) <= set(re.findall(r"\w+", row)), row

@@ -79,6 +79,9 @@ class Detail(Frame):
         self._folded = folded
         self.names.display = self.tab == "variables" and job is not None
         monitor, tab = self._monitor, self.tab
+        if tab != "variables" and self._revealed != self._inspected:
+            self._revealed = None
+        reveal = monitor.revealing = self._revealed is not None
         if task is None:
             self.pager.show(None, (folded, monitor.board.finished), lambda: limited(self._nothing_selected()))
         elif tab == "source":
@@ -89,16 +92,24 @@ class Detail(Frame):
             self._show_variables(job)
         elif folded:
             revision = (task.revision, sum(job.revision for job in monitor.board.running.values()) * task.running)
-            self.pager.show((task, tab), revision, lambda: limited(pages.folded_page(monitor, task, _PAGES[tab])))
+            lines = pages.folded_page(monitor, task, _PAGES[tab])
+            self.pager.show((task, tab), (revision, reveal), lambda: self._page(lines, task.jobs))
         else:
             # Turning into a failure makes it a new subject, which brings the cause into view.
             failed = is_trouble(job.state)
             follow = tab == "output" and not failed and monitor.board.tails.get(job) is not None
-            self.pager.show((job, tab, failed), job.revision, lambda: limited(_PAGES[tab](monitor, job)), follow)
+            lines = _PAGES[tab](monitor, job)
+            self.pager.show((job, tab, failed), (job.revision, reveal), lambda: self._page(lines, [job]), follow)
         self.sync()
+
+    def _page(self, lines: Iterator[Line], jobs: Sequence[JobRecord]) -> list[Line]:
+        hides = not self._monitor.revealing and any(map(self._monitor.hides_answer, jobs))
+        return [*limited(lines), pages.REVEAL_HINT] if hides else limited(lines)
 
     @property
     def _inspected(self) -> object:
+        if self.tab != "variables":
+            return self.job, self._folded
         return self.job, self.expression, self.names.selected
 
     def _show_variables(self, job: JobRecord) -> None:

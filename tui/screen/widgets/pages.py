@@ -8,7 +8,8 @@ from typing import Any
 
 from ....core.commands import VariableReport
 from ....core.errors import CallboardError
-from ...model.digest import diffs_of, shown_fields, without_preamble
+from ....core.events import NO_LOG_FAILURE, ItemFinished
+from ...model.digest import diffs_of, first_line, shown_fields, summarise, without_preamble
 from ...model.monitor import Monitor
 from ...model.queries import fold
 from ...model.records import FAILURES, TOLERATED, JobRecord, State, Task
@@ -19,9 +20,11 @@ from .lines import ROLES, Line, duration, one_line, plain, some_of, symbol
 
 Page = Callable[[Monitor, JobRecord], Iterator[Line]]
 
+REVEAL_HINT: Line = [("A secret is hidden. ", "muted italic"), ("u", "accent bold"), (" shows it.", "muted italic")]
 _MOST_GROUPS = 100
 _MOST_ITEMS_IN_FULL = 200
 _NOT_KEPT = "This result was not kept: it left the cache, and the run has no journal."
+_WITHHELD = "This task read a vault value, so the journal does not have its result or its output."
 _EXIT_STATUS = "non-zero return code"
 _EXCERPT = re.compile(r"\s*(?:\d+ \||\^?$)")
 _TEMPLATE = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})")
@@ -36,8 +39,14 @@ def output_page(monitor: Monitor, job: JobRecord, *, alone: bool = True) -> Iter
     ending = held or outcome
     result = ending.result if ending else {}
     failed = bool(held) or job.state in FAILURES or job.state in TOLERATED
+    if ending and ending.withheld and not (outcome and outcome.no_log):
+        if failed:
+            yield from _cause(monitor, job, "", {})
+        yield from _items(monitor, job)
+        yield note(_WITHHELD)
+        return
     if failed:
-        yield from _cause(monitor, job, ending.error if ending else "", result)
+        yield from _cause(monitor, job, ending.error if ending else "", {} if outcome and outcome.no_log else result)
     yield from _items(monitor, job)
     printed = list(_printed(monitor, job, result))
     if not (failed and len(printed) == 1 and job.summary.endswith(plain(printed[0]))):
@@ -75,6 +84,8 @@ def _cause(monitor: Monitor, job: JobRecord, error: str, result: Mapping[str, An
     if origin.startswith(f"{place}:") and "Origin: " not in origin:
         origin = "\n".join([place, *(row for row in origin.split("\n")[1:] if not _EXCERPT.match(row))])
     message = str(result.get("msg") or "")
+    if said.startswith(NO_LOG_FAILURE):  # the summary has its kind, and the task's place is in the heading
+        said, origin = "", origin.partition("\n")[0]
     for text in _distinct(without_preamble(message.strip()), without_preamble(said.strip())):
         first, _, rest = text.partition("\n")
         if first in (job.summary, _EXIT_STATUS):
@@ -96,8 +107,11 @@ def _distinct(message: str, error: str) -> list[str]:
 
 def _items(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
     for number, item in enumerate(sorted(job.items or (), key=lambda item: item.state not in FAILURES)):
-        summary = "" if item.summary == item.label else item.summary
-        yield [symbol(item.state), (f" {item.label}  ", ""), (summary, "muted")]
+        label, summary = item.label, item.summary
+        revealed = monitor.fetch(item.handle) if monitor.revealing else None
+        if isinstance(revealed, ItemFinished):
+            label, summary = first_line(revealed.label), summarise(revealed)
+        yield [symbol(item.state), (f" {label}  ", ""), ("" if summary == label else summary, "muted")]
         if item.state not in FAILURES or number >= _MOST_ITEMS_IN_FULL:
             continue
         if outcome := monitor.fetch(item.handle):
@@ -111,7 +125,7 @@ def _items(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
 def _printed(monitor: Monitor, job: JobRecord, result: Mapping[str, Any]) -> Iterator[Line]:
     tail = monitor.board.tails.get(job)
     streams = [(stream, str(result[stream])) for stream in ("stdout", "stderr") if result.get(stream)]
-    if tail and not (tail.dropped and streams):
+    if tail and not ((tail.dropped or monitor.revealing) and streams):
         streams = _whole_lines(tail.pieces)
         if tail.dropped:
             yield note(f"The first {tail.dropped:,} characters are not shown.")
@@ -145,6 +159,10 @@ def _in_short(job: JobRecord, result: Mapping[str, Any]) -> Iterator[Line]:
 
 def diff_page(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
     if not job.has_diff:
+        outcome = monitor.fetch(job.handle)
+        if outcome and outcome.withheld:
+            yield note(_WITHHELD)
+            return
         started = monitor.board.started
         yield note("No diff." if started and started.diff else "No diff. Run with --diff to see what tasks change.")
         return
@@ -235,7 +253,7 @@ def variable_page(monitor: Monitor, title: str, report: VariableReport | None) -
     elif report.value is not None or not report.hidden:
         yield from indented(yaml_lines(report.value))
     if report.hidden:
-        yield [("  A secret is hidden. ", "muted italic"), ("u", "accent bold"), (" shows it.", "muted italic")]
+        yield from indented([REVEAL_HINT])
     # A file beside both the inventory and the playbook is read twice.
     definitions = [each for n, each in enumerate(report.definitions) if each not in report.definitions[:n]]
     for number, definition in enumerate(definitions):
