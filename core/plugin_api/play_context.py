@@ -27,6 +27,7 @@ class PlayContext(Struct, frozen=True, kw_only=True):
     remote_tmp: str = "~/.ansible/tmp"
     python: str = ""  # empty for discovery
     pythons: tuple[str, ...] = PYTHONS  # what discovery tries
+    python_places: tuple[str, ...] = ()  # where the task's own PATH looks for `python`, if that is a bare name
     silence_timeout: int = 60
     lock_descriptor: int = -1
 

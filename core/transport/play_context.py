@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pwd
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -20,6 +21,7 @@ from .plugins import Become, Connection
 
 _DISCOVERY_MODES = ("auto", "auto_silent", "auto_legacy", "auto_legacy_silent")
 _WINDOWS_SHELLS = ("powershell", "cmd")
+_BARE_NAME = re.compile(r"(?:(?:\S*/)?env +)?([\w.+-]+)")
 
 _GENERAL = {
     "connection": ConfigOption(("ansible_connection",), setting="connection", kind=str),
@@ -88,6 +90,12 @@ def make_play_context(
         silence_timeout=max(1, general["silence"], options.get("least_silence_timeout") or 0),
         lock_descriptor=lock_descriptor,
     )
+
+
+def python_places(python: str, path: str) -> tuple[str, ...]:
+    """Ansible starts the interpreter in the task's environment, so the task's PATH finds a bare name."""
+    bare = _BARE_NAME.fullmatch(python)
+    return tuple(os.path.join(directory or ".", bare[1]) for directory in path.split(":")) if bare else ()
 
 
 def connection_variables(

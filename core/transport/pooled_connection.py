@@ -119,12 +119,15 @@ class PooledConnection:
         return _handle(parent, handshake.stream, greeting, "become", context)
 
     def _start_forking(self, parent: AgentHandle, caller: Caller) -> AgentHandle:
-        interpreter = Interpreter(caller.context.python or shlex.quote(parent.link.greeting.path))
+        configured = "" if caller.context.python_places else caller.context.python
+        interpreter = Interpreter(configured or shlex.quote(parent.link.greeting.path))
         stream = _tunnel(parent, ["/bin/sh", "-c", interpreter.script()], even_if_stale=False)
         return _handle(parent, stream, _greeting(stream, interpreter, caller), "forking", caller.context)
 
 
 def _interpreter(context: PlayContext) -> Interpreter:
+    if context.python_places:
+        return Interpreter("", context.python_places, context.shell)
     return Interpreter(context.python, () if context.python else context.pythons, context.shell)
 
 

@@ -29,10 +29,13 @@ _SHARED_NAMES = (
     "_internal._json._profiles._module_legacy_c2m",
     "_internal._json._profiles._module_legacy_m2c",
 )
-# These keep no state and look for no optional library, so one copy can serve every task of a run.
+# One copy of these serves every task, until something that they read as they load changes (see `Freshness`).
 _PRELOADED = (*_SHARED_NAMES, "common.respawn", "facts", "facts.default_collectors", "facts.ansible_collector")
-# Importing these has effects, or reads the environment.
-_NEVER_PRELOADED = ("__future__", "antigravity", "this", "readline", "rlcompleter", "tkinter", "turtle", "site")
+# Importing these has effects, or reads the environment or the host.
+_NEVER_PRELOADED = (
+    *("__future__", "antigravity", "this", "readline", "rlcompleter", "tkinter", "turtle", "site"),
+    *("distutils", "optparse", "pdb", "xml.sax"),
+)
 _UNCHECKED_PYC_HEADER = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 
 _building = threading.Lock()

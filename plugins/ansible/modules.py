@@ -19,7 +19,7 @@ from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader.search import BUILTIN, LEGACY, core_folder, find_collection, split_name
 from ...core.values import masking
-from ..module.interpreter import open_files_limit, with_discovered_interpreter
+from ..module.interpreter import open_files_limit, python_command, with_discovered_interpreter
 from ..module.jobs import start_job
 from . import folders
 from .archive import archive_for
@@ -100,6 +100,7 @@ class AnsibleModule(Module):
             "internal": self._internal_arguments(context),
             "environment": context.environment,
             "interpreter": self._interpreter(context),
+            "python": python_command(context),
         }
         if self._style == "python":
             return self._python_invocation(context, shared)

@@ -19,7 +19,8 @@ class Local(Connection):
 
     @classmethod
     def identity(cls, context: PlayContext, directory: str) -> Hashable:
-        return cls, directory, context.python, context.pythons, context.shell, context.remote_tmp
+        places = context.python_places or context.pythons
+        return cls, directory, context.python, places, context.shell, context.remote_tmp
 
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
         process = self._start("/bin/sh", interpreter.command(), ends_with_input=True)

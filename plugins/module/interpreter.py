@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Result, TaskContext
 from ...core.runtime import vault_reads
@@ -22,6 +24,17 @@ def open_files_limit(context: TaskContext) -> int:
         return int(value or 0)
     except (TypeError, ValueError):
         raise CallboardError(f"{name} must be a whole number, not {value!r}.") from None
+
+
+def python_command(context: TaskContext) -> list[str]:
+    """The words that start the host's Python."""
+    python, discovered = context.target.interpreter()
+    if discovered:
+        return [python]
+    try:
+        return shlex.split(python)
+    except ValueError as error:
+        raise CallboardError(f"The Python interpreter '{python}' is malformed: {error}.") from None
 
 
 def with_discovered_interpreter(context: TaskContext, result: Result) -> Result:

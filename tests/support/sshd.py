@@ -1,4 +1,4 @@
-"""A throw-away machine with a real sshd, sudo, su and doas, in private mount and network namespaces.
+"""A throw-away machine with a real sshd, sudo, su and doas, in private mount, network and UTS namespaces.
 
 The controller stays outside, and reaches it through an `ssh` on PATH (`machine.environment`) or through
 `ansible_ssh_executable` (`server.variables`), which enters the namespaces and runs the real ssh.
@@ -76,7 +76,7 @@ class Machine:
         (self.path / "scratch").mkdir()
         script = Path(__file__).with_name("sshd_machine.sh")
         self._holder = subprocess.Popen(
-            ["unshare", "--mount", "--net", "sh", script, self.path / "scratch"],
+            ["unshare", "--mount", "--net", "--uts", "sh", script, self.path / "scratch"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -86,7 +86,7 @@ class Machine:
         if (said := self._holder.stdout.readline()) != b"ready\n":
             self.close()
             unavailable(f"cannot make private namespaces here: {said.decode()}")
-        self.enter = [shutil.which("nsenter"), f"--target={self._holder.pid}", "--mount", "--net"]
+        self.enter = [shutil.which("nsenter"), f"--target={self._holder.pid}", "--mount", "--net", "--uts"]
         self._ports = itertools.count(2200)
         self._servers = []
         self._make_keys()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def main(importer: BundleImporter, config: AgentConfig) -> None:
     _restore_environment()
+    _restore_locale()
     _enter_usable_directory()
     agent = Agent(importer, config)
     # A stray print must not land among the frames, and a daemon must not hold the link open.
@@ -66,6 +67,21 @@ def _restore_environment() -> None:
     os.environ.pop("PYTHONUTF8", None)
     if original := os.environ.pop("CALLBOARD_PYTHONUTF8", None):
         os.environ["PYTHONUTF8"] = original
+
+
+def _restore_locale() -> None:
+    """Python sets LC_CTYPE in a plain locale, which would then override a task's LANG. Linux knows what it was."""
+    if "LC_CTYPE" not in os.environ:
+        return
+    try:
+        with open("/proc/self/environ", "rb") as file:
+            entries = file.read().split(b"\0")
+    except OSError:
+        return
+    del os.environ["LC_CTYPE"]
+    for name, _, value in (entry.partition(b"=") for entry in entries):
+        if name == b"LC_CTYPE":
+            os.environb[name] = value
 
 
 def _enter_usable_directory() -> None:

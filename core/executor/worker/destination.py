@@ -14,7 +14,7 @@ from ...loader import DataLoader
 from ...plugin_api.play_context import PlayContext
 from ...settings import Settings
 from ...templating import Templar
-from ...transport.play_context import make_play_context
+from ...transport.play_context import make_play_context, python_places
 
 
 class Destination(Struct, dict=True, kw_only=True):
@@ -26,6 +26,7 @@ class Destination(Struct, dict=True, kw_only=True):
     settings: Settings
     lock_descriptor: int
     connect_timeout: int | None = None  # in place of the user's
+    path: str | None = None  # the PATH that the task's `environment` sets
 
     @cached_property
     def templar(self) -> Templar:
@@ -34,6 +35,8 @@ class Destination(Struct, dict=True, kw_only=True):
     @cached_property
     def play_context(self) -> PlayContext:
         context = make_play_context(self.settings, self.host, self.keywords, self.templar, self.lock_descriptor)
+        if self.path:
+            context = replace(context, python_places=python_places(context.python, self.path))
         if self.connect_timeout and "timeout" in context.options:
             return replace(context, options={**context.options, "timeout": self.connect_timeout})
         return context

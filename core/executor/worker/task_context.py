@@ -76,6 +76,9 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
         settings = services.settings
         action = str(templar.render(task.action))
         previewing = job.mode == "preview"
+        environment = render_environment(task, action, templar)
+        if "PATH" in environment:
+            destination = replace(destination, path=environment["PATH"])
         return cls(
             host=job.host,
             delegate=delegate,
@@ -95,7 +98,7 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
             templar=templar,
             cancellation=job.cancellation,
             plugin=_action_plugin(action, task.scope.collections),
-            environment=render_environment(task, action, templar),
+            environment=environment,
             _job=job,
             _services=services,
             _destination=destination,

@@ -7,12 +7,15 @@ so it makes no relative import.
 from __future__ import annotations
 
 import importlib
+import io
 import json
 import os
+import re
 import runpy
 import subprocess
 import sys
 import traceback
+from contextlib import redirect_stdout
 from typing import Any, Callable, NoReturn
 
 
@@ -33,6 +36,7 @@ def launch(request: dict[str, Any]) -> None:
         sys.exit(1)
     finally:
         reporter.report_secrets()
+        reporter.modules.clear()  # so that what they hold is finalised
 
 
 def _causes(error: BaseException) -> list[str]:
@@ -50,7 +54,7 @@ def _causes(error: BaseException) -> list[str]:
 
 
 def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
-    from ansible.module_utils import basic
+    basic = _import_basic(request["internal"]["version"])
     from ansible.module_utils.common.parameters import PASS_VARS
 
     # A module fails on an internal argument that its version of ansible-core does not know.
@@ -66,6 +70,27 @@ def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
         respawn.respawn_module = lambda interpreter_path: _respawn(interpreter_path, request)
 
 
+def _import_basic(core_version: str) -> Any:
+    """An ansible-core that is too new for this Python prints a result and exits, or has syntax that is unknown here."""
+    printed = io.StringIO()
+    try:
+        with redirect_stdout(printed):
+            return importlib.import_module("ansible.module_utils.basic")
+    except SystemExit:
+        oldest = re.search(r"\b(3\.\d+)", printed.getvalue())
+    except SyntaxError:  # the controller's Python has parsed the same files
+        oldest = None
+    ours = ".".join(map(str, sys.version_info[:2]))
+    needed = f"Python {oldest[1]} or newer" if oldest else "a newer Python"
+    message = (
+        f"ansible-core {core_version} is too new for this host: its modules need {needed}, and {sys.executable} is "
+        f"Python {ours}. Set ansible_python_interpreter to a newer one, or install an older ansible-core beside "
+        "callboard (2.19 runs on Python 3.8)."
+    )
+    print(json.dumps({"failed": True, "msg": message}))
+    sys.exit(1)
+
+
 def _respawn(interpreter: str, request: dict[str, Any]) -> NoReturn:
     """Start again under another Python through this file, which keeps the output live."""
     command = [interpreter, os.path.join(request["root"], "callboard_launch.py")]
@@ -78,7 +103,7 @@ class _Reporter:
 
     def __init__(self, pipes: dict[str, int]) -> None:
         self._pipes = pipes
-        self._modules: list[Any] = []
+        self.modules: list[Any] = []
         self._reported: set[str] = set()
         for descriptor in pipes.values():
             os.set_inheritable(descriptor, False)
@@ -88,7 +113,7 @@ class _Reporter:
         run_command = module_class.run_command
 
         def remembering_init(module: Any, *args: Any, **options: Any) -> None:
-            self._modules.append(module)
+            self.modules.append(module)
             initialise(module, *args, **options)
 
         def teeing_run_command(module: Any, *args: Any, **options: Any) -> Any:
@@ -105,7 +130,7 @@ class _Reporter:
 
     def report_secrets(self) -> None:
         values: set[str] = set()
-        for module in self._modules:
+        for module in self.modules:
             values.update(value for value in getattr(module, "no_log_values", ()) if isinstance(value, str))
         if new := values - self._reported:
             self._reported |= new

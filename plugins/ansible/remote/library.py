@@ -31,7 +31,7 @@ def warm(call: Call) -> None:
     for name in wanted:
         _tried.add(name)
         # The last part of a name may be a function, and a real fault shows again when the module imports it.
-        with suppress(Exception):
+        with suppress(Exception, SystemExit):
             importlib.import_module(name)
     if wanted:
         gc.freeze()

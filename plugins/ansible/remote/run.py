@@ -13,16 +13,17 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import library
+from .interpreter import command_for, needs_new_python
 from .launch import launch
 from .supervise import supervise
 
 if TYPE_CHECKING:
     from ....core.agent.remote.call import Call
+    from ....core.agent.remote.locales import coerced
+else:
+    from callboard_agent.locales import coerced
 
 _JSON_ARGS_MARK = b"<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
-# Python reads these as it starts, so a fork would not obey them.
-_START_UP_VARIABLES = ("PYTHON", "LD_", "DYLD_", "OPENSSL_")
-_HARMLESS_VARIABLES = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
 
 
 def python_module(call: Call) -> dict[str, Any]:
@@ -43,29 +44,17 @@ def python_module(call: Call) -> dict[str, Any]:
         for descriptor in pipes.values():
             os.set_inheritable(descriptor, True)
         _feed_stdin(json.dumps({**request, "pipes": pipes}).encode())
-        _execute([*_interpreter(args), os.path.join(root, "callboard_launch.py")])
+        _execute([*command_for(args), os.path.join(root, "callboard_launch.py")])
 
-    own_python = args["interpreter"][0] and not _is_this_python(args["interpreter"][0])
-    if own_python or _affects_start_up(environment):
+    if needs_new_python(args, environment):
         return supervise(call, environment, in_new_python)
-    return supervise(call, environment, in_this_python)
+    return supervise(call, coerced(environment), in_this_python)
 
 
 def _limit_open_files(soft: int) -> None:
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with suppress(ValueError):  # macOS refuses some values below the hard limit
         resource.setrlimit(resource.RLIMIT_NOFILE, (soft if hard < 0 else min(soft, hard), hard))
-
-
-def _is_this_python(path: str) -> bool:
-    # The directory matters too: a virtual environment's Python is a link to the system's.
-    same_folder = os.path.dirname(path) == os.path.dirname(sys.executable)
-    return same_folder and os.path.realpath(path) == os.path.realpath(sys.executable)
-
-
-def _affects_start_up(environment: dict[str, str]) -> bool:
-    names = (name for name in environment if name.startswith(_START_UP_VARIABLES) and name not in _HARMLESS_VARIABLES)
-    return any(environment[name] != os.environ.get(name) for name in names)
 
 
 def _feed_stdin(data: bytes) -> None:
@@ -79,11 +68,6 @@ def _feed_stdin(data: bytes) -> None:
         finally:
             os._exit(0)
     os.dup2(reading, 0)
-
-
-def _interpreter(args: dict[str, Any]) -> list[str]:
-    """An empty first word stands for the host's Python."""
-    return [word or sys.executable for word in args["interpreter"]]
 
 
 def _execute(command: list[str]) -> NoReturn:
@@ -106,7 +90,7 @@ def program_module(call: Call) -> dict[str, Any]:
     os.makedirs(folder, 0o700)
     try:
         internal = {"_ansible_" + name: value for name, value in dict(args["internal"], tmpdir=folder).items()}
-        command = [*_interpreter(args), *_write_program(call, folder, {**args["args"], **internal})]
+        command = [*command_for(args), *_write_program(call, folder, {**args["args"], **internal})]
         return supervise(call, {**call.environment(), **args["environment"]}, lambda pipes: _execute(command))
     finally:
         shutil.rmtree(folder, ignore_errors=True)

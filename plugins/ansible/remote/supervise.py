@@ -2,34 +2,26 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import json
 import os
 import signal
-import sys
-import threading
-import time
-import traceback
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Callable, NoReturn
+from typing import TYPE_CHECKING, Any, Callable
 
+from .process import run_and_exit
 from .results import hide, read_result
 
 if TYPE_CHECKING:
     from ....core.agent.remote.call import Call
-    from ....core.agent.remote.processes import close_descriptors, pump
+    from ....core.agent.remote.processes import pump
 else:
-    from callboard_agent.processes import close_descriptors, pump
+    from callboard_agent.processes import pump
 
 OUTPUT_LIMIT = 64 * 1024 * 1024
 _PIPES = ("secrets", "live_stdout", "live_stderr", "stdout", "stderr")
 _READ_SIZE = 1 << 16
 _QUIET_SECONDS = 0.2  # how long a daemon that keeps the module's pipes open can delay its result
-
-# The agent's standard streams. A child keeps them, since dropping one would close a descriptor of the module's.
-_inherited: list[object] = []
 
 
 class _TooMuchOutput(Exception):
@@ -47,7 +39,7 @@ def supervise(call: Call, environment: dict[str, str], body: Callable[[dict[str,
         reading[name], writing[name] = os.pipe()
     pid = os.fork()
     if pid == 0:
-        _be_child(writing, environment, body)
+        run_and_exit(writing, environment, body)
     for descriptor in writing.values():
         os.close(descriptor)
     child = _Child(pid)
@@ -134,56 +126,3 @@ class _Output:
         for line in lines.splitlines():
             self.secrets.extend(json.loads(line))
         self._call.send(bytes(lines) + b"\n")
-
-
-def _be_child(pipes: dict[str, int], environment: dict[str, str], body: Callable[[dict[str, int]], None]) -> NoReturn:
-    status: Any = 1
-    try:
-        try:
-            _start_afresh(pipes, environment)
-            body(pipes)
-            status = 0
-        except SystemExit as leaving:
-            status = leaving.code or 0
-        except BaseException:
-            traceback.print_exc()
-        if not isinstance(status, int):
-            print(status, file=sys.stderr)
-            status = 1
-        _finish_as_python_does()
-    finally:
-        os._exit(status if isinstance(status, int) else 1)
-
-
-def _start_afresh(pipes: dict[str, int], environment: dict[str, str]) -> None:
-    gc.freeze()  # nothing of the agent's may be finalised here: it would close descriptors that are now the module's
-    atexit._clear()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(pipes.pop("stdout"), 1)
-    os.dup2(pipes.pop("stderr"), 2)
-    close_descriptors(keep=set(pipes.values()))
-    _inherited.extend((sys.stdin, sys.stdout, sys.stderr))
-    sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
-    sys.stdout = open(1, "w", encoding="utf-8", errors="surrogateescape", closefd=False)  # noqa: SIM115
-    sys.stderr = open(2, "w", 1, encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
-    signal.set_wakeup_fd(-1)
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGCHLD, signal.SIGALRM):
-        signal.signal(number, signal.SIG_DFL)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    if os.environ != environment:
-        os.environ.clear()
-        os.environ.update(environment)
-    time.tzset()
-    if "tempfile" in sys.modules:
-        sys.modules["tempfile"].__dict__["tempdir"] = None  # it remembers TMPDIR
-
-
-def _finish_as_python_does() -> None:
-    for thread in threading.enumerate():
-        if not thread.daemon and thread is not threading.current_thread():
-            thread.join()
-    atexit._run_exitfuncs()
-    gc.collect()  # flushes the files that the module left open
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):
-            stream.flush()

@@ -36,7 +36,7 @@ def summer_zone_name(task: Task) -> str:
 
 def _ask(task: Task, expression: str) -> Any:
     """The expression's value in the task's zone, or None if the agent's zone is to be used."""
-    zone = task.environment.get("TZ")
+    zone = task.given_environment.get("TZ")
     if zone == os.environ.get("TZ"):
         return None
     import ast

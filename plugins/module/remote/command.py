@@ -99,10 +99,16 @@ def _carried_out(task: Task, command: _Command) -> Result:
 
 
 def execute(
-    task: Task, argv: list[str], *, cwd: str | None = None, stdin: bytes | None = None, live: bool = True
+    task: Task,
+    argv: list[str],
+    *,
+    env: dict[str, str] | None = None,
+    cwd: str | None = None,
+    stdin: bytes | None = None,
+    live: bool = True,
 ) -> Finished:
     try:
-        return task.call.run(argv, env=task.environment, cwd=cwd, stdin=stdin, live=live)
+        return task.call.run(argv, env=task.environment if env is None else env, cwd=cwd, stdin=stdin, live=live)
     except OSError as error:
         status = error.errno or errno.ENOENT
         message = "Error executing command."  # playbooks match on it to tell that a program is not installed

@@ -22,4 +22,5 @@ def run(task: Task) -> Result:
     with writing.private_copy(task, content, os.path.basename(args["name"])) as path:
         os.chmod(path, 0o700)
         line = args["before"] + shlex.quote(path) + args["after"]
-        return outcome(task, execute(task, [task.call.args["shell"], "-c", line]))
+        # Ansible runs a script without Python, so nothing fixes its locale.
+        return outcome(task, execute(task, [task.call.args["shell"], "-c", line], env=task.given_environment))

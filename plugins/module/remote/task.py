@@ -6,6 +6,8 @@ import os
 import pwd
 import re
 
+from .locales import with_usable_locale
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Dict
@@ -37,12 +39,20 @@ class Task:
         self.check: bool = call.args["check"]
         self.wants_diff: bool = call.args["diff"]
         self.warnings: list[str] = []
+        self._given_environment: dict[str, str] | None = None
         self._environment: dict[str, str] | None = None
 
     @property
+    def given_environment(self) -> dict[str, str]:
+        if self._given_environment is None:
+            self._given_environment = {**self.call.environment(), **self.call.args["environment"]}
+        return self._given_environment
+
+    @property
     def environment(self) -> dict[str, str]:
+        """As a module's commands get it."""
         if self._environment is None:
-            self._environment = {**self.call.environment(), **self.call.args["environment"]}
+            self._environment = with_usable_locale(self)
         return self._environment
 
     def path(self, option: str) -> Any:
@@ -66,7 +76,8 @@ class Task:
 
     def which(self, program: str) -> str | None:
         """Find a program on PATH, or in the sbin directories, which many logins leave out."""
-        for directory in [*self.environment.get("PATH", "").split(os.pathsep), "/sbin", "/usr/sbin", "/usr/local/sbin"]:
+        on_path = self.given_environment.get("PATH", "").split(os.pathsep)
+        for directory in [*on_path, "/sbin", "/usr/sbin", "/usr/local/sbin"]:
             path = os.path.join(directory, program)
             if directory and os.path.isfile(path) and os.access(path, os.X_OK):
                 return path

@@ -154,7 +154,7 @@ def _copy_times(staged: str, model: str) -> None:
 def allows_unsafe_writes(task: Task) -> bool:
     chosen = task.args["unsafe_writes"]
     if chosen is None:
-        return task.environment.get("ANSIBLE_UNSAFE_WRITES", "").lower() in ("1", "y", "yes", "t", "true", "on")
+        return task.given_environment.get("ANSIBLE_UNSAFE_WRITES", "").lower() in ("1", "y", "yes", "t", "true", "on")
     return bool(chosen)
 
 
