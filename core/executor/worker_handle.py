@@ -10,7 +10,7 @@ from ..plugin_loader import PROXIED_KINDS, registry
 from ..runtime import sharing, vault_reads
 from ..runtime.channel import Channel, framed
 from ..variables.host_state import HostState, HostUpdate, blank_state, difference
-from .protocol.to_worker import AddPlugins, AddVaultNames, EndPlay, HostStates, Order, Reply
+from .protocol.to_worker import AddPlugins, AddVaultNames, EndPlay, HostStates, Order, Reply, Setup
 
 
 class WorkerHandle:
@@ -35,7 +35,7 @@ class WorkerHandle:
             self._outlet.write(framed(sharing.dumps(order, set())))
             return
         with self.lock:
-            if len(vault_reads.names) > self._vault_name_count:
+            if len(vault_reads.names) > self._vault_name_count and not isinstance(order, Setup):
                 names = vault_reads.names_from(self._vault_name_count)
                 self._vault_name_count += len(names)
                 self._outlet.write(framed(sharing.dumps(AddVaultNames(names), set())))
