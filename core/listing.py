@@ -45,7 +45,7 @@ def _describe_play(number: int, play: Play, variables: VariableManager) -> Itera
     templar_for = partial(variables.templar, play)
     templar = templar_for(play.scope)
     patterns = play.patterns(templar)
-    play_tags = tags_of(play.scope, templar_for)
+    play_tags = set(map(str, play.scope.tags))  # Ansible lists these as written, and a task's as rendered.
     yield f"  play #{number} ({','.join(patterns)}): {play.title(templar)}\tTAGS: [{','.join(sorted(play_tags))}]"
     if settings.list_hosts:
         hosts = variables.inventory.match(patterns, order=keywords.setting(play.data, "order", templar))
@@ -56,7 +56,7 @@ def _describe_play(number: int, play: Play, variables: VariableManager) -> Itera
     body = play.body(force_handlers=False)
     if settings.list_tasks or settings.tags != ("all",) or settings.skip_tags:
         body = keep_tagged(body, settings, templar_for)
-    tasks = [(task, tags_of(task.scope, templar_for)) for task in body.main_line() if not task.implicit]
+    tasks = [(task, tags_of(task.scope, templar_for) | play_tags) for task in body.main_line() if not task.implicit]
     if settings.list_tasks:
         yield "    tasks:"
         for task, tags in tasks:

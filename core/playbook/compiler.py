@@ -14,13 +14,13 @@ from ..runtime import display
 from ..settings import Settings
 from ..source import origin_of
 from ..templating import Templar
-from ..values.layers import Layer
+from ..values.layers import Layer, without_repeats
 from . import keywords
 from .model import Block, Scope, Task, implicit_meta
 from .play import Play
 from .role_files import MissingRoleError
 from .roles import Role, RoleReader
-from .scopes import narrow
+from .scopes import moved, narrow
 from .task_files import along_route, find_tasks_file
 from .task_parser import TaskParser
 
@@ -44,6 +44,7 @@ class Compiler:
         self._templar_for = templar_for
         self._roles = RoleReader(settings, loader, play.basedir)
         self._chains: dict[int, tuple[Role, ...]] = {}  # by RoleScope: the role, after those that brought it
+        self._role_tops: dict[int, Scope] = {}  # by RoleScope: the scope that its tasks start from
         self._import_depth = 0
         self._task_count = 0
 
@@ -76,11 +77,13 @@ class Compiler:
         for role in roles:
             self.play.add_role(role, public=not self._settings.private_role_vars)
         handlers: list[list[Task]] = []
-        blocks: list[Task | Block] = [self._role(role, scope, (), handlers) for role in roles]
+        blocks: list[Task | Block] = [self._role(role, scope, scope, (), handlers) for role in roles]
         self.play.handlers[:0] = handlers
         return blocks
 
-    def include(self, task: Task, args: Mapping[str, Any], loop_variables: Mapping[str, Any]) -> tuple[str, Block]:
+    def include(
+        self, task: Task, args: Mapping[str, Any], loop_variables: Mapping[str, Any], label: str | None
+    ) -> tuple[str, Block]:
         """Load what a dynamic include names, given its rendered arguments. Returns what to call it, too."""
         if task.scope.depth >= INCLUDE_DEPTH_LIMIT:
             message = f"Includes are nested more deeply than the limit of {INCLUDE_DEPTH_LIMIT}."
@@ -90,7 +93,7 @@ class Compiler:
         scope = self._inside_include(task, loop_variables)
         if task.kind == "include_role":
             name = str(args["name"])
-            block = self._used_role(task, args, scope, static=False)
+            block = self._used_role(task, args, scope, item=[loop_variables, label] if loop_variables else None)
         else:
             name = find_tasks_file(str(args["file"]), task, self.play.basedir)
             block = self._tasks_file(name, task, along_route(scope, task, os.path.dirname(str(args["file"]))))
@@ -107,6 +110,8 @@ class Compiler:
         if _is_block(data):
             return self._block(data, scope, handler)
         task = self.parser.parse(data, scope, handler=handler)
+        if task.kind not in ("action", "meta", "import_tasks"):
+            task.scope = self._with_parameters(task.scope, task, {})
         return self._import(task) if task.kind in ("import_tasks", "import_role") else task
 
     def _block(self, data: Mapping[str, Any], outer: Scope, handler: bool) -> Block:
@@ -138,7 +143,7 @@ class Compiler:
         self._import_depth += 1
         try:
             if task.kind == "import_role":
-                return self._used_role(task, args, task.scope, static=True)
+                return self._used_role(task, args, task.scope)
             name = str(args["file"])
             scope = along_route(task.scope, task, os.path.dirname(name))
             return self._tasks_file(find_tasks_file(name, task, self.play.basedir), task, scope)
@@ -150,16 +155,33 @@ class Compiler:
 
     def _inside_include(self, task: Task, loop_variables: Mapping[str, Any]) -> Scope:
         """A dynamic include passes on its variables and `apply`, but none of its other keywords."""
-        given = {**keywords.read_variables(task.data.get("vars"), task.data), **loop_variables}
-        outer = task.outer
         scope = replace(
-            outer,
-            parameters=(*outer.parameters, Layer("include parameters", given)) if given else outer.parameters,
+            self._with_parameters(task.outer, task, loop_variables),
             collections=task.scope.collections,
-            depth=outer.depth + 1,
+            depth=task.outer.depth + 1,
             included_by=task.number,
         )
+        if self._settings.hash_behaviour == "merge":
+            # They also replace the `vars` around them, which would otherwise be merged in.
+            scope = replace(scope, variables=task.scope.variables)
         return narrow(scope, task.args.get("apply", {}), "vars under apply")
+
+    def _with_parameters(self, scope: Scope, task: Task, loop_variables: Mapping[str, Any]) -> Scope:
+        """Add what an include or import sets above facts, for itself and for what it brings."""
+        layers = []
+        if task.kind != "import_role":
+            layers.append(Layer("include parameters", {**(task.data.get("vars") or {}), **loop_variables}))
+        parents = scope.parent_roles
+        if task.kind != "include_tasks" and scope.role:
+            # As in Ansible, the parameters of the role that asks for another win over what it gives that one.
+            role = self._chains[scope.role.id][-1]
+            parents = ((role.full_name, role.path), *parents)
+            magic = {
+                "ansible_parent_role_names": [name for name, _ in parents],
+                "ansible_parent_role_paths": [path for _, path in parents],
+            }
+            layers += [role.parameters, Layer("magic variable", magic)]
+        return replace(scope, parameters=without_repeats([*scope.parameters, *layers]), parent_roles=parents)
 
     def _tasks_file(self, path: str, task: Task, scope: Scope) -> Block:
         data = self._loader.load(path)
@@ -172,7 +194,7 @@ class Compiler:
             self.tasks(data, replace(scope, directory=os.path.dirname(os.path.normpath(path))), handler=task.handler)
         )
 
-    def _used_role(self, task: Task, args: Mapping[str, Any], scope: Scope, *, static: bool) -> Block:
+    def _used_role(self, task: Task, args: Mapping[str, Any], scope: Scope, item: Any = None) -> Block:
         def flag(name: str, default: bool) -> bool:
             return bool(keywords.convert(name, args.get(name, default), task.origin))
 
@@ -180,32 +202,38 @@ class Compiler:
         files = {option: str(args[option]) for option in _FILE_OPTIONS if args.get(option)}
         entry = {"role": args["name"], "vars": task.data.get("vars")}
         try:
-            role = self._roles.read(entry, templar, scope.collections, files=files)
+            role = self._roles.read(entry, templar, scope.collections, files=files, item=item)
         except CallboardError as error:
             error.origin = error.origin or task.origin
             raise
-        private = self._settings.private_role_vars
-        public_by_default = static if private is None else not private
-        self.play.add_role(role, public=flag("public", public_by_default))
         chain = self._chains[scope.role.id] if scope.role else ()
-        if chain:
-            parents = {
-                "ansible_parent_role_names": [parent.full_name for parent in reversed(chain)],
-                "ansible_parent_role_paths": [parent.path for parent in reversed(chain)],
-            }
-            scope = replace(scope, parameters=(*scope.parameters, Layer("magic variable", parents)))
         scope = along_route(scope, task, role.path)
         handlers: list[list[Task]] = []
-        block = self._role(
-            role, scope, chain, handlers, flag("allow_duplicates", True), flag("rolespec_validate", True)
-        )
+        duplicates, validate = flag("allow_duplicates", True), flag("rolespec_validate", True)
+        block = self._role(role, scope, self._around_handlers(task, scope), chain, handlers, duplicates, validate)
         self.play.handlers += handlers
+        private = self._settings.private_role_vars
+        public_by_default = task.kind == "import_role" if private is None else not private
+        self.play.add_role(role, public=flag("public", public_by_default))
         return block
+
+    def _around_handlers(self, task: Task, scope: Scope) -> Scope:
+        """As in Ansible, when a role imports another, the blocks and includes around the first miss these handlers."""
+        if task.kind != "import_role" or scope.role is None:
+            return scope
+        top = self._role_tops[scope.role.id]
+        if top.depth != scope.depth:
+            return scope
+        bare = self.play.scope
+        for role in self._chains[scope.role.id]:
+            bare = narrow(bare, role.keywords)
+        return self._with_parameters(moved(scope, top, bare), task, {})
 
     def _role(
         self,
         role: Role,
         outer: Scope,
+        around_handlers: Scope,
         chain: tuple[Role, ...],
         handlers: list[list[Task]],
         allow_duplicates: bool | None = None,
@@ -213,16 +241,21 @@ class Compiler:
     ) -> Block:
         self._task_count += 1
         scope = narrow(outer, role.keywords)
-        dependencies = [self._role(dependency, scope, (*chain, role), handlers) for dependency in role.dependencies]
+        around_handlers = narrow(around_handlers, role.keywords)
+        dependencies = [
+            self._role(dependency, scope, around_handlers, (*chain, role), handlers) for dependency in role.dependencies
+        ]
         if allow_duplicates is None:
             allow_duplicates = role.allow_duplicates
         role_scope = role.scope(chain, allow_duplicates)
         self._chains[role_scope.id] = (*chain, role)
-        scope = replace(scope, role=role_scope, directory=None, collections=role.collections or scope.collections)
+        collections = role.collections or scope.collections
+        inside: dict[str, Any] = {"role": role_scope, "directory": None, "collections": collections}
+        scope = self._role_tops[role_scope.id] = replace(scope, **inside)
         own = self.tasks(role.tasks, scope)
         if validate and role.argument_specs.get(role.entry_point):
             own.insert(0, _validation_task(role, scope))
-        handlers += self.handler_groups(role.handlers, scope)
+        handlers += self.handler_groups(role.handlers, replace(around_handlers, **inside))
         done = implicit_meta("role_complete", Scope(role=role_scope))
         return Block([*dependencies, Block(own, role=role_scope), done])
 

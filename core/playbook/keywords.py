@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ..errors import ParseError, TemplateError, suggest
 from ..runtime.current import current
 from ..source import Origin, origin_of, trusted_like
-from ..templating import OMIT, Templar, is_template
+from ..templating import OMIT, Templar
 from ..values.convert import to_bool
 from ..values.names import check_variable_name, warn_if_reserved
 
@@ -52,6 +53,8 @@ _TEXTS = _names(
     "connection remote_user become_user become_method become_exe become_flags delegate_to strategy fact_path "
     "loop_var index_var"
 )
+
+_COMMA_OUTSIDE_TEMPLATES = re.compile(r",(?!(?:(?!\{[{%]).)*[}%]\})", re.DOTALL)
 
 
 def _whole_number(value: Any) -> int:
@@ -133,8 +136,8 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
 
 
 def read_tags(value: Any, place: object) -> tuple[Any, ...]:
-    if isinstance(value, str) and not is_template(value):
-        return tuple(trusted_like(tag.strip(), value) for tag in value.split(","))
+    if isinstance(value, str):
+        return tuple(trusted_like(tag.strip(), value) for tag in _COMMA_OUTSIDE_TEMPLATES.split(value))
     if isinstance(value, dict) or any(isinstance(tag, dict) for tag in as_tuple(value)):
         raise ParseError("Tags must be a list, or text with commas.", origin_of(value, place))
     return as_tuple(value)

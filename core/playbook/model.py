@@ -32,6 +32,7 @@ class RoleScope(Shared):
         defaults: tuple[Layer, ...],
         variables: tuple[Layer, ...],
         parameters: tuple[Layer, ...],
+        magic: Layer,
         allow_duplicates: bool,
     ) -> None:
         super().__init__()
@@ -42,6 +43,7 @@ class RoleScope(Shared):
         self.defaults = defaults
         self.variables = variables
         self.parameters = parameters
+        self.magic = magic
         self.allow_duplicates = allow_duplicates
 
 
@@ -62,7 +64,8 @@ class Scope(Struct, frozen=True):
     module_defaults: Mapping[str, Any] = {}  # by full name, or "group/NAME"
     collections: tuple[str, ...] = ()
     variables: tuple[Layer, ...] = ()
-    parameters: tuple[Layer, ...] = ()  # of dynamic includes
+    parameters: tuple[Layer, ...] = ()  # of dynamic includes, and of the roles that include or import a role
+    parent_roles: tuple[tuple[str, str], ...] = ()  # those roles' names and paths, nearest first
     role: RoleScope | None = None
     directory: str | None = None  # of the included file that it stands in
     route: tuple[Step, ...] = ()  # the includes and imports that lead to it, nearest first

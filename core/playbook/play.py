@@ -23,13 +23,14 @@ class Play:
         self.basedir = basedir
         self.name = str(data.get("name") or ",".join(map(str, keywords.as_tuple(data["hosts"]))))
         self.own_variables: list[Layer] = []
-        self.vars_files: tuple[Layer | tuple[str, ...], ...] = ()
+        self.vars_files: tuple[tuple[str, ...], ...] = ()  # each entry's choice of names
         self.sections: list[Block] = []  # pre_tasks; roles and tasks; post_tasks
         self.handlers: list[list[Task]] = []  # in the groups in which they were written
         self.roles: list[Role] = []
         self.imported_when: tuple[Any, ...] = ()
         self._public = PublicRoles((), ())
         self._variables: PlayVariables | None = None
+        self._as_read: tuple[int, int, PublicRoles] | None = None
 
     def patterns(self, templar: Templar) -> list[str]:
         try:
@@ -54,6 +55,16 @@ class Play:
                 variables.append(added.variables)
             self._public = PublicRoles(without_repeats(defaults), without_repeats(variables))
         self.variables_changed()
+
+    def begin_batch(self) -> None:
+        """Forget the roles that earlier batches included, with their variables and handlers."""
+        if self._as_read is None:
+            self._as_read = len(self.roles), len(self.handlers), self._public
+        role_count, handler_count, self._public = self._as_read
+        if len(self.roles) > role_count:
+            self.variables_changed()
+        del self.roles[role_count:]
+        del self.handlers[handler_count:]
 
     def variables_changed(self) -> None:
         self._variables = None

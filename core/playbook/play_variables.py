@@ -29,7 +29,7 @@ class PublicRoles(Shared):
 
 class PlayVariables(Shared):
     def __init__(
-        self, roles: PublicRoles, own: tuple[Layer, ...], files: tuple[Layer | tuple[str, ...], ...], magic: Layer
+        self, roles: PublicRoles, own: tuple[Layer, ...], files: tuple[tuple[str, ...], ...], magic: Layer
     ) -> None:
         super().__init__()
         self.roles = roles

@@ -17,7 +17,7 @@ from ..plugin_loader.search import find_collection
 from ..runtime import display
 from ..settings import Settings
 from ..source import Origin, origin_of
-from ..templating import Templar, has_template, is_template
+from ..templating import Templar, is_template
 from ..values.layers import Layer
 from . import keywords
 from .compiler import IMPORT_DEPTH_LIMIT, Compiler, all_missing
@@ -25,7 +25,6 @@ from .missing_plugins import warn_of_missing_plugins
 from .model import Block, Scope
 from .play import Play
 from .scopes import narrow
-from .vars_files import load_vars_file
 
 PLAY_LIMIT = 10_000
 _PROMPT_KEYS = ("name", "prompt", "default", "private", "confirm", "encrypt", "salt_size", "salt", "unsafe")
@@ -152,7 +151,9 @@ class PlaybookReader:
         play = Play(data, scope, basedir)
         play.imported_when = imported.when
         play.own_variables = [Layer("play vars", keywords.read_variables(data.get("vars"), data)), *imported.variables]
-        play.vars_files = tuple(self._vars_files(data))
+        play.vars_files = _vars_files(data)
+        if play.vars_files:
+            self._templar_for(play, scope)  # It reads them, so that a mistake in one is found before the run.
         self._check_strategy(data, scope)
 
         compiler = Compiler(play, self._settings, self._loader, self._templar_for)
@@ -168,20 +169,20 @@ class PlaybookReader:
         warn_of_missing_plugins(play)
         return compiler
 
-    def _vars_files(self, data: Mapping[str, Any]) -> list[Layer | tuple[str, ...]]:
-        """Files whose names are templates stay names: each host may need another."""
-        entries: list[Layer | tuple[str, ...]] = []
-        for entry in keywords.as_tuple(data.get("vars_files")):
-            names = keywords.as_tuple(entry)
-            if not names or not all(isinstance(name, str) for name in names):
-                raise ParseError("Each of 'vars_files' must be a name or a list of names.", origin_of(entry, data))
-            entries.append(names if has_template(list(names)) else load_vars_file(names, self._loader))
-        return entries
-
     def _check_strategy(self, data: Mapping[str, Any], scope: Scope) -> None:
         name = data.get("strategy") or self._settings.strategy
         if isinstance(name, str) and not is_template(name) and not strategy_loader.find(name, scope.collections):
             self._missing.append(strategy_loader.missing(name))
+
+
+def _vars_files(data: Mapping[str, Any]) -> tuple[tuple[str, ...], ...]:
+    entries = []
+    for entry in keywords.as_tuple(data.get("vars_files")):
+        names = keywords.as_tuple(entry)
+        if not names or not all(isinstance(name, str) for name in names):
+            raise ParseError("Each of 'vars_files' must be a name or a list of names.", origin_of(entry, data))
+        entries.append(names)
+    return tuple(entries)
 
 
 def _check_play(data: Mapping[str, Any]) -> None:

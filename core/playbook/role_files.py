@@ -57,15 +57,14 @@ def _possible_places(name: str, collections: tuple[str, ...], directories: list[
         if root := find_collection(collection):
             parts = dotted.split(".")
             yield RolePlace(parts[-1], os.path.join(root, "roles", *parts), collection)
-    if not os.path.isabs(name):
-        for directory in directories:
-            yield RolePlace(name, _absolute(os.path.join(directory, name)))
+    for directory in directories:
+        yield RolePlace(name, _absolute(os.path.join(directory, name)))
     path = _absolute(name)
     yield RolePlace(os.path.basename(path), path)
 
 
 def _absolute(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(os.path.expandvars(path)))
+    return os.path.realpath(os.path.expanduser(os.path.expandvars(path)))
 
 
 class RoleDirectory:

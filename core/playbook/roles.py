@@ -21,6 +21,7 @@ from ..values.layers import Layer, without_repeats
 from . import keywords
 from .model import RoleScope
 from .role_files import RoleDirectory, find_role
+from .role_runs import RoleRuns
 from .scopes import read_collections
 
 DEPENDENCY_DEPTH_LIMIT = 50
@@ -80,7 +81,8 @@ class Role(Struct, eq=False):
             paths=tuple(role.path for role in (self, *reversed(chain))),
             defaults=without_repeats(defaults),
             variables=without_repeats(variables),
-            parameters=without_repeats([*parameters, Layer("magic variable", magic)]),
+            parameters=without_repeats(parameters),
+            magic=Layer("magic variable", magic),
             allow_duplicates=allow_duplicates,
         )
 
@@ -93,7 +95,7 @@ class RoleReader:
         self._loader = loader
         self._basedir = basedir
         self._known: dict[Hashable, Role] = {}
-        self._keys: dict[Hashable, int] = {}
+        self._runs = RoleRuns(loader.vault)
 
     def read(
         self,
@@ -102,9 +104,13 @@ class RoleReader:
         collections: tuple[str, ...],
         *,
         files: Mapping[str, str] | None = None,
+        item: Any = None,
         needed_by: tuple[str, ...] = (),
     ) -> Role:
-        """`files` has the `*_from` options of an include or import, and is None for a listed role."""
+        """`files` has the `*_from` options of an include or import, and is None for a listed role.
+
+        `item` tells the items of an include's loop apart.
+        """
         use = _read_use(entry)
         directories = [os.path.join(self._basedir, "roles"), *self._settings.roles_path]
         if needed_by:
@@ -116,10 +122,11 @@ class RoleReader:
             raise LimitError(message, origin_of(use.name), "Look for a recursion loop in the roles' meta files.")
 
         # Uses that differ in other keywords alone, such as `become`, count as one run of the role.
-        same_run = identity_of([place, use.parameters, use.when, use.tags, use.variables, files])
-        identity = same_run, identity_of(use.keywords)
+        kind = identity_of([place, files, use.when, use.tags, set(use.parameters), set(use.variables)])
+        values = [use.parameters, use.variables, item]
+        identity = kind, identity_of([values, use.keywords])
         if identity not in self._known:
-            key = self._keys.setdefault(same_run, len(self._keys) + 1)
+            key = self._runs.number(kind, values)
             directory = RoleDirectory(place, self._loader, files or {})
             role = self._load(key, use, directory, templar)
             for dependency in directory.dependencies():
@@ -165,8 +172,8 @@ class _Use(Struct, frozen=True):
     parameters: Mapping[str, Any] = {}
     keywords: Mapping[str, Any] = {}
     variables: Mapping[str, Any] = {}
-    when: Any = None
-    tags: Any = None
+    when: tuple[Any, ...] = ()
+    tags: tuple[Any, ...] = ()
 
 
 def _read_use(entry: Any) -> _Use:
@@ -179,7 +186,7 @@ def _read_use(entry: Any) -> _Use:
                 parameters={key: value for key, value in entry.items() if key not in keywords.ROLE},
                 keywords={key: value for key, value in entry.items() if key in _PASSED_TO_TASKS},
                 variables=keywords.read_variables(entry.get("vars"), entry),
-                when=entry.get("when"),
-                tags=entry.get("tags"),
+                when=keywords.as_tuple(entry.get("when")),
+                tags=keywords.read_tags(entry.get("tags"), entry),
             )
     raise ParseError("A role must be a name, or a dictionary with the key 'role' or 'name'.", origin_of(entry))

@@ -41,6 +41,26 @@ def narrow(outer: Scope, data: Mapping[str, Any], label: str = "") -> Scope:
     return replace(outer, **changes) if changes else outer
 
 
+def moved(scope: Scope, old: Scope, new: Scope) -> Scope:
+    """`scope` was narrowed from `old`. This is what it would be, had it been narrowed from `new`."""
+    inherited = dict(new.keywords)
+    for name, values in scope.keywords.items():
+        if added := len(values) - len(old.keywords.get(name, ())):
+            inherited[name] = values[:added] + new.keywords.get(name, ())
+    defaults = {name: args for name, args in scope.module_defaults.items() if args is not old.module_defaults.get(name)}
+    return replace(
+        scope,
+        keywords=inherited,
+        when=new.when + scope.when[len(old.when) :],
+        tags=new.tags + scope.tags[len(old.tags) :],
+        environment=new.environment + scope.environment[len(old.environment) :],
+        module_defaults={**new.module_defaults, **defaults},
+        variables=new.variables + scope.variables[len(old.variables) :],
+        parameters=new.parameters,
+        parent_roles=new.parent_roles,
+    )
+
+
 def read_collections(value: Any) -> tuple[str, ...]:
     names = keywords.as_tuple(value)
     for name in names:

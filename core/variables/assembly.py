@@ -9,13 +9,13 @@ from ..errors import UndefinedError
 from ..loader import DataLoader
 from ..playbook.model import Scope
 from ..playbook.play_variables import PlayVariables, PublicRoles
-from ..playbook.vars_files import load_vars_file
+from ..playbook.vars_files import VarsFiles
 from ..runtime import display
 from ..runtime.sharing import Shared
 from ..settings import Settings
 from ..source import origin_of
-from ..templating import Templar
-from ..values.layers import Layer, Variables
+from ..templating import Templar, is_template
+from ..values.layers import Layer, Variables, flatten
 from .facts import GATHERED
 from .host_state import HostState
 
@@ -42,6 +42,8 @@ class Assembler:
         self.settings = settings
         self.loader = loader
         self._merge = settings.hash_behaviour == "merge"
+        self._vars_files = VarsFiles(loader)
+        self._reported_missing: set[tuple[str, ...]] = set()
 
     def variables(
         self, run: RunVariables, play: PlayVariables, scope: Scope, host: HostState | None, top: Mapping[str, Any]
@@ -81,37 +83,53 @@ class Assembler:
         high = _named(exported)
         if role:
             high += _named(role.variables)
-        high += _named(scope.variables)
+        high += self._replacing(scope.variables, flat)
         if host:
             high += [("include_vars", host.included), ("set_fact or register", host.assigned)]
         if role:
             high += _named(role.parameters)
-        high += _named(scope.parameters)
-        high += _named([run.extra, run.options, run.groups, run.progress, play.magic])
-        high.append(("magic variable", top))
-        if host:
-            high.append(("set during a hold", host.overrides))
+        high += self._replacing(scope.parameters, flat)
 
-        # `vars_files` stand between the two, but their names may use both.
-        for entry in play.files:
-            layer = entry if isinstance(entry, Layer) else self._rendered_file(entry, low + high, host)
-            if layer:
-                low += _named([layer])
-        return low + high
+        highest = _named([run.extra, run.options, run.groups, run.progress, play.magic])
+        if role:
+            highest += _named([role.magic])
+        highest.append(("magic variable", top))
+        if host:
+            highest.append(("set during a hold", host.overrides))
+
+        # The names in `vars_files` see what stands below them, and of the rest only extra and magic variables.
+        for names in play.files:
+            low += self._vars_file(names, low + highest, host)
+        return low + high + highest
+
+    def _replacing(self, layers: tuple[Layer, ...], flat: bool) -> list[Source]:
+        """Nested blocks, tasks and includes replace each other's dictionaries, whatever `hash_behaviour` is."""
+        if flat and self._merge and len(layers) > 1:
+            return _named([flatten(layers[-1].label, layers, False)])
+        return _named(layers)
 
     def _stack(self, sources: list[Source]) -> Variables:
         return Variables([values for _, values in reversed(sources) if values], self._merge)
 
-    def _rendered_file(self, names: tuple[str, ...], known: list[Source], host: HostState | None) -> Layer | None:
-        try:
-            rendered = Templar(self._stack(known), self.loader, self.settings).render(list(names))
-        except UndefinedError as error:
-            if host and host.facts.values.get(GATHERED):
-                raise
-            # The name may use a fact that is yet to be gathered.
-            display.verbose(3, f"Skipping the vars_files entry {names[0]} for now: {error.message}")
-            return None
-        return load_vars_file([str(name) for name in rendered], self.loader, origin_of(*names))
+    def _vars_file(self, entry: tuple[str, ...], known: list[Source], host: HostState | None) -> list[Source]:
+        names = list(entry)
+        if any(map(is_template, entry)):
+            try:
+                names = [str(name) for name in Templar(self._stack(known), self.loader, self.settings).render(names)]
+            except UndefinedError as error:
+                if host and host.facts.values.get(GATHERED):
+                    raise
+                # The name may use a fact that is yet to be gathered.
+                display.verbose(3, f"Skipping the vars_files entry {entry[0]} for now: {error.message}")
+                return []
+        if layer := self._vars_files.first_found(names):
+            return _named([layer])
+        # Until a task runs, an earlier play may yet write the file.
+        if host and tuple(names) not in self._reported_missing:
+            self._reported_missing.add(tuple(names))
+            message = f"The vars_files entry '{', '.join(names)}' was not found, so it is skipped."
+            display.warn(message, origin_of(*entry))
+        return []
 
 
 def _named(layers: Iterable[Layer]) -> list[Source]:

@@ -77,7 +77,7 @@ class VariableManager:
                 if self._groups is None:
                     self._groups = Layer(_MAGIC, {"groups": self.inventory.groups()})
                     self._host_names = Layer(_MAGIC, dict.fromkeys(map(str, self.inventory.hosts)))
-                progress = Layer(_MAGIC, self._progress())
+                progress = Layer(_MAGIC, self._with_batch(self._progress()))
                 self._run = RunVariables(self._extra, self._options, self._groups, self._host_names, progress)
             return self._run
 
@@ -165,6 +165,12 @@ class VariableManager:
     def match(self, patterns: Sequence[str], order: str | None) -> list[str]:
         with self._lock:
             return [str(host) for host in self.inventory.match(patterns, order=order)]
+
+    def _with_batch(self, progress: Mapping[str, Any]) -> Mapping[str, Any]:
+        """As in Ansible, until a play's first batch starts, the batch is every host within `--limit`."""
+        if not progress or "ansible_play_batch" in progress:
+            return progress
+        return {**progress, **dict.fromkeys(("ansible_play_batch", "play_hosts"), self.match(["all"], None))}
 
     def _inventory_changed(self, hosts: Collection[str] | None = None) -> None:
         """`hosts` are those whose variables may have changed; by default, all."""

@@ -40,6 +40,7 @@ class Batch:
         emit: Callable[[Event], None],
     ) -> None:
         self.play = compiler.play
+        self.play.begin_batch()
         self.settings = variables.settings
         self.switches = switches
         self.stepper = stepper

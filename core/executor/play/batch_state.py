@@ -171,10 +171,12 @@ class BatchState:
 
     def _passes_over(self, host: str, item: Task | Block, holder: Block) -> bool:
         if isinstance(item, Block):
-            role = item.role
-            return role is not None and not role.allow_duplicates and (role.key, host) in self._roles_done
+            return False
         if holder.flush:
             return not self._handlers.is_due(host, item)
+        # Task by task, since what a finished role imports is another role's, and may run again.
+        if (role := item.scope.role) and not item.handler:
+            return not role.allow_duplicates and (role.key, host) in self._roles_done
         gathers_facts = item.implicit and item.kind == "action"
         if gathers_facts and self._variables.settings.gathering == "smart":
             return bool(self._variables.facts(host).get(GATHERED))

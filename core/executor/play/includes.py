@@ -104,7 +104,8 @@ class Includes:
 
     def _read(self, group: _Group) -> tuple[str, Block]:
         if group.key not in self._loaded:
-            name, block = self._compiler.include(group.task, group.inclusion.args, group.inclusion.loop_variables)
+            inclusion = group.inclusion
+            name, block = self._compiler.include(group.task, inclusion.args, inclusion.loop_variables, inclusion.label)
             if not group.task.handler:
                 block = keep_tagged(block, self._settings, self._renderer.templar)
             self._loaded[group.key] = name, block

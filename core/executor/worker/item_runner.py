@@ -86,7 +86,9 @@ class ItemRunner:
         self._register(self.result)
         self._check_break()
         label = self._render_label()
-        self.label = CENSORED_LABEL if self.no_log else label
+        if self.included is not None and not label:
+            label = ""  # Ansible does not show an included item such as 0 or [].
+        self.label = CENSORED_LABEL if self.no_log else str(label)
         self.result |= self.loop_variables
 
     def fail(self, error: CallboardError) -> None:
@@ -148,14 +150,14 @@ class ItemRunner:
     def _loop_value(self) -> Any:
         return self.loop_variables[self.loop_variables["ansible_loop_var"]]
 
-    def _render_label(self) -> str:
+    def _render_label(self) -> Any:
         written = self._loop_control("label")
         if written is not None:
             try:
-                return str(self.templar.render(written))
+                return self.templar.render(written)
             except CallboardError as error:
                 self.result |= {"failed": True, "msg": f"Failed to template loop_control.label: {error}"}
-        return str(self._loop_value())
+        return self._loop_value()
 
     def _check_break(self) -> None:
         conditions = keywords.as_tuple(self._loop_control("break_when"))
