@@ -89,6 +89,8 @@ def _is_builtin(kind: str, name: str) -> bool:
     if kind not in ("action", "module"):
         return False
     short = short_name(name)
+    if short == "normal":  # every module's task asks whether the user has an action of this name
+        return True
     return short in _table("action") or short in _table("module") or core_file("module", short) is not None
 
 

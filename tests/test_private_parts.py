@@ -92,6 +92,12 @@ PARTS = {
         "ansible.errors:AnsibleActionFail().result": DATA,
         "ansible.inventory.data:InventoryData().current_source": DATA,
         "ansible.inventory.data:InventoryData().processed_sources": DATA,
+        "ansible.inventory.group:Group().child_groups": DATA,
+        "ansible.inventory.group:Group().depth": DATA,
+        "ansible.inventory.group:Group().hosts": DATA,
+        "ansible.inventory.group:Group().parent_groups": DATA,
+        "ansible.inventory.host:Host().groups": DATA,
+        "ansible.inventory.host:Host().implicit": DATA,
         "ansible.module_utils._internal._ansiballz._loader": DATA,
         "ansible.module_utils._internal._json._profiles._module_legacy_c2m": DATA,
         "ansible.module_utils._internal._json._profiles._module_legacy_m2c": DATA,
@@ -109,6 +115,9 @@ PARTS = {
         "ansible.parsing.vault:VaultLib.decrypt_and_get_vault_id": "(self, vaulttext)",
         "ansible.parsing.vault:VaultSecretsContext": "(secrets)",
         "ansible.parsing.vault:VaultSecretsContext.initialize": "(value)",
+        "ansible.playbook.block:Block()._play": DATA,
+        "ansible.playbook.play:Play()._action_groups": DATA,
+        "ansible.playbook.task:Task()._parent": DATA,
         "ansible.plugins.action:ActionBase._execute_module": (
             "(self, module_name=, module_args=, tmp=, task_vars=, persist_files=, delete_remote_tmp=, wrap_async=, "
             "ignore_unknown_opts=)"
@@ -123,6 +132,8 @@ PARTS = {
         "ansible.utils.display:Display.display": (
             "(self, msg, color=, stderr=, screen_only=, log_only=, newline=, caplevel=)"
         ),
+        "jinja2:Undefined._undefined_message": DATA,
+        "jinja2.filters:sync_do_map.jinja_pass_arg": DATA,
     },
 }
 
@@ -149,6 +160,8 @@ def instance_of(kind):
     if kind.__name__ == "Connection":
         loader = pkgutil.resolve_name("ansible.plugins.loader:connection_loader")
         return loader.get("local", SimpleNamespace(shell="sh", executable="/bin/sh"))
+    if kind.__name__ in ("Group", "Host"):
+        return kind("name")
     if kind.__name__ == "Lexer":
         return kind(pkgutil.resolve_name("jinja2:Environment")())
     if kind.__name__ == "LinuxDriver":

@@ -213,7 +213,7 @@ class Graph:
             if not self._depths:
                 self._depths = self._measure_depths()
             depths = self._depths
-            groups = [group for group in _with_ancestors(host.groups.values()) if group.name != "all"]
+            groups = [group for group in with_ancestors(host.groups.values()) if group.name != "all"]
             self._lineages[key] = sorted(groups, key=lambda group: (depths[group.name], group.priority, group.name))
         return self._lineages[key]
 
@@ -244,7 +244,7 @@ class Graph:
     def _link(self, parent: Group, child: Group) -> bool:
         if child.name in parent.children:
             return False
-        if child is parent or (child.children and child in _with_ancestors([parent])):
+        if child is parent or (child.children and child in with_ancestors([parent])):
             raise ParseError(f"The group '{child.name}' would contain itself if it were a child of '{parent.name}'.")
         parent.children[child.name] = child
         child.parents[parent.name] = parent
@@ -274,7 +274,7 @@ class Graph:
         raise LimitError(f"The inventory's groups are nested deeper than the limit of {MAX_GROUP_DEPTH} levels.")
 
 
-def _with_ancestors(groups: Iterable[Group]) -> list[Group]:
+def with_ancestors(groups: Iterable[Group]) -> list[Group]:
     return _reachable(groups, lambda group: group.parents)
 
 

@@ -35,6 +35,8 @@ class InventoryPlugin(ABC):
 class VarsPlugin(ABC):
     # A plugin in a `vars_plugins/` directory runs without being named in `vars_plugins_enabled`, unless it sets this.
     requires_enabling = False
+    # It is asked about all of a host's groups in one call, and again about a host that has joined a group.
+    sees_inventory = False
 
     def stage(self, settings: Settings) -> str | None:
         """When it runs: "inventory", "task" or "all". None leaves that to `run_vars_plugins`."""
@@ -43,3 +45,8 @@ class VarsPlugin(ABC):
     @abstractmethod
     def variables(self, loader: DataLoader, directory: str, entity: Host | Group) -> Sequence[Mapping[str, Any]]:
         """The variables for a host or group, lowest precedence first. `directory` is an inventory's or a playbook's."""
+
+    def variables_together(
+        self, loader: DataLoader, directory: str, entities: Sequence[Host | Group]
+    ) -> Sequence[Mapping[str, Any]]:
+        return [found for entity in entities for found in self.variables(loader, directory, entity)]

@@ -27,7 +27,7 @@ class VarsPlugins:
         self._settings = settings
         self._loader = loader
         self._plugins: dict[str, list[tuple[str, VarsPlugin]]] = {}
-        self._answers: dict[tuple[str, str, Host | Group], list[Layer]] = {}
+        self._answers: dict[tuple[object, ...], list[Layer]] = {}
         self._directories_searched = -1
 
     def notice_new_plugins(self) -> bool:
@@ -41,15 +41,21 @@ class VarsPlugins:
 
     def layers(self, stage: str, directories: Sequence[str], entities: Sequence[Host | Group]) -> list[Layer]:
         layers = []
-        for directory, (name, plugin), entity in product(directories, self._plugins[stage], entities):
-            layers += self._ask(name, plugin, directory, entity)
+        for directory, (name, plugin) in product(directories, self._plugins[stage]):
+            if not plugin.sees_inventory:
+                for entity in entities:
+                    layers += self._ask(name, plugin, directory, (entity,))
+            elif entities:
+                layers += self._ask(name, plugin, directory, tuple(entities))
         return layers
 
-    def _ask(self, name: str, plugin: VarsPlugin, directory: str, entity: Host | Group) -> list[Layer]:
-        key = (name, directory, entity)
+    def _ask(self, name: str, plugin: VarsPlugin, directory: str, entities: tuple[Host | Group, ...]) -> list[Layer]:
+        first = entities[0]
+        memberships = tuple(first.groups) if plugin.sees_inventory and isinstance(first, Host) else ()
+        key = (name, directory, entities, memberships)
         if key not in self._answers:
-            label = _label(name, entity)
-            found = plugin.variables(self._loader, directory, entity)
+            label = _label(name, entities)
+            found = plugin.variables_together(self._loader, directory, entities)
             self._answers[key] = [(label, variables) for variables in found if variables]
             for _, variables in self._answers[key]:
                 warn_if_reserved(variables)
@@ -86,8 +92,9 @@ def _always_on(except_paths: Container[object]) -> list[tuple[str, VarsPlugin]]:
     return [(name, plugin) for name, plugin in plugins if not plugin.requires_enabling]
 
 
-def _label(plugin: str, entity: Host | Group) -> str:
+def _label(plugin: str, entities: Sequence[Host | Group]) -> str:
+    names = ", ".join(entity.name for entity in entities)
     if not plugin.endswith("host_group_vars"):
-        return f"vars plugin {plugin}, {entity.name}"
-    kind = "host_vars" if isinstance(entity, Host) else "group_vars"
-    return f"{kind}/{entity.name}"
+        return f"vars plugin {plugin}, {names}"
+    kind = "host_vars" if isinstance(entities[0], Host) else "group_vars"
+    return f"{kind}/{names}"

@@ -102,6 +102,9 @@ class TaskContext(Protocol):
     def run_action(self, name: str, args: Mapping[str, Any]) -> Result:
         """Run what a task of this name would run: its action if it has one, else its module."""
 
+    def keywords(self) -> dict[str, Any]:
+        """The task's keywords, inherited ones included."""
+
     def has_module(self, name: str) -> bool: ...
 
     def defaults_for(self, name: str) -> dict[str, Any]:

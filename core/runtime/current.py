@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Protocol
 
 from .cancellation import Cancellation
 
@@ -15,7 +17,14 @@ class Reads:
     vault = False
 
 
+class _Process(Protocol):
+    def close(self) -> None: ...
+
+
 class _Current(threading.local):
+    plugin_process: _Process | None = None  # where the task's third-party plugins run
+    environment: Mapping[str, str] = os.environ  # as those plugins have left it
+
     def __init__(self) -> None:
         self.bind("", Cancellation())
 
@@ -27,6 +36,14 @@ class _Current(threading.local):
         self.reads = Reads()
         self.notices: dict[str, list[str]] | None = None  # the warnings and deprecations that go in its result
         self._may_wait = True
+        self.end_task()
+
+    def end_task(self) -> None:
+        """Ends whatever the task's plugins have kept or changed."""
+        if self.plugin_process:
+            self.plugin_process.close()
+            self.plugin_process = None
+            self.environment = os.environ
 
     @property
     def may_wait(self) -> bool:

@@ -28,6 +28,7 @@ def run_program(
     with subprocess.Popen(
         command,
         cwd=cwd,
+        env=current.environment,
         stdin=None if interactive else subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=None if interactive else subprocess.PIPE,

@@ -24,7 +24,7 @@ from .lookups import render_embedded
 from .markers import Undefined
 from .materialise import SIZE_LIMIT, printable
 from .plugin_calls import filters, tests
-from .rendering import ABSENT, DICT_ATTRIBUTES, TemplateScope
+from .rendering import ABSENT, DICT_ATTRIBUTES, Names, TemplateScope
 from .values import OMIT, TEXT_LIMIT, VIEWS, EmbeddedTemplate, Marker, MarkerUsedError, refuse_markers, state
 
 _TEXT = (str, SourceStr)
@@ -65,16 +65,6 @@ def _as_text(value: Any) -> str:
     return str(printable(value, state.scope.rendering.on_marker if state.scope else None))
 
 
-class Names:
-    """What a template can name: values set by the templates around it, then variables, then Jinja's globals."""
-
-    __slots__ = ("local", "scope")
-
-    def __init__(self, scope: TemplateScope | None, local: Mapping[str, Any]) -> None:
-        self.scope = scope
-        self.local = local
-
-
 class _Context(Context):
     """Jinja's own context copies all variables for each include, which would render them all."""
 
@@ -87,7 +77,7 @@ class _Context(Context):
         if key in names.local:
             return names.local[key]
         value = ABSENT if names.scope is None else names.scope.get(key)
-        return self.environment.globals.get(key, missing) if value is ABSENT else value
+        return names.globals.get(key, missing) if value is ABSENT else value
 
     def __contains__(self, name: str) -> bool:
         return self.resolve_or_missing(name) is not missing
@@ -95,7 +85,7 @@ class _Context(Context):
     def get_all(self) -> Any:
         if not self.vars:
             return self.parent
-        return Names(self.parent.scope, ChainMap(self.vars, self.parent.local))
+        return self.parent.with_local(ChainMap(self.vars, self.parent.local))
 
     def derived(self, locals: dict[str, Any] | None = None) -> Context:
         context = super().derived()  # given the locals, it would copy the names into a dict
@@ -107,7 +97,7 @@ def _with_locals(names: Names, more: Mapping[str, Any] | None) -> Any:
     if not more:
         return names
     assigned = {key: value for key, value in more.items() if value is not missing}
-    return Names(names.scope, {**names.local, **assigned})
+    return names.with_local({**names.local, **assigned})
 
 
 class _Module(jinja2.environment.TemplateModule):
@@ -120,11 +110,11 @@ class Template(jinja2.Template):
     header_lines = 0
 
     def run(self, scope: TemplateScope) -> Iterator[Any]:
-        names: Any = Names(scope, {})  # in place of the dict that Jinja expects
+        names: Any = Names(scope, {}, self.environment.globals)  # in place of the dict that Jinja expects
         return self.root_render_func(_Context(self.environment, names, self.name, self.blocks))
 
     def new_context(self, vars: Any = None, shared: bool = False, locals: Mapping[str, Any] | None = None) -> Context:
-        names = vars if type(vars) is Names else Names(None, vars or {})
+        names = vars if type(vars) is Names else Names(None, vars or {}, self.globals)
         return _Context(self.environment, _with_locals(names, locals), self.name, self.blocks)
 
     def make_module(self, vars: Any = None, shared: bool = False, locals: Mapping[str, Any] | None = None) -> _Module:

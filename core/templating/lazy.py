@@ -25,7 +25,7 @@ class Pending:
         self.value = _NOTHING
 
 
-def _resolve(item: Any) -> Any:
+def resolve(item: Any) -> Any:
     if type(item) is not Pending:
         return item
     if item.value is _NOTHING:
@@ -35,7 +35,7 @@ def _resolve(item: Any) -> Any:
 
 def _read(item: Any) -> Any:
     if type(item) is Pending:
-        item = _resolve(item)
+        item = resolve(item)
     if isinstance(item, Marker) and state.strict:
         raise MarkerUsedError(item)
     return item
@@ -43,14 +43,14 @@ def _read(item: Any) -> Any:
 
 def peek(mapping: dict[Any, Any], key: Any, default: Any) -> Any:
     """Like `get`, but a marker is returned whoever is running."""
-    return _resolve(dict.get(mapping, key, default))
+    return resolve(dict.get(mapping, key, default))
 
 
 def guarded(container: Any) -> Any:
     """A fresh list or dict, as a lazy one if it holds a marker, so that a filter cannot overlook that."""
     is_list = isinstance(container, list)
     for kind in set(map(type, container if is_list else container.values())):
-        if issubclass(kind, Marker):
+        if kind is Pending or issubclass(kind, Marker):
             return LazyList(container) if is_list else LazyDict(container)
     return container
 
@@ -206,3 +206,8 @@ class LazyList(LiteralList):
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         return list, (list(self),)
+
+
+# Libraries such as jmespath tell types apart by their names.
+LazyDict.__name__ = "dict"
+LazyList.__name__ = "list"

@@ -9,14 +9,16 @@ from ..errors import TemplateError
 from ..plugin_loader import lookup_loader
 from ..runtime import display
 from ..source import origin_of, trusted
+from .exports import postpone_side_effects
 from .lazy import guarded
 from .lookup_context import Lookup, LookupContext
 from .materialise import Materialiser
-from .plugin_calls import BUNDLED, plugin_failed
+from .plugin_calls import plugin_failed
 from .templar import Templar
 from .values import OMIT, EmbeddedTemplate, Marker, MarkerUsedError, refuse_markers, state, takes_markers
 
 _FORGIVEN = object()
+_ENTRY_POINT = "entry point"
 
 
 @takes_markers
@@ -80,19 +82,20 @@ def _find(name: Any) -> Lookup:
     if (ref := lookup_loader.find(name)) is None:
         hint = lookup_loader.missing(name).hint
         raise TemplateError(f"The lookup plugin '{name}' was not found.", origin_of(name), hint)
-    return partial(_call, lookup_loader.get(name), str(name), ref.finder != BUNDLED)
+    return partial(_call, lookup_loader.get(name), str(name), ref.finder == _ENTRY_POINT)
 
 
 def _call(
-    plugin: Lookup, name: str, foreign: bool, terms: list[Any], options: dict[str, Any], context: LookupContext
+    plugin: Lookup, name: str, from_package: bool, terms: list[Any], options: dict[str, Any], context: LookupContext
 ) -> Any:
+    postpone_side_effects()
     lenient = hasattr(plugin, "takes_markers")
     if not lenient:
         refuse_markers(terms, options)
     was_strict = state.strict
     state.strict = not lenient
     try:
-        if foreign:
+        if from_package:
             terms = Materialiser().materialise(terms)
             options = Materialiser().materialise(options)
         values = plugin(terms, options, context)

@@ -113,7 +113,7 @@ class Undecryptable(Failure):
         self._envelope = envelope
 
 
-_OWN_TYPES = re.compile(r"\b(?:(?:Source|Lazy|Literal)(Str|Dict|List)|VaultedText|EmbeddedTemplate)\b")
+_OWN_TYPES = re.compile(r"\b(?:(?:Source|Literal)(Str|Dict|List)|VaultedText|EmbeddedTemplate)\b")
 
 
 def presentable(message: str) -> str:

@@ -79,9 +79,10 @@ class Materialiser:
             )
         before = self._size
         ready = self.ready
-        if isinstance(value, list):
+        contents = self._contents(value)
+        if isinstance(contents, list):
             result = []
-            for item in value:
+            for item in contents:
                 if type(item) not in ready:
                     item = self.materialise(item, depth + 1)
                     if item is self.dropped:
@@ -89,8 +90,8 @@ class Materialiser:
                 result.append(item)
         else:
             result = {}
-            for key in value:
-                item = value[key]
+            for key in contents:
+                item = contents[key]
                 if type(item) not in ready:
                     item = self.materialise(item, depth + 1)
                     if item is self.dropped:
@@ -100,6 +101,9 @@ class Materialiser:
         if self._size - before > self.worth_remembering:
             self._done[id(value)] = value, result, self._size - before
         return result
+
+    def _contents(self, container: Any) -> Any:
+        return container
 
     def _key(self, key: Any) -> Any:
         if isinstance(key, tuple) or key is OMIT:

@@ -16,9 +16,9 @@ from ..runtime import display
 from ..source import SourceStr
 from ..values.convert import type_name
 from ..vault import VaultLockedError
+from .exports import export
 from .lazy import LazyDict, LazyList, guarded, without_literals
 from .markers import presentable
-from .materialise import Exporter
 from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, refuse_markers, state
 
 BUNDLED = "callboard"
@@ -109,9 +109,8 @@ class _Adapter:
                 args = without_literals(args)
                 kwargs = {key: without_literals(value) for key, value in kwargs.items()}
             if self._foreign:
-                state.strict = False
-                args = tuple(map(_export, args))
-                kwargs = {key: _export(value) for key, value in kwargs.items()}
+                args = tuple(map(export, args))
+                kwargs = {key: export(value) for key, value in kwargs.items()}
             state.strict = self._strict
             if self._first_argument:
                 args = self._first_argument(context), *args
@@ -157,16 +156,3 @@ class _Adapter:
 def _exhaust(result: Any) -> Any:
     """An iterator runs now, so that its errors are the plugin's and its items can be read twice."""
     return guarded(list(result)) if isinstance(result, (Iterator, *VIEWS)) else result
-
-
-class _ForeignExporter(Exporter):
-    """An undefined value inside a container, as `hostvars` often has, fails a plugin only if the plugin reads it."""
-
-    __slots__ = ()
-
-    def _container(self, value: Any, depth: int) -> Any:
-        return guarded(super()._container(value, depth))
-
-
-def _export(value: Any) -> Any:
-    return value if type(value) in PLAIN_SCALARS else _ForeignExporter(lambda marker: marker).materialise(value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ ABSENT: Any = object()
 
 _PATH = re.compile(r"\s*([A-Za-z]\w*(?:\.[A-Za-z]\w*)*)\s*", re.ASCII)
 _NOT_VARIABLES = frozenset({"true", "false", "none", "True", "False", "None", "not", "self"})
+_ALWAYS_DEFINED = ("vars", "omit")
 DICT_ATTRIBUTES = frozenset(dir(dict))
 _DICTS = (dict, SourceDict)
 _PREPARED = PLAIN_SCALARS | {LazyDict, LazyList}
@@ -196,6 +197,41 @@ class TemplateScope:
                 return ABSENT
             value = peek(value, key, ABSENT)
         return value
+
+
+class Names(Mapping[str, Any]):
+    """What a template can name: values set by the templates around it, then variables, then Jinja's globals."""
+
+    __slots__ = ("globals", "local", "scope")
+
+    def __init__(self, scope: TemplateScope | None, local: Mapping[str, Any], globals: Mapping[str, Any]) -> None:
+        self.scope = scope
+        self.local = local
+        self.globals = globals
+
+    def with_local(self, local: Mapping[str, Any]) -> Names:
+        return Names(self.scope, local, self.globals)
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self.local:
+            return self.local[name]
+        value = self.scope.get(name) if self.scope else ABSENT
+        return self.globals[name] if value is ABSENT else value
+
+    def __contains__(self, name: object) -> bool:
+        if name in self.local or name in self.globals:
+            return True
+        return self.scope is not None and (name in _ALWAYS_DEFINED or name in self.scope.templar.variables)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names())
+
+    def __len__(self) -> int:
+        return len(self._names())
+
+    def _names(self) -> dict[str, None]:
+        variables = (*self.scope.templar.variables, *_ALWAYS_DEFINED) if self.scope else ()
+        return dict.fromkeys(map(str, (*self.globals, *variables, *self.local)))
 
 
 @cache

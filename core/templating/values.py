@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, ItemsView, Iterable, KeysView, Mapping, ValuesView
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import CallboardError
@@ -91,12 +92,30 @@ class _State(threading.local):
     scope: TemplateScope | None = None  # of the innermost template
     origin: Origin | None = None  # likewise
     strict = False  # a plugin is running that must not be handed a marker from inside a container
+    reading_ahead = False  # a plugin's argument is being rendered, though the plugin may never read this part
 
     def __init__(self) -> None:
         self.nesting: list[int] = []  # the ids of the templates being rendered, whichever host they belong to
 
 
 state = _State()
+
+
+class _Strictness:
+    __slots__ = ("_before", "_strict")
+
+    def __init__(self, strict: bool) -> None:
+        self._strict = strict
+
+    def __enter__(self) -> None:
+        self._before, state.strict = state.strict, self._strict
+
+    def __exit__(self, *_: object) -> None:
+        state.strict = self._before
+
+
+strict = partial(_Strictness, True)  # meanwhile, reading a marker from a container raises
+lenient = partial(_Strictness, False)
 
 
 def takes_markers(function: Function) -> Function:

@@ -10,11 +10,12 @@ from typing import Any
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Action, AddHost, JoinGroup, Result, SetStats, TaskContext
 from ...core.plugin_loader import PluginRef, module_loader
+from ...core.plugin_loader.action_groups import action_groups
 from ...core.plugin_loader.search import BUILTIN, LEGACY, split_name
 from .bundle import REMOTE_PACKAGE, remote_bundle
 from .folders import read_file
 from .modules import AnsibleModule, real_module
-from .sidecar.client import PluginProcess
+from .sidecar.client import Services, plugin_setup, task_process
 
 
 def action_class(ref: PluginRef) -> type[Action]:
@@ -39,15 +40,16 @@ def _run(ref: PluginRef, context: TaskContext) -> Result:
     variables = dict(context.templar.variables)
     if context.delegate:
         variables["ansible_delegated_vars"] = {context.delegate: dict(context.target_templar.variables)}
-    with PluginProcess(ref, context.loader, context.templar) as process:
-        process.services |= {
-            "run_module": host.run_module,
-            "execute": host.execute,
-            "put": host.put,
-            "fetch": host.fetch,
-            "reset": context.reset_connection,
-        }
-        result = process.call("actions:run", _task_fields(ref, context), _connection_fields(context), variables)
+    setup = plugin_setup(ref, context.loader)
+    services: Services = {
+        "run_module": host.run_module,
+        "execute": host.execute,
+        "put": host.put,
+        "fetch": host.fetch,
+        "reset": context.reset_connection,
+    }
+    fields = _task_fields(ref, context), _connection_fields(context)
+    result = task_process().call("actions:run", setup, *fields, variables, templar=context.templar, services=services)
     if not isinstance(result, dict):
         raise CallboardError(f"The action plugin '{ref.name}' returned {type(result).__name__}, not a dictionary.")
     _take_effects(result, context)
@@ -59,10 +61,22 @@ def _is_internal(key: str) -> bool:
 
 
 def _task_fields(ref: PluginRef, context: TaskContext) -> dict[str, Any]:
+    settings = context.settings
+    keywords = context.keywords()
     return {
-        "name": context.name,
+        "any_errors_fatal": settings.any_errors_fatal,
+        "become": settings.become,
+        "become_method": settings.become_method,
+        "connection": settings.connection,
+        "poll": settings.poll_interval,
+        "remote_user": settings.remote_user,
+        "timeout": settings.task_timeout,
+        **keywords,
+        "module_defaults": {_as_resolved(name): given for name, given in keywords["module_defaults"].items()},
+        "play": context.templar.variables.get("ansible_play_name", ""),
+        "action_groups": _groups_by_action(keywords["module_defaults"], context.collections),
         "action": context.action,
-        "resolved_action": ref.name.removeprefix(f"{LEGACY}."),
+        "resolved_action": _as_resolved(ref.name),
         "args": context.args,
         "check_mode": context.check_mode,
         "diff": context.diff,
@@ -75,6 +89,21 @@ def _task_fields(ref: PluginRef, context: TaskContext) -> dict[str, Any]:
         "role_path": context.role_path,
         "path": f"{context.origin.path}:{context.origin.line}" if context.origin else "",
     }
+
+
+def _as_resolved(name: str) -> str:
+    return name.removeprefix(f"{LEGACY}.")
+
+
+def _groups_by_action(module_defaults: Mapping[str, Any], collections: tuple[str, ...]) -> dict[str, list[str]]:
+    """For an action that picks a module, and applies that module's defaults."""
+    groups: dict[str, list[str]] = {}
+    for key in module_defaults:
+        if key.startswith("group/"):
+            group = key.removeprefix("group/")
+            for member in action_groups(group, collections):
+                groups.setdefault(_as_resolved(member), []).append(group)
+    return groups
 
 
 def _with_legacy(collections: tuple[str, ...]) -> tuple[str, ...]:

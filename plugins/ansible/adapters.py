@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ...core.plugin_loader import PluginRef
+from ...core.templating.exports import export_for_lookup
 from ...core.templating.lookup_context import Lookup, LookupContext
+from ...core.templating.values import takes_markers
 from .actions import action_class
 from .inventory import AnsibleInventoryPlugin, AnsibleVarsPlugin
 from .modules import AnsibleModule
-from .sidecar.client import PluginProcess
+from .sidecar.client import plugin_setup, task_process
 
 
 def adapt(ref: PluginRef) -> Any:
@@ -30,10 +32,15 @@ def adapt(ref: PluginRef) -> Any:
 
 
 def _lookup(ref: PluginRef) -> Lookup:
+    @takes_markers  # the plugin's own marks are read where it is imported
     def run(terms: list[Any], options: dict[str, Any], context: LookupContext) -> list[Any]:
         templar = context.templar
-        with PluginProcess(ref, templar.loader, templar) as process:
-            values: list[Any] = process.call("lookups:run", terms, options, dict(templar.variables))
-        return [] if values is None else values
+        setup = plugin_setup(ref, templar.loader)
+        arguments = export_for_lookup(terms), export_for_lookup(options)
+        process = task_process()
+        packed = map(process.references.pack, arguments)
+        found = process.call("lookups:run", setup, *packed, dict(templar.variables), templar=templar)
+        values: list[Any] = process.references.unpack(found)
+        return values
 
     return run

@@ -145,7 +145,7 @@ class CoreFinder(_Finder):
         if path := core_file(kind, short):
             return PluginRef(kind, f"{BUILTIN}.{short}", self.name, path, short)
         if kind == "action":
-            if core_file("module", short):
+            if short == "normal" or core_file("module", short):
                 return None  # the table has no entry for such a name, so most runs need not read it
             if shared := self._shared_action(name):
                 return shared

@@ -1,4 +1,5 @@
 """Advice that several of the bridge's errors give."""
 
 INSTALL_EXTRA = "Install ansible-core beside callboard with `pip install 'callboard[ansible]'`."
+UPGRADE_CORE = "Upgrade it with `pip install --upgrade 'callboard[ansible]'`."
 OUT_OF_SCOPE = "Windows hosts and network devices are out of scope for callboard."

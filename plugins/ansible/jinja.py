@@ -1,75 +1,109 @@
-"""Filters and tests written for Ansible. They are plain functions, and are called in the process that templates."""
+"""Filters and tests written for Ansible: those known to be pure run where the template does, all others in a fork."""
 
 from __future__ import annotations
 
-import datetime
-import functools
-import importlib
-import os
-import re
-import sys
-from collections.abc import Callable, Container, Iterator, Mapping
-from types import ModuleType
+from collections.abc import Callable, Container, Mapping
+from functools import cache, partial
 from typing import Any
 
-from jinja2 import pass_context
+import jinja2
+from jinja2.nodes import EvalContext
 from jinja2.runtime import Context
 
-from ...core.errors import CallboardError, UndefinedError
+from ...core.errors import CallboardError
 from ...core.plugin_loader import PluginRef
-from ...core.plugin_loader.search import core_folder, search_path
-from ...core.source import Origin, SourceStr
+from ...core.plugin_loader.search import search_path
+from ...core.templating.exports import postpone_side_effects
+from ...core.templating.values import takes_markers
 from . import runtime
-from .folders import read_file
-from .jinja_names import ENTRY_POINTS
-
-_IMPORTS_ANSIBLE = re.compile(rb"^\s*(?:from|import)\s+ansible", re.MULTILINE)
-_UNCHANGED = frozenset({str, int, float, bool, bytes, type(None), datetime.date, datetime.datetime})
-_UNTAGGED: dict[type, Callable[[Any], Any]] = {
-    str: "".join,
-    int: int,
-    float: float,
-    bytes: bytes,
-    tuple: tuple,
-    set: set,
-}
+from .jinja_functions import call_function, function_in, read_table
+from .jinja_names import is_pure, needs_core
+from .sidecar.client import plugin_setup, task_process
 
 
 def load_function(ref: PluginRef) -> Callable[..., Any]:
-    function = plugin_table(ref.path, ref.kind).get(ref.attribute)
-    if not callable(function):
-        raise CallboardError(f"The {ref.kind} plugin '{ref.name}' is not a function.", Origin(ref.path))
+    call = _in_process(ref) if is_pure(ref.path) else _in_fork(ref)
+    return takes_markers(jinja2.pass_context(call))  # the plugin's own marks are read where it is imported
 
-    first_argument = getattr(function, "jinja_pass_arg", None)
-    wants_environment = getattr(first_argument, "name", "") == "environment"
 
-    @functools.wraps(function)  # keeps the mark by which it asks for Jinja's context
-    def call(*args: Any, **options: Any) -> Any:
-        if wants_environment:
-            args = (_Environment(args[0]), *args[1:])
+def _in_process(ref: PluginRef) -> Callable[..., Any]:
+    function = function_in(plugin_table(ref.path, ref.kind), ref.attribute, ref.kind)
+
+    def call(context: Context, /, *args: Any, **options: Any) -> Any:
         try:
-            return _plain(function(*args, **options))
+            return call_function(function, partial(_first_argument, context), args, options)
         except SystemExit as error:
             raise CallboardError(runtime.describe(error)) from error
-        except Exception as error:
-            if runtime.is_undefined_error(error) and not isinstance(error, CallboardError):
-                raise UndefinedError(str(error)) from error
-            raise
 
-    return pass_context(call) if wants_environment else call
+    return call
+
+
+@cache
+def plugin_table(path: str, kind: str) -> Mapping[str, Any]:
+    runtime.require_core(f"The {kind} plugin file {path}")
+    runtime.start(list(search_path()))
+    return read_table(path, kind)
+
+
+def _in_fork(ref: PluginRef) -> Callable[..., Any]:
+    with_core = needs_core(ref.path)
+
+    def call(context: Context, /, *args: Any, **options: Any) -> Any:
+        postpone_side_effects()
+        scope = context.parent.scope  # type: ignore[attr-defined]
+        loader = scope.templar.loader if scope else None
+        setup = plugin_setup(ref, loader, needs_core=with_core)
+        process = task_process()
+        pack = process.references.pack
+        services = {"first_argument": lambda wanted: pack(_first_argument(context, wanted))}
+        arguments = ref.path, ref.attribute, pack(args), pack(options)
+        return process.references.unpack(
+            process.call("filters:run", setup, *arguments, loader=loader, services=services)
+        )
+
+    return call
+
+
+def _first_argument(context: Context, wanted: str) -> Any:
+    if wanted == "environment":
+        return _Environment(context)
+    return _WithEnvironment(context if wanted == "context" else context.eval_ctx, context)
+
+
+class _WithEnvironment:
+    """Jinja's context or its evaluation context, whose `environment` is the one that plugins expect."""
+
+    def __init__(self, original: Any, context: Context) -> None:
+        self._original = original
+        self.environment = _Environment(context)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._original, name)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._original[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._original
 
 
 class _Environment:
     """Jinja's environment, with tables of filters and tests that a plugin can call as plain functions."""
 
     def __init__(self, context: Context) -> None:
-        environment = context.environment
-        self._environment = environment
-        self.filters = _Table(environment.filters, functools.partial(environment.call_filter, context=context))
-        self.tests = _Table(environment.tests, functools.partial(environment.call_test, context=context))
+        self._environment = context.environment
+        self._context = context
+        self.filters = _Table(self._environment.filters, self.call_filter)
+        self.tests = _Table(self._environment.tests, self.call_test)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._environment, name)
+
+    def call_filter(self, name: str, value: Any, args: Any = None, kwargs: Any = None, *_: Any, **__: Any) -> Any:
+        return self._environment.call_filter(name, value, args, kwargs, self._context)
+
+    def call_test(self, name: str, value: Any, args: Any = None, kwargs: Any = None, *_: Any, **__: Any) -> Any:
+        return self._environment.call_test(name, value, args, kwargs, self._context)
 
 
 class _Table:
@@ -83,61 +117,14 @@ class _Table:
     def __getitem__(self, name: str) -> Callable[..., Any]:
         if name not in self:
             raise KeyError(name)
-        return lambda value, *args, **options: self._call(name, value, args, options)
+
+        def call(*args: Any, **options: Any) -> Any:
+            # A caller that knows the function to want a context passes one, but ours finds its own.
+            if isinstance(args[0], _WithEnvironment | _Environment | Context | EvalContext | jinja2.Environment):
+                args = args[1:]
+            return self._call(name, args[0], args[1:], options)
+
+        return call
 
     def get(self, name: str, default: Any = None) -> Any:
         return self[name] if name in self else default  # noqa: SIM401
-
-
-@functools.cache
-def plugin_table(path: str, kind: str) -> Mapping[str, Any]:
-    class_name, method_name = ENTRY_POINTS[kind]
-    try:
-        plugin = getattr(_import_file(path, kind), class_name)()
-        return dict(getattr(plugin, method_name)())
-    except CallboardError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise CallboardError(f"The {kind} plugin '{_stem(path)}' failed to load: {runtime.describe(error)}") from error
-
-
-def _import_file(path: str, kind: str) -> ModuleType:
-    name = _package_name(path)
-    if name or _IMPORTS_ANSIBLE.search(read_file(path)):
-        runtime.require_core(f"The {kind} plugin file {path}")
-        runtime.start(list(search_path()))
-    if name:
-        return importlib.import_module(name)
-    module = ModuleType(f"ansible.plugins.{kind}.{_stem(path)}_{abs(hash(path))}")
-    module.__file__ = path
-    sys.modules[module.__name__] = module
-    exec(compile(read_file(path), path, "exec", dont_inherit=True), module.__dict__)
-    return module
-
-
-def _stem(path: str) -> str:
-    return os.path.basename(path).removesuffix(".py")
-
-
-def _package_name(path: str) -> str | None:
-    if match := re.search(r"/(ansible_collections/\w+/\w+/plugins/(?:filter|test)/.+)\.py$", path):
-        return match[1].replace("/", ".")
-    core = core_folder()
-    if core and path.startswith(core + os.sep):
-        return "ansible." + os.path.relpath(path, core).removesuffix(".py").replace(os.sep, ".")
-    return None
-
-
-def _plain(value: Any) -> Any:
-    """Without the subclasses in which Ansible carries its tags. Other objects are left for the next filter."""
-    if type(value) in _UNCHANGED or isinstance(value, SourceStr):
-        return value
-    if isinstance(value, dict):
-        return {_plain(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | Iterator):
-        return [_plain(item) for item in value]
-    if type(value).__module__.startswith("ansible."):
-        for kind, untagged in _UNTAGGED.items():
-            if isinstance(value, kind):
-                return untagged(value)
-    return value

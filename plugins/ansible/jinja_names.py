@@ -1,17 +1,49 @@
-"""Which file defines a filter or test. One file may define many, and its name need not be any of theirs."""
+"""Which file defines a filter or test, and what it needs. One file may define many, under any names."""
 
 from __future__ import annotations
 
 import ast
 import os
+import re
+from collections.abc import Iterable
 from functools import cache
 
 from ...core.errors import CallboardError
+from ...core.plugin_loader import PluginRef
+from ...core.plugin_loader.search import core_folder
 from ...core.runtime import display
 from . import folders
+from .sidecar.client import PluginProcess, plugin_setup
 
 # The class that a plugin file defines, and the method that lists what it offers.
 ENTRY_POINTS = {"filter": ("FilterModule", "filters"), "test": ("TestModule", "tests")}
+
+_IMPORTS_ANSIBLE = re.compile(rb"^\s*(?:from|import)\s+ansible", re.MULTILINE)
+# Published collections whose filters and tests keep no state and leave their process alone.
+_PURE_PACKAGES = tuple(
+    f"ansible_collections.{name}." for name in ("ansible.netcommon", "ansible.utils", "community.general")
+)
+_ASKS_ANSIBLES_LOADERS = "ansible_collections.community.general.plugins.test.a_module"
+
+
+def is_pure(path: str) -> bool:
+    """Whether a file's functions are known to need no process of their own."""
+    name = package_name(path) or ""
+    return name.startswith(("ansible.", *_PURE_PACKAGES)) and name != _ASKS_ANSIBLES_LOADERS
+
+
+def needs_core(path: str) -> bool:
+    return bool(package_name(path) or _IMPORTS_ANSIBLE.search(_source(path)))
+
+
+def package_name(path: str) -> str | None:
+    """The name by which a file of a collection or of ansible-core is imported."""
+    if match := re.search(r"/(ansible_collections/\w+/\w+/plugins/(?:filter|test)/.+)\.py$", path):
+        return match[1].replace("/", ".")
+    core = core_folder()
+    if core and path.startswith(core + os.sep):
+        return "ansible." + os.path.relpath(path, core).removesuffix(".py").replace(os.sep, ".")
+    return None
 
 
 def defining_file(places: list[str], kind: str, name: str) -> str | None:
@@ -41,13 +73,22 @@ def _names(path: str, kind: str) -> frozenset[str]:
     names = _written_names(path, kind)
     if names is not None:
         return names
-    from .jinja import plugin_table  # imports Jinja
-
     try:
-        return frozenset(plugin_table(path, kind))
+        return frozenset(_computed_names(path, kind))
     except CallboardError as error:
         display.warn(f"The {kind} plugin file {path} is skipped. {error}")
         return frozenset()
+
+
+def _computed_names(path: str, kind: str) -> Iterable[str]:
+    if is_pure(path):
+        from .jinja import plugin_table  # imports Jinja
+
+        return plugin_table(path, kind)
+    setup = plugin_setup(PluginRef(kind, os.path.basename(path), "", path), None, needs_core=needs_core(path))
+    with PluginProcess() as process:
+        names: list[str] = process.call("filters:names", setup, path)
+    return names
 
 
 def _written_names(path: str, kind: str) -> frozenset[str] | None:

@@ -18,6 +18,7 @@ from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader.search import BUILTIN, LEGACY, core_folder, find_collection, split_name
+from ...core.runtime import display
 from ...core.values import masking
 from ..module.interpreter import open_files_limit, python_command, with_discovered_interpreter
 from ..module.jobs import start_job
@@ -26,9 +27,10 @@ from .archive import archive_for
 from .builtin import core_file
 from .bundle import REMOTE_PACKAGE, remote_bundle
 from .folders import read_file
-from .hints import INSTALL_EXTRA, OUT_OF_SCOPE
+from .hints import INSTALL_EXTRA, OUT_OF_SCOPE, UPGRADE_CORE
 from .imports import SourceFile
 from .internal_arguments import internal_arguments
+from .runtime import too_old
 
 _SECRETS_LIMIT = 16 << 20
 _PYTHON_MODULE = re.compile(
@@ -110,6 +112,8 @@ class AnsibleModule(Module):
     def _python_invocation(self, context: TaskContext, shared: dict[str, Any]) -> _Invocation:
         if core_folder() is None:
             raise CallboardError(f"The module {self.name} needs ansible-core.", context.origin, INSTALL_EXTRA)
+        if problem := too_old():
+            display.warn(f"{problem} Its modules may work, but its other plugins will not. {UPGRADE_CORE}")
         archive = archive_for(self._source)
         if "ansible.module_utils.connection" in archive.names and self._drives_network_devices:
             raise CallboardError(f"{self.name} is a module for network devices. {OUT_OF_SCOPE}", context.origin)

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import contextvars
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from ...core.errors import CallboardError
-from ...core.plugin_loader.search import core_folder
+from ...core.plugin_loader.search import core_folder, core_version
 from ...core.runtime import display
-from .hints import INSTALL_EXTRA
+from .hints import INSTALL_EXTRA, UPGRADE_CORE
 
+# Ansible's note on its own settings, and its complaint about our lazy containers, which it then handles well.
+_NOISE = r"Deprecation warnings can be disabled|Type '(dict|list)' is unsupported"
+_OLDEST_CORE = (2, 19)
 _LEVELS = (("[WARNING]: ", display.warn), ("[ERROR]: ", display.warn), ("[DEPRECATION WARNING]: ", display.deprecated))
 
 _collection_paths: list[str] | None = None
@@ -20,6 +26,18 @@ _collection_paths: list[str] | None = None
 def require_core(what: str) -> None:
     if core_folder() is None:
         raise CallboardError(f"{what} needs ansible-core.", hint=INSTALL_EXTRA)
+    if problem := too_old():
+        raise CallboardError(f"{what} cannot run: {problem}", hint=UPGRADE_CORE)
+
+
+@cache
+def too_old() -> str:
+    """What is wrong with the version of ansible-core, if anything."""
+    found = re.match(r"(\d+)\.(\d+)", core_version() or "")
+    if found is None or (int(found[1]), int(found[2])) >= _OLDEST_CORE:
+        return ""
+    needed = ".".join(map(str, _OLDEST_CORE))
+    return f"ansible-core {core_version()} in {core_folder()} is too old. callboard needs {needed} or later."
 
 
 def start(collection_paths: Sequence[str]) -> None:
@@ -54,10 +72,28 @@ def _import_core(collection_paths: Sequence[str]) -> None:
     init_plugin_loader(list(collection_paths))
 
 
+def template_context() -> contextvars.Context:
+    """What is active while Ansible's templar runs a lookup. Some of its own lookups and filters need that."""
+    return _captured_context().copy()
+
+
+@cache
+def _captured_context() -> contextvars.Context:
+    from ansible.template import Templar, trust_as_template
+
+    captured = []
+    variables = {
+        "capture": lambda: captured.append(contextvars.copy_context()),
+        "terms": [trust_as_template("{{ capture() }}")],  # rendered when the lookup reads it
+    }
+    Templar(variables=variables).evaluate_expression(trust_as_template("query('ansible.builtin.items', terms)"))
+    return captured[0]
+
+
 def _show(_: object, msg: str, *args: Any, log_only: bool = False, **options: Any) -> None:
     """Everything that a plugin tells Ansible's Display ends here."""
     text = str(msg).strip("\n")
-    if log_only or "Deprecation warnings can be disabled" in text:
+    if log_only or re.search(_NOISE, text):
         return
     for prefix, show in _LEVELS:
         if text.startswith(prefix):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import Any
 
 from ...core.errors import TemplateError
 from ...core.inventory import match_in_groups
+from ...core.runtime.current import current
 from ...core.templating.lookup_context import LookupContext
 from ...core.templating.markers import Undefined
 from ...core.templating.materialise import plain
@@ -19,7 +19,7 @@ from .common import Options, text_term
 def env(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     default = "" if options.get("default") is None else options["default"]
     names = [text_term(term).split()[0] for term in plain(terms)]
-    return [os.environ.get(name, default) for name in names]
+    return [current.environment.get(name, default) for name in names]
 
 
 def variables(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:

@@ -9,6 +9,7 @@ from ...events import ItemFinished, ItemStarted, Status
 from ...playbook import keywords
 from ...playbook.actions import touches_host
 from ...plugin_api.action import Result
+from ...runtime.current import current
 from ...values.plain_data import to_plain
 from ..protocol.report import Inclusion, JobReport, showable, status_of
 from .item_runner import ItemRunner
@@ -26,6 +27,12 @@ class JobRunner:
         self._services = services
 
     def run(self) -> JobReport:
+        try:
+            return self._run()
+        finally:
+            current.end_task()
+
+    def _run(self) -> JobReport:
         try:
             self._variables.assemble()
         except CallboardError as error:

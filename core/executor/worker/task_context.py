@@ -16,7 +16,7 @@ from ...playbook import keywords
 from ...plugin_api.action import Action, Effect, Module, Result
 from ...plugin_api.connection import Target
 from ...plugin_api.play_context import PlayContext
-from ...plugin_loader import action_loader, module_loader
+from ...plugin_loader import action_loader, module_loader, short_name
 from ...questions import Question
 from ...runtime.cancellation import Cancellation
 from ...runtime.time_limit import time_limit
@@ -29,6 +29,7 @@ from .destination import Destination
 from .running_job import RunningJob
 from .services import WorkerServices
 from .task_arguments import module_defaults, render_environment
+from .task_keywords import task_keywords
 
 
 class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
@@ -149,6 +150,9 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
         self.always_show |= nested.always_show
         return result
 
+    def keywords(self) -> dict[str, Any]:
+        return task_keywords(self._job.task, self.templar)
+
     def has_module(self, name: str) -> bool:
         return module_loader.find(name, self.collections) is not None
 
@@ -185,6 +189,8 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
 
     def _dispatch(self) -> Result:
         if self.plugin is None:
+            if normal := _normal_action(self.action):
+                return _with_lines(normal().run(self))
             return self.run_module(self.action, self.args, own=True)
         if self.check_mode and not self.plugin.supports_check_mode:
             message = f"This action ({self.action}) does not support check mode."
@@ -205,6 +211,11 @@ def _action_plugin(name: str, collections: tuple[str, ...]) -> type[Action] | No
         return None
     plugin: type[Action] = action_loader.get(name, collections)
     return plugin
+
+
+def _normal_action(module: str) -> type[Action] | None:
+    """A user's `normal` action runs every module that has no action in Ansible."""
+    return None if short_name(module) in ("command", "shell") else _action_plugin("ansible.legacy.normal", ())
 
 
 def _with_lines(result: Result) -> Result:

@@ -1,6 +1,7 @@
-"""The process in which Ansible's action, lookup, inventory and vars plugins run.
+"""The process in which plugins written for Ansible run.
 
-Such plugins expect a process of their own: they may block, change directory, set variables or crash. The sidecar has
-one thread and has imported ansible-core; it forks for each use of a plugin, and kills the fork afterwards.
-`client.py` is the caller's end. Every other file here runs in the sidecar.
+Such plugins expect a process that ends with their task: they may block, change directory, keep state or crash. The
+sidecar has one thread and holds the imports that they share; it forks for each task that uses a plugin, and kills the
+fork afterwards. `client.py` is the caller's end, and `messages.py` and `references.py` serve both ends. Every other
+file here runs in the sidecar.
 """

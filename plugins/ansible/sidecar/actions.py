@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import copy
 import os
-from types import SimpleNamespace
 from typing import Any
 
 from ansible.errors import AnsibleActionFail, AnsibleActionSkip
@@ -17,6 +15,7 @@ from .. import runtime
 from ..remote.results import NO_TRACEBACK
 from . import fork
 from .messages import PluginSetup
+from .task import Fields, Task
 from .values import from_ansible, task_variables, to_ansible
 
 
@@ -27,7 +26,7 @@ def run(
     loader = fork.data_loader(setup)
     variables = task_variables(variables)
     fields = from_ansible(connection_fields)
-    task = Task(**to_ansible(task_fields), **{key: fields[key] for key in _TASK_KEYWORDS})
+    task = Task.from_fields(to_ansible(task_fields))
     play_context = PlayContext(check_mode=task.check_mode, diff=task.diff, no_log=task.no_log, **fields)
     action = fork.load_plugin(
         setup,
@@ -48,7 +47,7 @@ def run(
         action.cleanup()
     if isinstance(result, dict) and not isinstance(result.get("exception", ""), str):
         result = {**result, "exception": NO_TRACEBACK}
-    return from_ansible(result)
+    return from_ansible(result, keep_trust=True)
 
 
 def _execute_module(
@@ -85,41 +84,9 @@ def _execute_module(
     return result
 
 
-_TASK_KEYWORDS = ("become", "become_method", "become_user", "connection", "port", "remote_user")
-
-
-class _Fields(SimpleNamespace):
-    def copy(self, *_: object, **__: object) -> Any:
-        twin = copy.copy(self)
-        vars(twin).update({key: value.copy() for key, value in vars(self).items() if isinstance(value, dict | list)})
-        return twin
-
-
-class PlayContext(_Fields):
+class PlayContext(Fields):
     shell = password = become_pass = network_os = None
     pipelining = True
-
-
-class Task(_Fields):
-    loop = loop_with = register = run_once = delegate_facts = ignore_errors = until = timeout = _parent = None
-    poll = retries = 0
-    tags = notify = when = module_defaults = ()
-
-    @property
-    def _role(self) -> Any:
-        if not self.role_path:
-            return None
-        name = os.path.basename(self.role_path)
-        return SimpleNamespace(_role_path=self.role_path, _role_name=name, name=name, get_name=lambda *_, **__: name)
-
-    def get_name(self, *_: object, **__: object) -> Any:
-        return self.name or self.action
-
-    def get_path(self) -> Any:
-        return self.path
-
-    def get_search_path(self) -> list[str]:
-        return list(self.search_path)
 
 
 class Connection:

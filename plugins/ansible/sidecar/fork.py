@@ -4,66 +4,103 @@ from __future__ import annotations
 
 import importlib
 import io
-import pkgutil
+import os
 import socket
 import sys
 import threading
 import traceback
+from functools import cache, partial
+from pkgutil import resolve_name
 from typing import Any
 
 from ....core.errors import CallboardError, UndefinedError, UnreachableError
 from ....core.runtime import display
 from ....core.runtime.channel import Channel
+from ....core.source import SourceStr
 from .. import runtime
-from .messages import CallReply, CallRequest, PluginSetup
+from ..jinja_functions import plain
+from . import preloading
+from .messages import CallReply, CallRequest, PluginSetup, Printed
+from .references import References
+
+collection_paths: list[str] = []
 
 _channel: Channel
-_asking = threading.RLock()  # a plugin may start threads
+_scratch: str
+_environment: dict[bytes, bytes]  # as the caller knows it
+_listening = threading.RLock()  # a plugin may start threads
 
 
-def prepare() -> None:
-    """What every fork needs, done once in the sidecar."""
-    from ansible.parsing import vault
+@cache
+def import_core() -> BaseException | None:
+    """Done once in the sidecar, unless the fork is the first to need it. Gives the failure, for each fork to report."""
+    try:
+        runtime.start(collection_paths)
+        from ansible.parsing import vault
 
-    # Passwords stay with the caller, which may have to ask for one first.
-    vault.VaultLib.decrypt_and_get_vault_id = lambda _, text, *args, **options: (_decrypt(text), None, None)
-    vault.VaultSecretsContext.initialize(vault.VaultSecretsContext([]))
-    for part in ("actions", "lookups", "inventory"):
-        importlib.import_module(f"{__package__}.{part}")
+        # Passwords stay with the caller, which may have to ask for one first.
+        vault.VaultLib.decrypt_and_get_vault_id = lambda _, text, *args, **options: (_decrypt(text), None, None)
+        vault.VaultSecretsContext.initialize(vault.VaultSecretsContext([]))
+        for part in ("actions", "lookups", "inventory", "vars_plugins"):
+            importlib.import_module(f"{__package__}.{part}")
+        runtime.template_context()
+    except Exception as error:
+        return error
+    return None
 
 
 def _decrypt(text: str | bytes) -> Any:
     return ask("decrypt", text.encode() if isinstance(text, str) else bytes(memoryview(text)))
 
 
-def serve(descriptor: int, scratch: str, failure: BaseException | None) -> None:
-    global _channel
+def serve(descriptor: int, scratch: str) -> None:
+    global _channel, _scratch, _environment
     _channel = Channel(socket.socket(fileno=descriptor))
-    _channel.socket.settimeout(None)  # a preloaded plugin may have set a default for all sockets
-    setup = _channel.receive()
-    display.sink = lambda log: ask("log", log)
-    display.verbosity = setup.verbosity
-    sys.stdout = sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Printed()), line_buffering=True, errors="replace")
+    _channel.socket.settimeout(None)  # a preloaded library may have set a default for all sockets
+    _scratch = scratch
+    _environment = dict(os.environb)
+    display.sink = _channel.send
+    sys.stdout = sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Output()), line_buffering=True, errors="replace")
     while True:
-        request = _channel.receive()
-        try:
-            if failure:
-                raise CallboardError(f"ansible-core failed to load: {runtime.describe(failure)}")
-            _configure(setup, scratch)
-            function = pkgutil.resolve_name(f"{__package__}.{request.function}")
-            reply = CallReply(function(setup, *request.args))
-        except BaseException as error:
-            reply = CallReply(error=_our_error(error))
-        sys.stdout.flush()
-        with _asking:
+        with _listening:
+            request = _channel.receive()
+        reply = _answer(request)
+        with _listening:
             _channel.send(reply)
+
+
+def _answer(request: CallRequest) -> CallReply:
+    value = failure = None
+    try:
+        function = _function(request.function)
+        if request.setup:
+            display.verbosity = request.setup.verbosity
+            if request.setup.needs_core:
+                _configure_core(request.setup.folders)
+            function = partial(function, request.setup)
+        value = function(*request.args)
+    except BaseException as error:
+        failure = _our_error(error)
+    sys.stdout.flush()
+    return CallReply(value, failure, _changed_environment())
+
+
+@cache
+def _function(name: str) -> Any:
+    if not name.startswith(("fork:", "filters:")):
+        _require_core()
+    return resolve_name(f"{__package__}.{name}")
+
+
+def _changed_environment() -> dict[str, str] | None:
+    global _environment
+    before, _environment = _environment, dict(os.environb)
+    return None if before == _environment else dict(os.environ)
 
 
 def ask(function: str, *args: Any) -> Any:
     """Call one of the caller's services. Its errors arrive as the ones that Ansible's plugins expect."""
-    with _asking:
-        _channel.send(CallRequest(function, args))
-        reply = _channel.receive()
+    reply = _reply_to(CallRequest(function, args))
     if reply.error is None:
         return reply.value
     from ansible import errors
@@ -73,6 +110,38 @@ def ask(function: str, *args: Any) -> Any:
     if isinstance(reply.error, UndefinedError):
         raise errors.AnsibleUndefinedVariable(str(reply.error))
     raise errors.AnsibleError(str(reply.error))
+
+
+def _reply_to(request: CallRequest) -> CallReply:
+    with _listening:
+        _channel.send(request)
+        while isinstance(message := _channel.receive(), CallRequest):
+            _channel.send(_answer(message))
+    reply: CallReply = message
+    return reply
+
+
+def _ask_to_apply(*args: Any) -> Any:
+    reply = _reply_to(CallRequest("apply", args))
+    if reply.error:
+        raise reply.error
+    return reply.value
+
+
+def _with_trust(value: Any) -> Any:
+    """Only lookups are sent trusted text, so ansible-core is there."""
+    if type(value) is not SourceStr:
+        return value
+    from ansible.template import trust_as_template
+
+    return trust_as_template(str(value))
+
+
+references = References(_ask_to_apply, _with_trust)
+
+
+def apply(*args: Any) -> Any:
+    return references.apply(plain, *args)
 
 
 def _our_error(error: BaseException) -> CallboardError:
@@ -87,16 +156,26 @@ def _our_error(error: BaseException) -> CallboardError:
     return CallboardError(runtime.describe(error))
 
 
-def _configure(setup: PluginSetup, scratch: str) -> None:
+def _require_core() -> None:
+    if failure := import_core():
+        raise CallboardError(f"ansible-core failed to load: {runtime.describe(failure)}")
+
+
+@cache
+def _configure_core(folders: tuple[str, ...]) -> None:
+    _require_core()
     from ansible import constants
     from ansible.plugins.loader import add_all_plugin_dirs
     from ansible.utils.display import Display
 
-    if scratch != constants.DEFAULT_LOCAL_TMP:
-        constants.DEFAULT_LOCAL_TMP = scratch
-        Display().verbosity = setup.verbosity
-        for folder in setup.folders:
-            add_all_plugin_dirs(folder)
+    constants.DEFAULT_LOCAL_TMP = _scratch
+    Display().verbosity = display.verbosity
+    for folder in folders:
+        add_all_plugin_dirs(folder)
+
+
+def suggest_preloading(kind: str, names: list[str]) -> None:
+    preloading.suggest(_scratch, kind, names)
 
 
 def ansible_loader(kind: str) -> Any:
@@ -107,6 +186,8 @@ def load_plugin(setup: PluginSetup, **arguments: Any) -> Any:
     plugin = ansible_loader(setup.kind).get(setup.name.removeprefix("ansible.legacy."), **arguments)
     if plugin is None:
         raise CallboardError(f"ansible-core could not load the {setup.kind} plugin '{setup.name}'.")
+    if setup.kind in ("action", "lookup") and not setup.name.startswith("ansible.legacy."):
+        suggest_preloading(setup.kind, [setup.name])
     return plugin
 
 
@@ -119,7 +200,7 @@ def data_loader(setup: PluginSetup) -> Any:
     return loader
 
 
-class _Printed(io.RawIOBase):
+class _Output(io.RawIOBase):
     """What a plugin prints becomes lines of the run's log."""
 
     def writable(self) -> bool:
@@ -127,5 +208,5 @@ class _Printed(io.RawIOBase):
 
     def write(self, data: Any) -> int:
         if text := bytes(data).decode(errors="replace").rstrip("\n"):
-            display.info(text)
+            _channel.send(Printed(text))
         return len(data)

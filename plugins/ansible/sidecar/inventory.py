@@ -1,15 +1,12 @@
-"""Runs inventory and vars plugins."""
+"""Runs inventory plugins."""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.inventory.data import InventoryData
-from ansible.inventory.group import Group
-from ansible.inventory.host import Host
 from ansible.plugins import inventory as inventory_plugins
 from ansible.template import trust_as_template
 
@@ -40,7 +37,7 @@ def parse(
     def new_variables(entity: Any) -> Any:
         old = earlier.get((type(entity), entity.name), {})
         new = {name: value for name, value in entity.vars.items() if name not in old or old[name] is not value}
-        return from_ansible(_trust(new) if plugin.trusted_by_default else new, keep_trust=True)
+        return from_ansible(_trust(new) if plugin.trusted_by_default else new, keep_trust=True, keep_encrypted=True)
 
     hosts = {from_ansible(name): new_variables(host) for name, host in data.hosts.items()}
     groups = {from_ansible(name): _record(group, new_variables(group)) for name, group in data.groups.items()}
@@ -85,33 +82,3 @@ def _trust(value: Any) -> Any:
     if isinstance(value, list):
         return [_trust(item) for item in value]
     return trust_as_template(value) if isinstance(value, str) else value
-
-
-@cache
-def _vars_plugin(setup: PluginSetup) -> tuple[Any, Any]:
-    return fork.load_plugin(setup), fork.data_loader(setup)
-
-
-def describe_vars_plugin(setup: PluginSetup) -> tuple[bool, str | None]:
-    """Whether it must be enabled by name, and the stage at which it wants to run."""
-    plugin, _ = _vars_plugin(setup)
-    stage = None
-    with suppress(AttributeError, KeyError):
-        stage = from_ansible(plugin.get_option("stage"))
-    return bool(getattr(plugin, "REQUIRES_ENABLED", False)), stage
-
-
-def variables(setup: PluginSetup, folder: str, name: str, own: dict[str, Any], groups: list[str] | None) -> Any:
-    """`groups` is None if the name is a group's."""
-    plugin, loader = _vars_plugin(setup)
-    entity = Group(name) if groups is None else Host(name)
-    entity.vars = to_ansible(own)
-    for group in groups or ():
-        Group(group).add_host(entity)
-    if hasattr(plugin, "get_vars"):
-        found = plugin.get_vars(loader, folder, [entity])
-    elif groups is None:
-        found = plugin.get_group_vars(name)
-    else:
-        found = plugin.get_host_vars(name)
-    return from_ansible(found or {}, keep_trust=True)

@@ -8,27 +8,41 @@ from msgspec import Struct
 
 from ....core.errors import CallboardError
 
-
-class CallRequest(Struct, frozen=True):
-    """Asks the other end to call a function. While the fork works on one, it may send its own."""
-
-    function: str
-    args: tuple[Any, ...]
-
-
-class CallReply(Struct, frozen=True):
-    value: Any = None
-    error: CallboardError | None = None
+# What goes with a new fork's descriptors, and what ends its lifeline.
+PLAIN = b"p"
+WITH_CORE = b"c"
+ENDED_WELL = b"w"
 
 
 class PluginSetup(Struct, frozen=True):
-    """The first message: the plugin that this fork is for, and where plugins are found."""
+    """The plugin that a call is for, and where plugins are found."""
 
     kind: str
     name: str
     folders: tuple[str, ...]
     basedir: str
     verbosity: int
+    needs_core: bool
+
+
+class CallRequest(Struct, frozen=True):
+    """Asks the other end to call a function. While an end works on one, it may send its own."""
+
+    function: str
+    args: tuple[Any, ...]
+    setup: PluginSetup | None = None  # comes before the arguments
+
+
+class CallReply(Struct, frozen=True):
+    value: Any = None
+    error: CallboardError | None = None
+    environment: dict[str, str] | None = None  # the fork's, if it has changed
+
+
+class Printed(Struct, frozen=True):
+    """Like a `Log`, it gets no reply."""
+
+    text: str
 
 
 class MappingHandle(Struct, frozen=True):

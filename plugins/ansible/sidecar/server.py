@@ -1,4 +1,4 @@
-"""The sidecar's main program: imports ansible-core once, then forks for each use of a plugin."""
+"""The sidecar's main program: forks for each task that uses a plugin, and imports ansible-core once one needs it."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from .. import runtime
-from . import fork
+from . import filters, fork, preloading  # noqa: F401  # so that no fork has to import `filters`
+from .messages import WITH_CORE
 
 
 class _Child(Struct, frozen=True):
@@ -27,15 +27,10 @@ class Server:
     def __init__(self, control: socket.socket, collection_paths: list[str]) -> None:
         self._control = control
         self._children: dict[int, _Child] = {}  # by the descriptor of the caller's lifeline
-        self._preloaded: set[bytes] = set()
+        self._has_core = False
         self._poller = select.poll()
         self._poller.register(control, select.POLLIN)
-        self._failure: BaseException | None = None
-        try:
-            runtime.start(collection_paths)
-            fork.prepare()
-        except Exception as error:
-            self._failure = error  # each fork reports it
+        fork.collection_paths = collection_paths
         gc.freeze()
 
     def serve(self) -> None:
@@ -49,11 +44,16 @@ class Server:
                     self._poller.unregister(self._control)
 
     def _accept(self) -> bool:
-        _, descriptors, _, _ = socket.recv_fds(self._control, 1, 2)
+        kind, descriptors, _, _ = socket.recv_fds(self._control, 1, 2)
         if len(descriptors) != 2:
             return False
         link, lifeline = descriptors
         os.set_inheritable(link, False)
+        with suppress(OSError):
+            os.write(link, kind)  # the receipt
+        if kind == WITH_CORE and not self._has_core:
+            self._has_core = fork.import_core() is None
+            gc.freeze()
         scratch = tempfile.mkdtemp(prefix="callboard-plugin-")
         pid = os.fork()
         if pid == 0:
@@ -61,7 +61,7 @@ class Server:
                 os.setsid()
                 for descriptor in (self._control.detach(), lifeline, *self._children):
                     os.close(descriptor)
-                fork.serve(link, scratch, self._failure)
+                fork.serve(link, scratch)
             finally:
                 os._exit(0)
         os.close(link)
@@ -70,33 +70,19 @@ class Server:
         return True
 
     def _end(self, lifeline: int) -> None:
-        finished_plugin = os.read(lifeline, 4096)
+        ended_well = os.read(lifeline, 1)
         self._poller.unregister(lifeline)
         os.close(lifeline)
         child = self._children.pop(lifeline)
         # The child is not reaped before this, so its id cannot have passed to another process.
         os.kill(child.pid, signal.SIGKILL)
-        if not finished_plugin:
+        if not ended_well:
             with suppress(OSError):
                 os.killpg(child.pid, signal.SIGKILL)
         os.waitpid(child.pid, 0)
+        if ended_well:
+            preloading.follow_suggestions(child.scratch, self._has_core)
         shutil.rmtree(child.scratch, ignore_errors=True)
-        if finished_plugin and finished_plugin not in self._preloaded:
-            self._preloaded.add(finished_plugin)
-            kind, _, name = os.fsdecode(finished_plugin).partition(" ")
-            self._preload(kind, name)
-
-    def _preload(self, kind: str, name: str) -> None:
-        """A collection's plugin may import a large library, which later forks can then share."""
-        if name.startswith("ansible.legacy.") or kind not in ("action", "lookup"):
-            return
-        directory = os.getcwd()
-        environment = dict(os.environ)
-        with suppress(Exception, SystemExit):
-            fork.ansible_loader(kind).get(name, class_only=True)
-        os.chdir(directory)
-        os.environ.clear()
-        os.environ.update(environment)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -38,12 +39,12 @@ def task_variables(variables: dict[str, Any]) -> dict[str, Any]:
     return {**converted, "vars": converted}
 
 
-def from_ansible(value: Any, *, keep_trust: bool = False) -> Any:
-    """Plain data. Only inventory and vars plugins define variables, so only theirs may stay templates or encrypted."""
+def from_ansible(value: Any, *, keep_trust: bool = False, keep_encrypted: bool = False) -> Any:
+    """Plain data. With `keep_trust`, text that Ansible would render stays a template; a host's text is never such."""
     if type(value) in _SCALARS:
         return value
     if isinstance(value, EncryptedString):
-        if keep_trust:
+        if keep_encrypted:
             return VaultValue(VaultHelper.get_ciphertext(value, with_tags=False).encode())
         value = str(value)
     if isinstance(value, str):
@@ -58,10 +59,11 @@ def from_ansible(value: Any, *, keep_trust: bool = False) -> Any:
     for kind in (datetime.datetime, datetime.date, datetime.time):
         if isinstance(value, kind):
             return kind.fromisoformat(value.isoformat())
+    convert = partial(from_ansible, keep_trust=keep_trust, keep_encrypted=keep_encrypted)
     if isinstance(value, Mapping):
-        return {from_ansible(key): from_ansible(item, keep_trust=keep_trust) for key, item in value.items()}
+        return {from_ansible(key): convert(item) for key, item in value.items()}
     if isinstance(value, Iterable):
-        return [from_ansible(item, keep_trust=keep_trust) for item in value]
+        return [convert(item) for item in value]
     raise CallboardError(f"The plugin gave a value of the type '{type(value).__name__}', which no variable can hold.")
 
 

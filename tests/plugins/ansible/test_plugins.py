@@ -73,11 +73,11 @@ def test_lookups_see_variables_and_keep_trust(project, passes):
               - lookup('py', 'str(variables["locked"])') == 'inline text'
               - lookup('py', 'self._loader.get_text_file_contents(self.find_file_in_search_path(variables, "files", "hidden"))') == 'file text'
               - lookup('py', 'os.chdir("/") or os.putenv("LEFT", "1") or os.getcwd()') == '/'
-              - lookup('pipe', 'echo $LEFT.') == '.' and lookup('py', 'os.getcwd()') == playbook_dir
               - lookup('py', 'variables["hostvars"].raw_get("b")["n"] + variables["vars"]["n"]') == 12
               - lookup('py', '1 / 0', errors='ignore') is none
               - lookup('community.general.random_string', length=9) | length == 9
           vars: {far: "{{ hostvars.b.inventory_hostname }}"}
+        - assert: {that: "lookup('pipe', 'echo $LEFT.') == '.' and lookup('py', 'os.getcwd()') == playbook_dir"}
         """,  # noqa: E501
         "--vault-password-file=password",
     )
@@ -186,3 +186,40 @@ def test_a_default_timeout_for_sockets_does_not_cut_a_plugin_off(project, passes
         - assert: {that: "lookup('a.b.py', '1' | same) == 1"}
         - assert: {that: "lookup('a.b.py', 'variables[\\"hostvars\\"][\\"b\\"][\\"inventory_hostname\\"]') == 'b'"}
     """)
+
+
+FILTER = """\
+    import os, time
+
+    class FilterModule:
+        def filters(self):
+            return {"py": lambda code: eval(code)}
+"""
+
+
+def test_a_filter_that_crashes_or_hangs_fails_only_its_item(project, passes):
+    project.write("filter_plugins/py.py", FILTER)
+    done = passes("""
+        - {debug: {msg: "{{ item | py }}"}, loop: ["os.abort()", "exit(3)", "1"], register: all, ignore_errors: true}
+        - {assert: {that: "'time.sleep(300)' | py"}, timeout: 3, register: hung, ignore_errors: true}
+        - {debug: {msg: "{{ 'print(6 * 111)' | py }}"}, no_log: true}
+        - name: "{{ '7 * 111' | py }}"
+          assert:
+            that:
+              - all.results | map(attribute='failed') == [true, true, false]
+              - "'crashed' in all.results[0].msg and hung is timedout"
+              - not "'ansible' in __import__('sys').modules" | py
+    """)
+    assert "TASK [777]" in done.stdout
+    assert "666" not in done.stdout
+
+
+def test_an_old_ansible_core_is_named(project, tmp_path):
+    old = tmp_path / "old/ansible"
+    old.mkdir(parents=True)
+    (old / "release.py").write_text("__version__ = '2.18.3'\n")
+    project.write("lookup_plugins/py.py", LOOKUP)
+    playbook = """- {hosts: a, gather_facts: false, tasks: [debug: {msg: "{{ lookup('py', '1') }}"}]}"""
+    done = project.play(playbook, PYTHONPATH=str(old.parent))
+    assert done.returncode == 2
+    assert f"ansible-core 2.18.3 in {old} is too old. callboard needs 2.19 or later." in done.stdout
