@@ -59,6 +59,7 @@ class JumpHosts:
         if not was_leading:
             return []
         if passage is Passage.WITH_CODE and line.hosts:
+            line.declined = None
             return [(next(iter(line.hosts)), True)]
         del self._lines[jump_host]
         if passage is Passage.CLEAR:
