@@ -32,6 +32,23 @@ def test_one_login_meets_the_question_and_a_refusal_is_for_all(fleet):
     assert jump_host.log().count("Connection from") == 1
 
 
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_the_hosts_own_questions_keep_nobody_at_the_jump_host(fleet, wrapped):
+    wrapper = fleet.project.write("wrapper", f'#!/bin/sh\n{fleet.machine.ssh} "$@"\nexit\n')
+    wrapper.chmod(0o755)
+    config = fleet.project.write(
+        "ssh_config", f"IdentityFile {fleet.machine.key}\n{fleet.machine.ssh_config.read_text()}"
+    )
+    user = fleet.user()
+    variables = {"ansible_ssh_extra_args": f"-F {config}"}
+    if wrapped:
+        variables["ansible_ssh_executable"] = str(wrapper)
+    fleet.add("abc", user, trusted=False, options=f"-J {user}@127.0.0.99:{fleet.server.port}", **variables)
+    with fleet.plain() as terminal:
+        terminal.answer("accept all 3", "a")
+        assert terminal.finish() == 0
+
+
 def test_logins_take_turns_where_each_needs_a_code(fleet):
     user = fleet.user()
     check, codes = fleet.machine.code_check(user)

@@ -6,6 +6,7 @@ cannot pass its prompt off as one for a passphrase or a host key.
 
 from __future__ import annotations
 
+import os
 import re
 from collections import deque
 from collections.abc import Callable
@@ -135,12 +136,19 @@ class SshPrompter(Prompter):
             self.hang_up.is_costly = True
         if not self._lead.is_held:
             return
-        is_outer_ssh = isinstance(stream, Process) and prompt.asker == str(stream.pid)
-        names_its_host = question.kind in _LOGIN_KINDS and question.subject
-        if is_outer_ssh or (names_its_host and self._is_destination(question.subject)):
+        if self._is_past_jump_host(stream, prompt, question):
             self._lead.passed()
         elif question.kind is QuestionKind.HOST_PROMPT:
             self._lead.met_code = True
+
+    def _is_past_jump_host(self, stream: Stream, prompt: Prompt, question: Question) -> bool:
+        if isinstance(stream, Process) and prompt.asker == str(stream.pid):
+            return True
+        # Under a wrapper, ssh may have another pid. A name is second best: both hosts may be ports of one address.
+        is_wrapped = os.path.basename(self.caller.context.options["ssh_executable"] or "ssh") != "ssh"
+        if not is_wrapped or not question.subject or question.kind is QuestionKind.PASSPHRASE:
+            return False
+        return self._is_destination(question.subject.removeprefix("[").partition("]")[0])
 
     def _answer(self, stream: Stream, prompt: Prompt) -> str | None:
         context = self.caller.context
