@@ -71,7 +71,7 @@ class ConnectionLock:
         try:
             self._say("released", host)
         finally:
-            fcntl.lockf(self.descriptor, fcntl.LOCK_UN)
+            fcntl.lockf(self.descriptor, fcntl.LOCK_UN, 1)
             self._end_turn()
 
     def _take_turn(self, owner: object, cancellation: Cancellation) -> None:
@@ -91,7 +91,7 @@ class ConnectionLock:
 
     def _try_file(self) -> bool:
         try:
-            fcntl.lockf(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.lockf(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB, 1)  # the other bytes are the named locks
         except OSError as error:
             if error.errno not in (errno.EACCES, errno.EAGAIN):
                 raise

@@ -20,6 +20,7 @@ from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader.search import BUILTIN, LEGACY, core_folder, find_collection, split_name
 from ...core.runtime import display
 from ...core.values import masking
+from ..module.edits import call_in_turn, edits_by, has_usual_file
 from ..module.interpreter import open_files_limit, python_command, with_discovered_interpreter
 from ..module.jobs import start_job
 from . import folders
@@ -37,6 +38,8 @@ _PYTHON_MODULE = re.compile(
     rb"(?:from|import) +(?:ansible\.|ansible_collections\.\w+\.\w+\.plugins\.|\.\.+ *)module_utils"
 )
 _OLD_IMPORT_MARK = b"#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"
+# A `path` alone is not enough: a module such as wait_for may be waiting for another host's edit.
+_FILE_HELPERS = re.compile(rb"add_file_common_args|atomic_move|backup_local")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x06\x0b\x0e-\x1a\x1c-\x1f\x7f]")
 # Modules that only look. Their commands' output is no progress, and may hold more than they return.
 _QUIET = re.compile(r"setup|getent|.*_facts|.*_info")
@@ -72,7 +75,9 @@ class AnsibleModule(Module):
 
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         invocation = self._invocation(context, args)
-        result = context.target.call(
+        result = call_in_turn(
+            context,
+            edits_by(self._base_name, args) if self._edits_files else [],
             invocation.function,
             invocation.args,
             bundles=(remote_bundle(), *invocation.bundles),
@@ -127,7 +132,7 @@ class AnsibleModule(Module):
             "may_respawn": "ansible.module_utils.common.respawn" in archive.names,
             "live": not context.no_log and not _QUIET.fullmatch(self._short),
         }
-        warm = f"{REMOTE_PACKAGE}.library:warm"
+        warm = f"{REMOTE_PACKAGE}.run:warm"
         return _Invocation(f"{REMOTE_PACKAGE}.run:python_module", shared | details, bundles, warm)
 
     def _internal_arguments(self, context: TaskContext) -> dict[str, Any]:
@@ -151,6 +156,14 @@ class AnsibleModule(Module):
     @cached_property
     def _text(self) -> bytes:
         return read_file(self.path)
+
+    @property
+    def _base_name(self) -> str:
+        return self._short.rpartition(".")[2]
+
+    @cached_property
+    def _edits_files(self) -> bool:
+        return has_usual_file(self._base_name) or bool(_FILE_HELPERS.search(self._text))
 
     @cached_property
     def _shebang(self) -> list[str]:

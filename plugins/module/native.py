@@ -11,10 +11,13 @@ from ...core.plugin_loader import module_loader
 from ..ansible import modules
 from ..options.spec import NotNativeError, ParameterError, Spec
 from .bundle import REMOTE_PACKAGE, remote_bundle
+from .edits import Edit, call_in_turn, edits_by
 from .interpreter import with_discovered_interpreter
 from .jobs import start_job
 
 Step = tuple[str, Mapping[str, Any], bytes]  # a function, its arguments and its payload
+
+_EDITING_FUNCTIONS = ("copy:put", "copy:run", "file:run", "lineinfile:run")
 
 
 def _request(context: TaskContext, **fields: Any) -> dict[str, Any]:
@@ -30,8 +33,9 @@ def _request(context: TaskContext, **fields: Any) -> dict[str, Any]:
 def call(context: TaskContext, function: str, args: Mapping[str, Any], **transfers: Any) -> Result:
     """Run `module:function` of the `remote` directory, in one round trip. `transfers` are as for `Target.call`."""
     request = _request(context, function=function, args=args)
+    edits = _edits_by(function, args)
     return _as_result(
-        context.target.call(f"{REMOTE_PACKAGE}.entry:run", request, bundles=(remote_bundle(),), **transfers)
+        call_in_turn(context, edits, f"{REMOTE_PACKAGE}.entry:run", request, bundles=(remote_bundle(),), **transfers)
     )
 
 
@@ -39,12 +43,17 @@ def call_steps(context: TaskContext, steps: Sequence[Step]) -> list[Result]:
     """Run several functions in one round trip, up to the first that fails."""
     request = _request(context, steps=[(function, args, len(payload)) for function, args, payload in steps])
     payload = b"".join(payload for _, _, payload in steps)
-    results = context.target.call(
-        f"{REMOTE_PACKAGE}.entry:run_steps", request, bundles=(remote_bundle(),), payload=payload
+    edits = [edit for function, args, _ in steps for edit in _edits_by(function, args)]
+    results = call_in_turn(
+        context, edits, f"{REMOTE_PACKAGE}.entry:run_steps", request, bundles=(remote_bundle(),), payload=payload
     )
     if not isinstance(results, list):
         raise CallboardError("The host's reply is not a list of results.")
     return [_as_result(result) for result in results]
+
+
+def _edits_by(function: str, args: Mapping[str, Any]) -> list[Edit]:
+    return edits_by(function.partition(":")[0], args) if function in _EDITING_FUNCTIONS else []
 
 
 def _as_result(reply: object) -> Result:

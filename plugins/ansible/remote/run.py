@@ -26,6 +26,11 @@ else:
 _JSON_ARGS_MARK = b"<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
 
 
+def warm(call: Call) -> None:
+    """Named here, so that the agent imports this file once, and not each fork that is called through another."""
+    library.warm(call)
+
+
 def python_module(call: Call) -> dict[str, Any]:
     args = call.args
     root = library.unpack(call)

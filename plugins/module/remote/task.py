@@ -31,6 +31,20 @@ class Lacking(Exception):
     """Only the real module can do this. Raise it before anything is changed."""
 
 
+def expand(text: str, environment: dict[str, str]) -> str:
+    def variable(match: re.Match[str]) -> str:
+        return environment.get(match.group(1) or match.group(2), match.group(0))
+
+    if "$" in text:
+        text = re.sub(r"\$(\w+)|\$\{([^}]*)\}", variable, text, flags=re.ASCII)
+    if text == "~" or text.startswith("~/"):
+        home = environment.get("HOME")
+        if home is None:
+            home = pwd.getpwuid(os.getuid()).pw_dir
+        return (home.rstrip("/") + text[1:]) or "/"
+    return os.path.expanduser(text)
+
+
 class Task:
     def __init__(self, call: Call, args: dict[str, Any], payload: bytes = b"") -> None:
         self.call = call
@@ -62,17 +76,7 @@ class Task:
 
     def expand(self, text: str) -> str:
         """Expand $VARIABLE and a leading ~, by the task's environment rather than the agent's."""
-        if "$" in text:
-            text = re.sub(r"\$(\w+)|\$\{([^}]*)\}", self._variable, text, flags=re.ASCII)
-        if text == "~" or text.startswith("~/"):
-            home = self.environment.get("HOME")
-            if home is None:
-                home = pwd.getpwuid(os.getuid()).pw_dir
-            return (home.rstrip("/") + text[1:]) or "/"
-        return os.path.expanduser(text)
-
-    def _variable(self, match: re.Match[str]) -> str:
-        return self.environment.get(match.group(1) or match.group(2), match.group(0))
+        return expand(text, self.environment) if "$" in text or text.startswith("~") else text
 
     def which(self, program: str) -> str | None:
         """Find a program on PATH, or in the sbin directories, which many logins leave out."""
