@@ -20,7 +20,7 @@ from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader.search import BUILTIN, LEGACY, core_folder, find_collection, split_name
 from ...core.runtime import display
 from ...core.values import masking
-from ..module.edits import call_in_turn, edits_by, has_usual_file
+from ..module.edits import call_in_turn, edits_by, is_known_editor
 from ..module.interpreter import open_files_limit, python_command, with_discovered_interpreter
 from ..module.jobs import start_job
 from . import folders
@@ -163,7 +163,7 @@ class AnsibleModule(Module):
 
     @cached_property
     def _edits_files(self) -> bool:
-        return has_usual_file(self._base_name) or bool(_FILE_HELPERS.search(self._text))
+        return is_known_editor(self._base_name) or bool(_FILE_HELPERS.search(self._text))
 
     @cached_property
     def _shebang(self) -> list[str]:

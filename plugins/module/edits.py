@@ -22,15 +22,21 @@ from .bundle import REMOTE_PACKAGE, remote_bundle
 # Whoever keeps moving a link on the path could redirect the edit anyway, and must not hold it up for ever.
 _MOST_GUESSES = 4
 _PATH_OPTIONS = ("dest", "destfile", "path")
-# The modules that have a usual file: the option that names another, and the usual one.
-_USUAL_FILES = {
+# Modules that have a usual file, or do not use Ansible's file helpers: the option that names it, and its default.
+_KNOWN_MODULES = {
+    "acl": ("path", ""),
     "authorized_key": ("path", "~{user}/.ssh/authorized_keys"),
     "cron": ("cron_file", "/var/spool/cron"),  # stands for every user's crontab
+    "cronvar": ("cron_file", "/var/spool/cron"),
+    "crypttab": ("path", "/etc/crypttab"),
+    "git_config": ("file", "~/.gitconfig"),
     "interfaces_file": ("dest", "/etc/network/interfaces"),
     "known_hosts": ("path", "~/.ssh/known_hosts"),
     "mount": ("fstab", "/etc/fstab"),
     "pam_limits": ("dest", "/etc/security/limits.conf"),
     "pamd": ("path", "/etc/pam.d/"),
+    "patch": ("dest", ""),
+    "ssh_config": ("ssh_config_file", "~{user}/.ssh/config"),
     "sysctl": ("sysctl_file", "/etc/sysctl.conf"),
 }
 
@@ -52,21 +58,21 @@ class _Files(Struct):
 _corrections: dict[str, tuple[Sequence[Edit], _Files]] = {}
 
 
-def has_usual_file(module: str) -> bool:
-    return module in _USUAL_FILES
+def is_known_editor(module: str) -> bool:
+    return module in _KNOWN_MODULES
 
 
 def edits_by(module: str, args: Mapping[str, Any]) -> list[Edit]:
     """What a module that edits files is about to edit. `module` is its short name."""
     name = str(args.get("name") or "")
-    if module in _USUAL_FILES:
-        option, usual = _USUAL_FILES[module]
-        path = args.get(option) or usual.format(user=args.get("user", ""))
-        if module == "cron":
+    if module in _KNOWN_MODULES:
+        option, usual = _KNOWN_MODULES[module]
+        path = args.get(option) or usual.format(user=args.get("user") or "")
+        if option == "cron_file":
             path = os.path.join("/etc/cron.d", str(path))
     else:
         path = next((args[option] for option in _PATH_OPTIONS if args.get(option)), name if "/" in name else None)
-    if not isinstance(path, str):
+    if not path or not isinstance(path, str):
         return []
     if module == "file" and args.get("state") in ("link", "absent"):
         return [Edit(path, follow=False)]
