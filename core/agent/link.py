@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import IO
@@ -11,12 +12,12 @@ from typing import IO
 from ..errors import CallboardError, UnreachableError
 from ..plugin_api.connection import Bundle, OnOutput
 from ..runtime import display
-from ..runtime.cancellation import Cancellation
+from ..runtime.cancellation import GRACE_SECONDS, Cancellation
 from .bootstrap import Greeting, agent_message
 from .bundles import encode_bundle
 from .remote import frames
 from .remote.messages import AgentConfig, RequestHeader
-from .stream import ENDINGS, LOST, Stream, exit_code
+from .stream import ENDINGS, LOST, QUIET, Stream, exit_code
 
 _LIMITS = {
     frames.STDOUT: frames.CHUNK,
@@ -27,11 +28,13 @@ _LIMITS = {
     frames.WANT_UPLOAD: 0,
     frames.HEARTBEAT: 0,
     frames.STALE: 0,
+    frames.STARTING: 0,
+    frames.HELLO: frames.CHUNK,
     frames.CREDIT: frames.AMOUNT.size,
     frames.RESULT: frames.LARGEST_RESULT,
 }
 _LARGEST_REQUEST = 1 << 31
-_CANCEL_SECONDS = 3.0
+_CANCEL_SECONDS = GRACE_SECONDS - 1  # the task must have time to report, before its thread is given up
 _OUTPUTS = {frames.STDOUT: "stdout", frames.STDERR: "stderr"}
 
 
@@ -79,7 +82,13 @@ class Exchange(Stream):
         super().__init__()
         self._link = link
         self._number = number
+        self.starting = False  # only a forking agent says so
+        self.began = time.monotonic()
         self._owed = 0
+
+    @property
+    def is_over(self) -> bool:
+        return not self._link.awaits(self._number)
 
     def write(self, data: bytes, kind: int = frames.INPUT) -> None:
         self._link.stream.write(frames.pack(kind, self._number, data))
@@ -112,6 +121,12 @@ class Link:
         self.stream = stream
         self.greeting = greeting
         self.error: CallboardError | None = None  # set once the link is of no more use
+        self.heard = time.monotonic()  # when the agent last sent anything
+        self.round_trip: float | None = None  # the shortest that a ping took
+        # Both are empty until the agent's first frame.
+        self.machine = ""
+        self.directory = ""
+        self._says_starting = False
         self._explain = explain
         self._parser = frames.Parser(_LIMITS)
         self._lock = threading.RLock()
@@ -132,22 +147,50 @@ class Link:
                     encoded = encode_bundle(bundle, compiled=self.greeting.runs_our_bytecode)
                     parts.append(frames.pack(frames.BUNDLE, 0, encoded))
                     self._bundles.add(bundle.key)
-            self._last_number += 1
-            exchange = Exchange(self, self._last_number)
-            self._exchanges[self._last_number] = exchange
+            exchange = self._new_exchange()
             parts.append(frames.pack(frames.CALL, self._last_number, request))
             self.stream.write(b"".join(parts))
         return exchange
 
-    def close(self) -> None:
+    def awaits(self, number: int) -> bool:
+        return number in self._exchanges
+
+    def ping(self) -> Exchange:
+        with self._lock:
+            exchange = self._new_exchange()
+            if self.error:
+                exchange.deliver(LOST, b"")
+            else:
+                self.stream.write(frames.pack(frames.PING, self._last_number))
+        return exchange
+
+    def answers(self, ping: Exchange, cancellation: Cancellation, seconds: float) -> bool:
+        """False if the link ends, or is silent for so long. A ping may be behind another call's upload."""
+        while True:
+            kind, _ = ping.read(cancellation, seconds)
+            if kind != QUIET:
+                break
+            if time.monotonic() - self.heard >= seconds:
+                return False
+        took = time.monotonic() - ping.began
+        self.round_trip = min(took, self.round_trip or took)
+        return kind == frames.RESULT
+
+    def close(self, error: CallboardError | None = None) -> None:
         """The agent ends what it is running, cleans up and exits."""
-        self._fail(UnreachableError("The connection was closed while the task was running."))
+        self._fail(error or UnreachableError("The connection was closed while the task was running."))
         self.stream.close_input()
+
+    def _new_exchange(self) -> Exchange:
+        self._last_number += 1
+        exchange = self._exchanges[self._last_number] = Exchange(self, self._last_number)
+        return exchange
 
     def _on_event(self, kind: int, body: bytes) -> None:
         if self.error:
             return
         if kind == frames.STDOUT:
+            self.heard = time.monotonic()
             try:
                 for frame in self._parser.feed(body):
                     self._route(*frame)
@@ -157,12 +200,16 @@ class Link:
         elif kind in ENDINGS:
             stderr = self._stderr if kind == frames.RESULT else body
             output = stderr.decode(errors="replace").strip()
-            self._fail(self.stream.error or self._explain(exit_code(body), output))
+            cause = self.stream.error or self._explain(exit_code(body), output)
+            self._fail(cause, heard_all=kind == frames.RESULT)
         else:
             self._stderr = (self._stderr + body)[-2000:]
 
     def _route(self, kind: int, number: int, body: bytes) -> None:
         if kind == frames.HEARTBEAT:
+            return
+        if kind == frames.HELLO:
+            self.machine, _, self.directory = body.decode(errors="replace").partition("\0")
             return
         with self._lock:
             exchange = self._exchanges.get(number)
@@ -170,12 +217,16 @@ class Link:
                 self._exchanges.pop(number, None)
         if exchange is None:
             raise frames.FrameError("it answers a call that was not made")
+        if kind == frames.STARTING:
+            exchange.starting = self._says_starting = True
+            return
         if exchange.unread > 2 * frames.WINDOW:
             self._exchanges[number] = exchange
             raise frames.FrameError("it is over the limit of what may be sent unread")
         exchange.deliver(kind, body)
 
-    def _fail(self, error: CallboardError) -> None:
+    def _fail(self, error: CallboardError, *, heard_all: bool = False) -> None:
+        """`heard_all` is for a program whose output was read to its end, so that what it did not say, it did not do."""
         with self._lock:
             if self.error:
                 return
@@ -183,7 +234,8 @@ class Link:
             exchanges, self._exchanges = self._exchanges, {}
         for exchange in exchanges.values():
             exchange.error = error
-            exchange.deliver(LOST, b"")
+            never_started = heard_all and self._says_starting and not exchange.starting
+            exchange.deliver(frames.STALE if never_started else LOST, b"")
 
 
 def finish_call(

@@ -18,6 +18,7 @@ from .job_queue import JobQueue
 from .protocol.final_queue import Closed, Received, Unreadable
 from .protocol.report import JobReport
 from .protocol.to_parent import (
+    AgentsSend,
     CallbackSend,
     DisplaySend,
     HostVarsSend,
@@ -100,6 +101,8 @@ class ResultsThread(threading.Thread):
                 vault_reads.add_names(names)
             case ResetSend(host):
                 self._post(partial(self._pool.reset_connection, host, done_by=worker))
+            case AgentsSend():
+                self._post(partial(self._pool.pass_on, message.message, worker))
             case Closed():
                 worker.closed.set()
                 self._broker.forget_worker(worker.number)

@@ -7,6 +7,7 @@ import signal
 import time
 from collections.abc import Callable
 
+from ..agent.reports import AgentsMessage, AgentsReport
 from ..events import Event, WorkerEnded, WorkerStarted
 from ..runtime.channel import Channel
 from ..settings import Settings
@@ -39,6 +40,7 @@ class WorkerPool:
         self._lock_descriptor = lock_descriptor
         self._emit = emit
         self._size = 1
+        self._agents_reports: dict[tuple[int, str], AgentsReport] = {}  # the latest, for workers that start later
         self._slot_of_host: dict[str, int] = {}
         self._worker_in_slot: dict[int, WorkerHandle] = {}
 
@@ -64,6 +66,13 @@ class WorkerPool:
             if worker is not done_by:
                 worker.send(Reset(host))
 
+    def pass_on(self, message: AgentsMessage, sender: WorkerHandle) -> None:
+        if isinstance(message, AgentsReport):
+            self._agents_reports[message.pid, message.machine] = message
+        for worker in self.alive:
+            if worker is not sender:
+                worker.send(message)
+
     def kill(self, worker: WorkerHandle) -> None:
         if worker in self.alive:  # Until it is reaped, its pid cannot be another process's.
             os.kill(worker.pid, signal.SIGKILL)
@@ -72,6 +81,9 @@ class WorkerPool:
         """Clear up after a worker, and say how it ended."""
         self._worker_in_slot = {slot: other for slot, other in self._worker_in_slot.items() if other is not worker}
         reason = self._nursery.reap(worker.pid)
+        for report in list(self._agents_reports.values()):
+            if report.pid == worker.pid and not expected:
+                self.pass_on(AgentsReport(report.pid, report.machine), worker)
         if worker.closed.wait(_CLOSING_SECONDS):
             worker.close()
         self._emit(WorkerEnded(worker.number, "" if expected else reason))
@@ -94,5 +106,7 @@ class WorkerPool:
         self.by_number[number] = worker
         self._emit(WorkerStarted(number, pid))
         worker.send(Setup(self._settings, os.getcwd(), dict(os.environ), list(self._vault.secrets)))
+        for report in self._agents_reports.values():
+            worker.send(report)
         self.final_queue.add(number, worker.channel)
         return worker

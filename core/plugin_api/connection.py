@@ -59,4 +59,4 @@ class Target(Protocol):
         """The agent's Python, and whether it was discovered rather than configured."""
 
     def retire_user(self, name: str) -> None:
-        """End any become agent that runs as this user, which would make `userdel` and `usermod` fail."""
+        """End this user's become agents now. Idle ones end anyway before a call as another user."""

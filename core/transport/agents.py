@@ -22,6 +22,7 @@ class AgentHandle:
         self.parent = parent
         self.user = user  # the become user
         self.calls = 0
+        self.tasks: set[str] = set()  # the hosts whose running task called it last
         self.stale = False
         self.retired = False
 
@@ -107,9 +108,9 @@ class Agents:
             self._current = {key: agent for key, agent in self._current.items() if not agent.retired}
             return self._close_retired()
 
-    def become_users(self) -> set[str]:
-        with self._changed:
-            return {agent.user for agent in self._open if agent.user}
+    def retire_idle(self, chosen: set[AgentHandle], host: str | None) -> None:
+        """Those of them that no task is using, but for that of `host`."""
+        self.retire(lambda agent: agent in chosen and not agent.calls and agent.tasks <= {host})
 
     def close(self) -> list[AgentHandle]:
         """Close all, busy or not. Returns the first agents, whose end ends the others."""

@@ -18,8 +18,9 @@ from ..questions import Credentials
 from ..runtime.cancellation import Cancellation
 from ..settings import Settings
 from ..values import masking
+from .idle_agents import IdleAgents
 from .plugins import Caller
-from .pooled_connection import PooledConnection
+from .pooled_connection import LastCall, PooledConnection
 from .target import HostTarget
 
 MOST_CONNECTIONS = 1000
@@ -49,9 +50,18 @@ class ConnectionPool:
         self._entries: dict[Hashable, _Entry] = {}  # the most recently used last
         self._weight = 0
         self._closing: list[Stream] = []
+        self.idle_agents = IdleAgents()
+        self.last_calls: dict[str, LastCall] = {}  # by inventory host
 
     def target(self, context: PlayContext, credentials: Credentials, cancellation: Cancellation) -> Target:
         return HostTarget(self, Caller(context, credentials, cancellation))
+
+    def end_task(self, host: str) -> None:
+        """The host's task needs its agent no longer."""
+        last = self.last_calls.get(host)
+        if last and last.agent:
+            for agent in last.agent.lineage():
+                agent.tasks.discard(host)
 
     def reset(self, host: str) -> None:
         """The host's next task logs in anew. Tasks that are running on it, for other hosts, finish first."""
@@ -107,8 +117,8 @@ class ConnectionPool:
             with self._changed:
                 if key not in self._entries and self._weight + weight <= self.capacity:
                     plugin = connection_loader.get(caller.context.connection)
-                    connection = PooledConnection(plugin(caller.context, self._settings, self._loader.basedir))
-                    self._entries[key] = _Entry(connection, weight)
+                    connection = plugin(caller.context, self._settings, self._loader.basedir)
+                    self._entries[key] = _Entry(PooledConnection(connection, self.idle_agents), weight)
                     self._weight += weight
                 if entry := self._entries.get(key):
                     entry.users += 1

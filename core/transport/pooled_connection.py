@@ -8,25 +8,41 @@ ssh ── login agent ─┬─ its forking agent
 from __future__ import annotations
 
 import shlex
+import threading
+import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import NamedTuple
 
 from ..agent.bootstrap import Greeting, Interpreter
-from ..agent.link import Link, NotRunError, encode_request
+from ..agent.link import Exchange, Link, NotRunError, encode_request
 from ..agent.remote import frames
 from ..agent.remote.messages import AgentConfig, Role, TunnelArgs
 from ..agent.stream import Stream
+from ..errors import CallboardError
 from ..plugin_api.play_context import PlayContext
 from ..plugin_loader import become_loader
 from .agents import AgentHandle, Agents
 from .escalation import become_failure, escalate
 from .handshake import EndedError, Handshake, Prompter, python_failure
+from .idle_agents import IdleAgents
 from .plugins import Become, Caller, Connection, agent_ended
 
 _BEATS_PER_TIMEOUT = 6
 _EXIT_SECONDS = 5.0
+_PING_SECONDS = 10.0
+# A quiet agent is pinged after this many round trips' time, within these bounds: a slow link pays for it seldom.
+_TRUSTED_ROUND_TRIPS = 50
+_LEAST_TRUSTED_SECONDS = 0.25
+_MOST_TRUSTED_SECONDS = 5.0
+
+
+class LastCall(NamedTuple):
+    """Of one inventory host, wherever it was delegated to."""
+
+    agent: AgentHandle | None = None  # None for a raw command
+    ended: float = 0.0
 
 
 class _StartedWith(NamedTuple):
@@ -35,25 +51,33 @@ class _StartedWith(NamedTuple):
 
 
 class PooledConnection:
-    def __init__(self, plugin: Connection) -> None:
+    def __init__(self, plugin: Connection, idle_agents: IdleAgents) -> None:
         self.plugin = plugin
+        self._idle_agents = idle_agents
         self.agents = Agents()
         self._first: _StartedWith | None = None  # of the first agent
 
     @contextmanager
-    def agent(self, caller: Caller, *, isolated: bool) -> Iterator[AgentHandle]:
+    def agent(self, caller: Caller, last: LastCall, *, isolated: bool) -> Iterator[AgentHandle]:
         """The agent for this task. If it turns out to be stale or gone, NotRunError passes through and retires it."""
         context = caller.context
         wanted = _StartedWith(_interpreter(context), context.remote_tmp)
         with ExitStack() as held:
             agent = self._acquire(held, None, caller, partial(self._start_first, wanted))
+            if self._idle_agents:
+                if not agent.link.machine:
+                    self._ping(agent, caller)
+                self._idle_agents.end_before(caller, agent.link.machine)
             if context.escalates or agent.stale or wanted != self._first:
                 become = None
                 key: Hashable = wanted
                 if context.escalates:
                     become = become_loader.get(context.become_method)(context)
                     key = (wanted, become.wrap(""), context.secrets.get("become_pass"))
-                agent = self._acquire(held, key, caller, partial(self._start_behind, agent, become))
+                agent = self._acquire(held, key, caller, partial(self._start_behind, agent, become, last))
+                if become:
+                    held.callback(self._idle_agents.add, agent, self.agents, context)
+            self._check_alive(agent, caller, last)
             try:
                 if isolated:
                     agent = self._acquire(held, agent, caller, partial(self._start_forking, agent))
@@ -62,11 +86,15 @@ class PooledConnection:
                 self._retire_stale(agent)
                 raise
 
-    def retire_users(self, which: Callable[[str], bool]) -> None:
-        def is_chosen(agent: AgentHandle) -> bool:
-            return agent.user is not None and agent.user != "root" and which(agent.user)
+    def give_up(self, agent: AgentHandle) -> None:
+        """A call has ignored its cancellation, and only the end of its agent can end it."""
+        timer = threading.Timer(_PING_SECONDS, _kill_if_stuck, [agent.link, agent.link.ping()])
+        timer.daemon = True
+        timer.start()
+        self.agents.retire(lambda other: other is agent)
 
-        for agent in self.agents.retire(is_chosen):
+    def retire_user(self, name: str) -> None:
+        for agent in self.agents.retire(lambda agent: agent.user == name != "root"):
             if agent.user:
                 agent.link.stream.ended.wait(_EXIT_SECONDS)
 
@@ -80,6 +108,29 @@ class PooledConnection:
         agent = self.agents.acquire(key, caller, start)
         held.callback(self.agents.release, agent)
         return agent
+
+    def _check_alive(self, agent: AgentHandle, caller: Caller, last: LastCall) -> None:
+        """A call that is sent over a dead link may have started, for all we can tell, and so is never sent again.
+
+        So ask first, if the agent has been quiet, or if the host's last call went elsewhere and may have ended it.
+        """
+        heard = agent.link.heard
+        went_elsewhere = heard < last.ended and not (last.agent and agent in last.agent.lineage())
+        if went_elsewhere or time.monotonic() - heard > _trusted_seconds(agent.lineage()[-1].link):
+            self._ping(agent, caller)
+
+    def _ping(self, agent: AgentHandle, caller: Caller) -> None:
+        """Raises NotRunError, after retiring the first agent on the way to it that does not answer."""
+        seconds = min(_PING_SECONDS, caller.context.silence_timeout)
+        pings = {each: each.link.ping() for each in reversed(agent.lineage())}
+        unanswered = (each for each, ping in pings.items() if not each.link.answers(ping, caller.cancellation, seconds))
+        silent = next(unanswered, None)
+        if silent is None:
+            return
+        if silent.parent is None and not silent.link.error:
+            self.plugin.reset()  # or a master of the user's would offer the same dead link
+        self.agents.retire(lambda other: other is silent)
+        raise NotRunError
 
     def _retire_stale(self, agent: AgentHandle) -> None:
         """The first agent stays, as a relay, since a new login could ask for a code, or be refused by now."""
@@ -96,7 +147,8 @@ class PooledConnection:
         config = _config("login", caller.context, greeting, heartbeat)
         return AgentHandle(Link(stream, greeting, config, self.plugin.explain))
 
-    def _start_behind(self, parent: AgentHandle, become: Become | None, caller: Caller) -> AgentHandle:
+    def _start_behind(self, parent: AgentHandle, become: Become | None, last: LastCall, caller: Caller) -> AgentHandle:
+        self._check_alive(parent, caller, last)
         context = caller.context
         interpreter = _interpreter(context)
         if not context.python and self._first and interpreter == self._first.interpreter:
@@ -123,6 +175,18 @@ class PooledConnection:
         interpreter = Interpreter(configured or shlex.quote(parent.link.greeting.path))
         stream = _tunnel(parent, ["/bin/sh", "-c", interpreter.script()], even_if_stale=False)
         return _handle(parent, stream, _greeting(stream, interpreter, caller), "forking", caller.context)
+
+
+def _trusted_seconds(link: Link) -> float:
+    seconds = _TRUSTED_ROUND_TRIPS * (link.round_trip or 0)
+    return max(_LEAST_TRUSTED_SECONDS, min(seconds, _MOST_TRUSTED_SECONDS))
+
+
+def _kill_if_stuck(link: Link, ping: Exchange) -> None:
+    """The calls of other tasks would keep a stuck agent open, and wait for it, for ever."""
+    if not ping.ended.is_set():
+        link.close(CallboardError("The agent was ended, since the call of another task had made it stop answering."))
+        link.stream.kill()
 
 
 def _interpreter(context: PlayContext) -> Interpreter:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from typing import IO, Protocol, TypeVar
 
 from ..agent.link import NotRunError, encode_request, finish_call
@@ -12,19 +12,23 @@ from ..errors import CallboardError
 from ..plugin_api.connection import Bundle, Completed, OnOutput
 from ..runtime import display
 from .agents import AgentHandle
+from .idle_agents import IdleAgents
 from .plugins import Caller
-from .pooled_connection import PooledConnection
+from .pooled_connection import LastCall, PooledConnection
 from .raw import run_raw
 
 T = TypeVar("T")
 
 _MOST_RESTARTS = 8
-# These fail while the user whom they name has a process, and a become agent is one.
-_NEEDS_USER_GONE = re.compile(rb"userdel|usermod|deluser")
 
 
 class ConnectionSource(Protocol):
     """What a target needs of the pool that made it."""
+
+    idle_agents: IdleAgents
+    last_calls: dict[str, LastCall]
+
+    def end_task(self, host: str) -> None: ...
 
     def borrow(self, caller: Caller, *, raw: bool = False) -> AbstractContextManager[PooledConnection]: ...
 
@@ -55,22 +59,26 @@ class HostTarget:
         request = encode_request(function, args, payload, warm=warm)
         display.verbose(3, f"<{caller.context.address}> CALL {function}")
 
-        def run(agent: AgentHandle) -> object:
+        def run(connection: PooledConnection, agent: AgentHandle) -> object:
             exchange = agent.link.begin(request, bundles)
-            return finish_call(exchange, caller.cancellation, upload=upload, download=download, on_output=on_output)
+            try:
+                return finish_call(exchange, caller.cancellation, upload=upload, download=download, on_output=on_output)
+            except BaseException:
+                if not exchange.is_over:
+                    connection.give_up(agent)
+                raise
 
-        return self._with_agent(run, isolated=isolated, request=request)
+        return self._with_agent(run, isolated=isolated)
 
     def raw(self, command: str, *, executable: str | None = None, on_output: OnOutput | None = None) -> Completed:
-        if _NEEDS_USER_GONE.search(command.encode(errors="replace")):
-            for connection in self._connections_of_host():
-                connection.retire_users(lambda user: True)
-        with self._pool.borrow(self._caller, raw=True) as connection:
+        if self._pool.idle_agents:
+            self._pool.idle_agents.end_before(self._caller, None)
+        with self._pool.borrow(self._caller, raw=True) as connection, self._as_last_call(None):
             return run_raw(connection.plugin, self._caller, command, executable, on_output)
 
     def connect(self) -> None:
         """Log in and become now, so that any questions are asked now."""
-        self._with_agent(lambda agent: None, isolated=False)
+        self._with_agent(lambda connection, agent: None, isolated=False)
 
     def interpreter(self) -> tuple[str, bool]:
         if configured := self._caller.context.python:
@@ -81,21 +89,31 @@ class HostTarget:
 
     def retire_user(self, name: str) -> None:
         for connection in self._connections_of_host():
-            connection.retire_users(lambda user: user == name)
+            connection.retire_user(name)
 
-    def _with_agent(self, work: Callable[[AgentHandle], T], *, isolated: bool, request: bytes = b"") -> T:
-        with self._pool.borrow(self._caller) as connection:
-            unprivileged_users = connection.agents.become_users() - {"root"}
-            if unprivileged_users and _NEEDS_USER_GONE.search(request):
-                connection.retire_users(lambda user: True)
+    def _with_agent(self, work: Callable[[PooledConnection, AgentHandle], T], *, isolated: bool) -> T:
+        caller = self._caller
+        last = self._pool.last_calls.get(caller.credentials.host, LastCall())
+        with self._pool.borrow(caller) as connection:
             for _ in range(_MOST_RESTARTS):
                 try:
-                    with connection.agent(self._caller, isolated=isolated) as agent:
+                    with connection.agent(caller, last, isolated=isolated) as agent, self._as_last_call(agent):
                         self._python = agent.link.greeting.path
-                        return work(agent)
+                        return work(connection, agent)
                 except NotRunError:
-                    display.verbose(4, f"<{self._caller.context.address}> replacing an agent that is stale or gone")
+                    display.verbose(4, f"<{caller.context.address}> replacing an agent that is stale or gone")
         raise CallboardError(f"The agent was stale or gone {_MOST_RESTARTS} times before it could run the task.")
+
+    @contextmanager
+    def _as_last_call(self, agent: AgentHandle | None) -> Iterator[None]:
+        host = self._caller.credentials.host
+        try:
+            yield
+        finally:
+            self._pool.end_task(host)
+            self._pool.last_calls[host] = LastCall(agent, time.monotonic())
+            for each in agent.lineage() if agent else ():
+                each.tasks.add(host)
 
     def _connections_of_host(self) -> list[PooledConnection]:
         context = self._caller.context

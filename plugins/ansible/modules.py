@@ -99,9 +99,6 @@ class AnsibleModule(Module):
     def _invocation(self, context: TaskContext, args: Mapping[str, Any]) -> _Invocation:
         if self._style == "windows":
             raise CallboardError(f"{self.name} is a module for Windows. {OUT_OF_SCOPE}", context.origin)
-        user = args.get("name", args.get("user"))
-        if self._short == "user" and isinstance(user, str):
-            context.target.retire_user(user)
         shared = {
             "args": args,
             "internal": self._internal_arguments(context),

@@ -91,7 +91,10 @@ class ForkingServer:
         if kind == frames.BUNDLE:
             self._agent.importer.install(body)
         elif kind == frames.CALL:
+            self._write(frames.STARTING, number, b"")
             self._start(number, body)
+        elif kind == frames.PING:
+            self._write(frames.RESULT, number, b"")
         elif fork := self._forks.get(number):
             if kind == frames.CANCEL:
                 self._end([fork])

@@ -30,6 +30,9 @@ STALE = 16  # the call was not run, because a fresh agent might run it different
 # From an isolated call to the process that forked it.
 COMMAND_STARTED = 17
 COMMAND_ENDED = 18
+PING = 19  # from the controller; a RESULT answers it
+HELLO = 20  # an agent's first frame: its machine, a NUL and its working directory
+STARTING = 21  # from the forking agent, before it does anything for a call
 
 FINAL = (RESULT, FAILURE, STALE)
 TUNNEL = "callboard_agent.tunnel:run"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 
+from . import frames
 from .agent import ENDING_SIGNALS, Agent, Terminated
 
 TYPE_CHECKING = False
@@ -27,6 +28,7 @@ def main(importer: BundleImporter, config: AgentConfig) -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nothing, descriptor)
     os.close(nothing)
+    frames.write_all(agent.output, frames.pack(frames.HELLO, 0, os.fsencode(f"{_machine()}\0{os.getcwd()}")))
     server = _make_server(agent)
     try:
         try:
@@ -40,6 +42,15 @@ def main(importer: BundleImporter, config: AgentConfig) -> None:
             agent.scratch.remove()
         finally:
             os._exit(0)
+
+
+def _machine() -> str:
+    """The same for all agents that can see each other's processes, by whatever name their hosts go."""
+    try:
+        with open("/proc/sys/kernel/random/boot_id", "rb") as file:
+            return file.read().hex() + os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return os.uname().nodename or "unnamed"
 
 
 def _make_server(agent: Agent) -> ForkingServer | ThreadedServer:

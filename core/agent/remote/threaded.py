@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from . import frames
+from . import frames, watchdog
 from .agent import Agent
 from .call import Call
 from .processes import end_sessions
@@ -21,6 +21,7 @@ class ThreadedServer:
         self._agent = agent
         self._calls: dict[int, Call] = {}
         self._writing = threading.Lock()
+        self._watchdog = watchdog.start(agent)
 
     def serve(self) -> None:
         if self._agent.config["heartbeat"]:
@@ -32,6 +33,7 @@ class ThreadedServer:
 
     def stop(self) -> None:
         """End what is running, and give each call a moment to remove its temporary files."""
+        watchdog.dismiss(self._watchdog)
         calls = list(self._calls.values())
         for call in calls:
             if call.holds_agent:  # that one cleans up for itself, when its input ends
@@ -52,6 +54,8 @@ class ThreadedServer:
         elif kind == frames.CALL:
             self._calls[number] = Call(self._agent, body, partial(self._write, number))
             threading.Thread(target=self._run, args=(number,), daemon=True).start()
+        elif kind == frames.PING:
+            threading.Thread(target=self._write, args=(number, frames.RESULT, b""), daemon=True).start()
         elif call := self._calls.get(number):
             call.receive(kind, body)
             if kind == frames.CANCEL:

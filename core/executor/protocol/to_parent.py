@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...agent.reports import AgentsMessage
 from ...events import Event, Log
 from ...plugin_api.action import AddHost, JoinGroup
 from ...plugin_loader import PluginRef
@@ -98,8 +99,16 @@ class ResetSend:
     host: str
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class AgentsSend:
+    """For the other workers, about idle become agents."""
+
+    message: AgentsMessage
+
+
 Message = (
-    JobResult
+    AgentsSend
+    | JobResult
     | CallbackSend
     | DisplaySend
     | PromptSend

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ...agent.reports import AgentsMessage
 from ...errors import CallboardError
 from ...playbook.model import Task
 from ...playbook.play_variables import PlayVariables
@@ -85,4 +86,4 @@ class EndPlay(Struct, frozen=True):
     """Both sides forget the shared objects sent so far."""
 
 
-Order = Setup | AddPlugins | AddVaultNames | StartJob | Reply | Cancel | Reset | EndPlay
+Order = Setup | AddPlugins | AddVaultNames | StartJob | Reply | Cancel | Reset | EndPlay | AgentsMessage

@@ -77,6 +77,7 @@ class JobThread:
         with self._answering:
             if self._answered.is_set():
                 return
+            self._services.pool.end_task(self.job.host)
             self._services.live_output.finish(self.job.number)
             try:
                 self._send_report(report)

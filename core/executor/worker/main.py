@@ -8,6 +8,7 @@ import socket
 import threading
 from contextlib import suppress
 
+from ...agent.reports import AgentsReport, EndIdleAgents
 from ...plugin_loader import registry
 from ...runtime import sharing, vault_reads
 from ...runtime.channel import Channel
@@ -59,6 +60,8 @@ class Worker:
                     threading.Thread(target=thread.cancel, args=(order.reason,), daemon=True).start()
             case Reset():
                 self._services.pool.reset(order.host)
+            case AgentsReport() | EndIdleAgents():
+                self._services.pool.idle_agents.receive(order)
             case AddPlugins():
                 _add_plugins(order)
             case AddVaultNames():

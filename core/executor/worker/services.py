@@ -26,6 +26,7 @@ from ...values import masking
 from ...variables.assembly import Assembler
 from ...vault import Vault
 from ..protocol.to_parent import (
+    AgentsSend,
     CallbackSend,
     DisplaySend,
     FetchHosts,
@@ -61,6 +62,7 @@ class WorkerServices:
         display.sink = lambda log: self.send(DisplaySend(log))
         masking.listener = lambda sensitive, value: self.send(SecretSend(sensitive, str(value)))
         vault_reads.listener = lambda names: self.send(VaultNamesSend(names))
+        self.pool.idle_agents.tell_other_workers = lambda message: self.send(AgentsSend(message))
         registry.settings = self.settings
         registry.observer = self._report_plugin
 

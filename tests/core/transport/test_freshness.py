@@ -47,12 +47,11 @@ def test_the_login_user_has_a_new_group_after_a_reset(shares_a_master, machine, 
     assert group in shell(target, "id -Gn")
 
 
-def test_a_become_user_can_be_removed(machine, target_as):
-    for name in ("first", "second"):
-        shell(target_as(machine.add_user(name)), "true", isolated=True)
+def test_a_plugin_can_retire_a_become_user(machine, target_as):
+    shell(target_as(machine.add_user("first")), "true", isolated=True)
+    assert machine.processes("first")
     target_as("root").retire_user("first")
-    assert machine.processes("first") == {} != machine.processes("second")
-    assert probe(target_as("root"), "run", argv=["userdel", "second"])["rc"] == 0
+    assert machine.processes("first") == {}
 
 
 def test_become_sees_a_changed_environment_file(target_as):

@@ -6,6 +6,7 @@ import pytest
 
 from callboard.core.agent.remote import frames
 from callboard.core.errors import CallboardError
+from callboard.core.transport import pooled_connection
 from callboard.core.transport.process import Process
 from support.cli import wait_until
 from support.target import Answers, is_alive, make_pool, make_target, probe, shell
@@ -57,6 +58,7 @@ def test_beyond_the_limit_idle_connections_are_closed_and_reopened(server, pool,
 def round_trips(monkeypatch):
     """Counts the times that we wrote to ssh and then heard back."""
     turns = []
+    monkeypatch.setattr(pooled_connection, "_LEAST_TRUSTED_SECONDS", 600)  # a busy machine must not cause a ping
     write, deliver = Process.write, Process.deliver
     monkeypatch.setattr(Process, "write", lambda self, *args: (turns.append("u"), write(self, *args)))
     monkeypatch.setattr(

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import shutil
@@ -49,10 +50,14 @@ def test_a_link_that_closed_between_tasks_is_made_again(server, pool):
 def test_a_silent_host_is_noticed_and_a_quiet_command_is_left_alone(server, pool):
     target = make_target(pool, server.variables("ann", callboard_silence_timeout=3))
     agent = int(shell(target, "sleep 4; echo $PPID"))
-    os.kill(agent, signal.SIGSTOP)
+
+    def upload():
+        os.kill(agent, signal.SIGSTOP)
+        return io.BytesIO(os.urandom(10_000_000))
+
     try:
         with pytest.raises(UnreachableError, match="sent nothing for 3 seconds"):
-            probe(target, "echo", options={"payload": os.urandom(10_000_000)})
+            probe(target, "digest", options={"upload": upload})
     finally:
         os.kill(agent, signal.SIGCONT)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import threading
 
 warmed = []
@@ -44,6 +45,16 @@ def temp_dir(call):
 
 def fail(call):
     raise ValueError("no good")
+
+
+def hold_the_gil(call):
+    call.emit("stdout", b"%d" % os.getpid())
+    re.match("(a+)+b", "a" * 80)
+
+
+def block(call):
+    call.emit("stdout", b"%d" % os.getpid())
+    threading.Event().wait()
 
 
 def die(call):
