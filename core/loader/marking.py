@@ -19,7 +19,7 @@ _HOLDERS = frozenset({"vars", "roles", "dependencies", "argument_specs", "hosts"
 
 def hide_leaves(data: Any) -> None:
     """Have the values of decrypted data masked."""
-    if isinstance(data, str) or (isinstance(data, int) and data >= _SMALLEST_SECRET_NUMBER):
+    if isinstance(data, str) or (isinstance(data, int | float) and data >= _SMALLEST_SECRET_NUMBER):
         masking.add_sensitive(str(data))
         for piece in re.split(_TEMPLATE, str(data)):
             if len(piece.strip()) >= _SHORTEST_PIECE:

@@ -216,6 +216,21 @@ def test_older_results_come_back_from_the_journal(outcomes):
     assert [replay.fetch(handle) for handle in handles] == outcomes
 
 
+def test_results_that_the_journal_lacks_outlive_a_flood_and_then_say_so(outcomes):
+    masking.add_sensitive("made-up-password")
+    journal = start()
+    store = ResultStore(journal)
+    only_here = [
+        HostFinished("a", 100, Status.OK, {"msg": "made-up-password"}, always_show=True),
+        HostFinished("a", 101, Status.OK, {"msg": "from a vault"}, always_show=True, vaulted=True),
+    ]
+    flood = [HostFinished("a", n, Status.OK, {"text": "x" * 1000}, vaulted=True) for n in range(20)]
+    handles = [journal(outcome) or store.keep(outcome) for outcome in [*only_here, *flood, *outcomes]]
+    assert [store.fetch(handle) for handle in handles[:2]] == only_here
+    assert store.fetch(handles[2]).withheld
+    journal.close()
+
+
 def test_without_a_journal_failures_outlive_a_flood_of_successes(outcomes):
     store = ResultStore()
     handles = [store.keep(outcome) for outcome in outcomes]

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 
+from callboard.core.vault import encrypt
 from support.cli import wait_until
 from support.terminal import CTRL_C, ENTER, Terminal
 
@@ -51,6 +52,30 @@ def test_a_run_is_inspected_left_and_replayed_without_colour(project):
         terminal.see("Finished")
         assert terminal.screen.splitlines()[2:7] == board
         assert terminal.leave_screen() == 0
+
+
+def test_a_typed_answer_is_hidden_until_u_and_a_replay_says_what_is_withheld(project):
+    project.write("group_vars/all.yml", encrypt(b"token: quince-jelly", b"curtain"))
+    project.write("password", "curtain")
+    playbook = """
+    - hosts: a
+      gather_facts: false
+      vars_prompt: [name: pin]
+      tasks: [debug: {msg: "{{ token }} and {{ pin }}"}]
+    """
+    with start(project, playbook, "--vault-password-file", "password") as terminal:
+        terminal.reply("value for pin", "plum-crumble" + ENTER)
+        terminal.see(r"Finished[\s\S]*quince-jelly and \*{8}[\s\S]*u shows it")
+        assert b"plum" not in terminal.bytes
+        terminal.reply("Finished", "u")
+        terminal.see("quince-jelly and plum-crumble")
+        terminal.send("u")
+        terminal.see_no("plum")
+        assert terminal.leave_screen() == 0
+    with Terminal.callboard(project, "replay") as terminal:
+        terminal.see("This task read a vault value")
+        assert terminal.leave_screen() == 0
+        assert b"quince" not in terminal.bytes
 
 
 def test_a_typo_in_a_template_is_put_right_in_the_editor(project):
