@@ -127,6 +127,7 @@ class Compiler:
             self.tasks(data.get("block"), scope, handler=handler),
             self.tasks(data.get("rescue"), scope, handler=handler),
             self.tasks(data.get("always"), scope, handler=handler),
+            kind="block",
         )
 
     def _import(self, task: Task) -> Block:
@@ -190,9 +191,8 @@ class Compiler:
         if data is not None and not isinstance(data, list):
             kind = ParseError if task.kind == "import_tasks" else CallboardError
             raise kind(f"Included task files must contain a list of tasks: {path}", origin_of(data) or task.origin)
-        return Block(
-            self.tasks(data, replace(scope, directory=os.path.dirname(os.path.normpath(path))), handler=task.handler)
-        )
+        scope = replace(scope, directory=os.path.dirname(os.path.normpath(path)))
+        return Block(self.tasks(data, scope, handler=task.handler), kind="reuse")
 
     def _used_role(self, task: Task, args: Mapping[str, Any], scope: Scope, item: Any = None) -> Block:
         def flag(name: str, default: bool) -> bool:
@@ -215,7 +215,7 @@ class Compiler:
         private = self._settings.private_role_vars
         public_by_default = task.kind == "import_role" if private is None else not private
         self.play.add_role(role, public=flag("public", public_by_default))
-        return block
+        return Block([block], kind="reuse")
 
     def _around_handlers(self, task: Task, scope: Scope) -> Scope:
         """As in Ansible, when a role imports another, the blocks and includes around the first miss these handlers."""

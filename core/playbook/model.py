@@ -18,6 +18,8 @@ from ..values.layers import Layer
 from . import keywords
 
 TaskKind = Literal["action", "meta", "include_tasks", "include_role", "import_tasks", "import_role"]
+# A list of tasks or roles, the `block` keyword, or all that one import or include brings.
+BlockKind = Literal["list", "block", "reuse"]
 
 
 class RoleScope(Shared):
@@ -154,7 +156,9 @@ class Block:
         *,
         role: RoleScope | None = None,
         flush: bool = False,
+        kind: BlockKind = "list",
     ) -> None:
+        self.kind = kind
         self.sections = (tuple(body), tuple(rescue), tuple(always))
         self.role = role
         self.flush = flush

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import ParseError, TemplateError
 from ..source import origin_of
-from ..templating import Templar
+from ..templating import OMIT, Templar
 from ..values.layers import Layer, without_repeats
 from . import keywords
 from .model import Block, Scope, Task, implicit_meta
@@ -33,17 +33,26 @@ class Play:
         self._as_read: tuple[int, int, PublicRoles] | None = None
 
     def patterns(self, templar: Templar) -> list[str]:
-        try:
-            rendered = keywords.as_tuple(templar.render(self.data["hosts"]))
-        except TemplateError as error:
-            raise ParseError(
-                f"The keyword 'hosts' cannot be rendered: {error.message}", error.origin, error.hint
-            ) from None
+        rendered = keywords.as_tuple(self._render("hosts", templar))
         return [str(pattern) for entry in rendered for pattern in keywords.as_tuple(entry)]
 
     def title(self, templar: Templar) -> str:
-        name = self.data.get("name")
-        return str(templar.render_leniently(name)[0]) if name else ",".join(self.patterns(templar))
+        name = self._render("name", templar)
+        if name not in (None, "", OMIT):
+            return str(name)
+        return ",".join(str(templar.render(pattern)) for pattern in keywords.as_tuple(self.data["hosts"]))
+
+    def settle_name(self, templar: Templar) -> None:
+        self.name = self.title(templar)
+        self.variables_changed()
+
+    def _render(self, keyword: str, templar: Templar) -> Any:
+        try:
+            return templar.render(self.data.get(keyword))
+        except TemplateError as error:
+            raise ParseError(
+                f"The keyword '{keyword}' cannot be rendered: {error.message}", error.origin, error.hint
+            ) from None
 
     def add_role(self, role: Role, *, public: bool) -> None:
         self.roles.append(role)
@@ -76,7 +85,7 @@ class Play:
             dependencies = [dependency for role in self.roles for dependency in role.all_dependencies()]
             dependent = list(dict.fromkeys(dependency.full_name for dependency in dependencies))
             magic = {
-                "ansible_play_name": self.data.get("name") or self.name,
+                "ansible_play_name": self.name,
                 "ansible_play_role_names": names,
                 "ansible_dependent_role_names": dependent,
                 "ansible_role_names": list(dict.fromkeys(names + dependent)),
@@ -91,5 +100,5 @@ class Play:
         parts: list[Task | Block] = []
         for section in self.sections:
             flush = implicit_meta("flush_handlers", Scope())
-            parts += [Block([section], always=[flush])] if force_handlers else [section, flush]
+            parts += [Block([section], always=[flush], kind="block")] if force_handlers else [section, flush]
         return Block(parts)

@@ -42,7 +42,7 @@ def is_wanted(tags: set[str], settings: Settings) -> bool:
 def keep(block: Block, wanted: Callable[[Task], bool]) -> Block:
     """A copy with the wanted tasks alone, and our own markers. `wanted` sees the tasks in order."""
     body, rescue, always = (_keep_items(section, wanted) for section in block.sections)
-    return Block(body, rescue, always, role=block.role)
+    return Block(body, rescue, always, role=block.role, kind=block.kind)
 
 
 def _keep_items(items: Iterable[Task | Block], wanted: Callable[[Task], bool]) -> list[Task | Block]:

@@ -28,6 +28,8 @@ class _Lockstep:
         self._batch = batch
         self._state = batch.state
         self._tolerated = batch.renderer.play_keyword("max_fail_percentage")
+        self._position: tuple[int, ...] = ()
+        self._reachable: list[str] = []  # when the task began
         self._lost: set[str] = set()  # the hosts that count towards max_fail_percentage
 
     def run(self) -> None:
@@ -39,6 +41,7 @@ class _Lockstep:
                 batch.run_meta(task, hosts)
                 self._lost = set(filter(self._state.has_failed, self._lost))
                 continue
+            self._reachable = self._state.reachable_hosts()
             failed = self._run_task(task, hosts)
             if self._tolerated is not None and self._too_many_lost(failed):
                 self._state.ends_run = True
@@ -48,14 +51,16 @@ class _Lockstep:
                     return
 
     def _next_task(self) -> tuple[Task, list[str]] | None:
-        """Move the hosts that are furthest behind to their next task. The others wait for them."""
+        """Move the hosts whose next task comes first to it. One that was left behind catches up at the end."""
         upcoming = {host: found for host in self._state.hosts if (found := self._state.peek(host))}
         if not upcoming:
             return None
         positions = {host: found.cursor.position for host, found in upcoming.items()}
-        last_host = min(positions, key=positions.__getitem__)
-        task = upcoming[last_host].task
-        hosts = [host for host in upcoming if positions[host] == positions[last_host] and upcoming[host].task is task]
+        ahead = [host for host in upcoming if positions[host] > self._position]
+        first = min(ahead or upcoming, key=positions.__getitem__)
+        task = upcoming[first].task
+        self._position = positions[first]
+        hosts = [host for host in upcoming if positions[host] == self._position and upcoming[host].task is task]
         for host in hosts:
             self._state.move(host, upcoming[host])
         return task, hosts
@@ -63,25 +68,28 @@ class _Lockstep:
     def _run_task(self, task: Task, hosts: list[str]) -> set[str]:
         """Returns the hosts that it failed."""
         batch = self._batch
-        keyword = batch.renderer.keyword
         banner = batch.renderer.banner(task, hosts[0])
         if not batch.stepper.allows(banner.task):
             return set()
-        run_once = bool(keyword(task, "run_once", hosts[0]))
+        run_once = bool(batch.renderer.keyword(task, "run_once", hosts[0]))
         once = run_once or runs_once_per_batch(task)
         batch.emit(banner)
         started = batch.start(task, hosts, once=once, shared=run_once)
         results = [batch.collect() for _ in range(started)]
         failed = {job.host for job, report in results if report.status is Status.FAILED and not report.ignore}
         failed.update(batch.load_includes())
-        unreachable = any(report.status is Status.UNREACHABLE and not report.ignore for _, report in results)
-        # As in Ansible, a failed `run_once` fails the others twice, which takes them past its block's rescue.
-        fatal_for_all = once or keyword(task, "any_errors_fatal", hosts[0], batch.settings.any_errors_fatal)
-        if fatal_for_all and (failed or unreachable):
+        unreachable = any(report.status is Status.UNREACHABLE for _, report in results)  # even if that is ignored
+        if (failed or unreachable) and self._is_fatal(task, hosts[0], once):
+            # As in Ansible, a failed `run_once` fails the others twice, which takes them past its block's rescue.
             self._fail_others(failed)
-            if not once and not self._state.active_hosts():
+            if not once and not any(map(self._state.has_work_left, self._state.hosts)):
                 batch.emit(NoHostsLeft())
         return failed
+
+    def _is_fatal(self, task: Task, host: str, once: bool) -> bool:
+        is_set = self._batch.renderer.is_set
+        fatal = once or is_set(task, "any_errors_fatal", host, self._batch.settings.any_errors_fatal)
+        return fatal and not is_set(task, "ignore_errors", host)
 
     def _too_many_lost(self, failed: set[str]) -> bool:
         for host in filter(self._state.has_failed, failed):
@@ -93,7 +101,8 @@ class _Lockstep:
         return bool(len(self._lost) / len(self._state.hosts) > self._tolerated / 100)
 
     def _fail_others(self, failed: set[str]) -> None:
-        for host in self._state.reachable_hosts():
+        for host in self._reachable:
             if host not in failed:
-                self._state.fail_for_run(host)
+                self._state.fail(host)
+                self._state.mark_failed(host)
                 self._lost.add(host)

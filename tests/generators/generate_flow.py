@@ -54,6 +54,7 @@ class _Writer:
         self.free = self.chance(0.15)
         self.fatal = choice((0, 0, 0.2))
         self.budget = size
+        files_before = len(self.files)
         play = {"name": self.name("play"), "hosts": "all", "gather_facts": False}
         play |= self.sometimes(
             hosts=(0.15, ",".join(self.random.sample(self.hosts, len(self.hosts) - 1))),
@@ -76,6 +77,10 @@ class _Writer:
         if self.chance(0.25):
             play["post_tasks"] = self.tasks(2)
         play["handlers"] = [self.handler(name) for name in HANDLERS]
+        if not any("listen" in handler for handler in play["handlers"]):
+            play["handlers"][-1]["listen"] = TOPIC
+        if self.free and "include_" in str([play, list(self.files.values())[files_before:]]):
+            play["serial"] = 1  # or Ansible prints `included:` under the banner of whichever task is the latest
         return play
 
     def tasks(self, depth, **place):

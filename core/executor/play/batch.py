@@ -46,7 +46,7 @@ class Batch:
         self.stepper = stepper
         self.emit = emit
         self.renderer = TaskRenderer(self.play, variables)
-        self.handlers = Handlers(self.play, self.renderer.templar)
+        self.handlers = Handlers(self.play, self.renderer.handler_name)
         self.state = BatchState(body, hosts, play_hosts, self.handlers, tally, variables)
         self._compiler = compiler
         self._manager = manager

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
+from ...errors import ExitCode
 from ...playbook.model import Block, RoleScope, Task
 from ...variables.facts import GATHERED
 from ...variables.manager import VariableManager
@@ -32,26 +33,30 @@ class BatchState:
         self._handlers = handlers
         self._tally = tally
         self._variables = variables
-        self._cursors: dict[str, Cursor | None] = {host: None if tally.is_out(host) else Cursor(body) for host in hosts}
+        self._cursors: dict[str, Cursor | None] = dict.fromkeys(hosts, Cursor(body))
+        self._cursors.update(dict.fromkeys(tally.failed.intersection(hosts)))
         self._unlisted: set[str] = set()  # not in `ansible_play_hosts`, though they have not failed
         self._roles_begun: set[tuple[int, str]] = set()
         self._roles_done: set[tuple[int, str]] = set()
         self._added_before = len(variables.added_hosts)  # a host added in a play is listed in it, but does not run
-        # On the way out of a failed block. As in Ansible, one more failure does nothing until the host has moved.
-        self._leaving: set[str] = set()
+        # Those that no rescue has taken. In Ansible these decide the exit code, and can differ from `tally.failed`.
+        self._unrescued = set(tally.failed)
         self._steps: Counter[str] = Counter()
         self._hosts_changed()
 
     def peek(self, host: str) -> NextTask | None:
         """The host's next task, without moving it there."""
         self._variables.publish_groups()
+        if host in self._tally.unreachable:  # it keeps its place, in case its errors are cleared
+            return None
         return play_iterator.advance(self._cursors[host], partial(self._passes_over, host))
 
     def move(self, host: str, to: NextTask) -> None:
         self._cursors[host] = to.cursor
-        self._leaving.discard(host)
         if to.cursor.block.flush:
             self._handlers.mark_run(host, to.task)
+        elif to.task.handler:
+            self._handlers.count_included(host)
 
     def count_step(self, host: str) -> tuple[int, int]:
         """For progress: which of its tasks the host now starts, and of how many."""
@@ -59,39 +64,33 @@ class BatchState:
         return self._steps[host], self._steps[host] + play_iterator.tasks_left(self._cursors[host])
 
     def enter(self, host: str, blocks: list[tuple[int, Block]]) -> None:
-        if cursor := self._cursors[host]:
+        cursor = self._cursors[host]
+        if cursor and not play_iterator.is_on_way_out(cursor):
             self._cursors[host] = play_iterator.enter(cursor, blocks)
 
     def flush_handlers(self, host: str) -> bool:
         """Returns whether any is due."""
-        if not self.is_in_play(host):
+        handlers, passed = self._handlers.flush(host)
+        cursor = self._cursors[host]
+        if not cursor or not self._handlers.is_notified(host):
             return False
-        handlers = self._handlers.flush(host)
-        if handlers:
-            self.enter(host, [(0, handlers)])
-        return handlers is not None
+        self._cursors[host] = play_iterator.enter(cursor, [(0, handlers)])._replace(done=passed)
+        return True
 
     def is_in_play(self, host: str) -> bool:
-        return self._cursors[host] is not None
+        return self._cursors[host] is not None and host not in self._tally.unreachable
 
     def is_flushing(self, host: str) -> bool:
-        return play_iterator.is_flushing(self._cursors[host])
+        return play_iterator.flush_level(self._cursors[host]) is not None
 
     def would_be_rescued(self, host: str) -> bool:
         return play_iterator.would_be_rescued(self._cursors[host])
 
     def has_work_left(self, host: str) -> bool:
-        cursor = self._cursors[host]
-        while found := play_iterator.advance(cursor, partial(self._passes_over, host)):
-            task, cursor = found
-            if not task.implicit:
-                return True
-            if task.args.get("_raw_params") == "flush_handlers" and self._handlers.flush(host):
-                return True
-        return False
+        return self.peek(host) is not None
 
     def has_failed(self, host: str) -> bool:
-        return host in self._tally.failed
+        return host in self._tally.failed or host in self._unrescued
 
     def active_hosts(self) -> list[str]:
         return [host for host in self.hosts if not self._tally.is_out(host)]
@@ -100,33 +99,32 @@ class BatchState:
         return [host for host in self.hosts if host not in self._tally.unreachable]
 
     def fail(self, host: str) -> bool:
-        """Returns whether a rescue takes the failure."""
-        rescued = self.would_be_rescued(host)
-        if host in self._leaving:
-            return rescued
-        before = self._cursors[host]
-        after = self._cursors[host] = play_iterator.fail(before)
-        if before and after and after.block is not before.block:
-            self._leaving.add(host)
-        if not rescued:
-            self._tally.failed.add(host)
-            self._hosts_changed()
-        return rescued
+        """Returns whether it counts as rescued."""
+        cursor = self._cursors[host]
+        if flush := play_iterator.flush_level(cursor):
+            self._handlers.break_off(host, flush.done)
+        self._cursors[host] = play_iterator.fail(cursor)
+        if play_iterator.would_be_rescued(cursor):
+            return True
+        self._unrescued.add(host)
+        if flush and play_iterator.top_block_has_rescue(cursor):
+            return True  # as in Ansible, though the flush was past the reach of that rescue
+        self.mark_failed(host)
+        return False
 
-    def fail_for_run(self, host: str) -> None:
-        """As in Ansible, a rescue lets the host finish the play, but it stays failed for the run."""
-        self.fail(host)
+    def mark_failed(self, host: str) -> None:
+        """A rescue may yet let the host finish this play, but it is left out of later ones."""
         self._tally.failed.add(host)
         self._hosts_changed()
 
     def mark_unreachable(self, host: str) -> None:
         self._tally.unreachable.add(host)
-        self._cursors[host] = None
         self._hosts_changed()
 
     def clear_errors(self) -> None:
-        """The hosts are back for later plays. One that has left this play stays out of it."""
+        """The hosts are back, but for this play not those that failed at its top level, nor in its lists of hosts."""
         self._unlisted |= {host for host in self.hosts if self._tally.is_out(host)}
+        self._unrescued.difference_update(self.hosts)
         self._tally.failed.difference_update(self.hosts)
         self._tally.unreachable.difference_update(self.hosts)
         self._cursors = {host: play_iterator.forgive(cursor) for host, cursor in self._cursors.items()}
@@ -139,6 +137,15 @@ class BatchState:
 
     def end_batch(self) -> None:
         self._cursors = dict.fromkeys(self._cursors)
+
+    def finish(self) -> int:
+        """Returns the exit code, should this batch be the last."""
+        self._tally.failed |= self._unrescued
+        if self.ends_run:
+            return ExitCode.HOST_FAILED
+        if self._tally.unreachable:
+            return ExitCode.UNREACHABLE
+        return ExitCode.HOST_FAILED if self._unrescued else ExitCode.OK
 
     def begin_role(self, host: str, role: RoleScope) -> None:
         self._roles_begun.add((role.key, host))
@@ -174,6 +181,8 @@ class BatchState:
             return False
         if holder.flush:
             return not self._handlers.is_due(host, item)
+        if item.implicit and item.args.get("_raw_params") == "flush_handlers":
+            return not self._handlers.is_notified(host)
         # Task by task, since what a finished role imports is another role's, and may run again.
         if (role := item.scope.role) and not item.handler:
             return not role.allow_duplicates and (role.key, host) in self._roles_done

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from ...errors import UndefinedError
-from ...playbook.model import Block, Scope, Task
+from ...playbook.model import Block, Task
 from ...playbook.play import Play
-from ...runtime import display, vault_reads
-from ...templating import Templar, is_template
+from ...runtime import vault_reads
 
 
 class Handlers:
     """A notification is kept as a name until the flush, so that a handler loaded meanwhile can take it."""
 
-    def __init__(self, play: Play, templar_for: Callable[[Scope], Templar]) -> None:
+    def __init__(self, play: Play, name_of: Callable[[Task], str]) -> None:
         self._play = play
-        self._templar_for = templar_for
-        self._names: dict[int, str] = {}
-        self._vault_in_names = False
+        self._name = name_of
         self._notified: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._due: defaultdict[str, dict[int, Task]] = defaultdict(dict)
+        self._included: Counter[str] = Counter()  # tasks that handlers have included in the host's present flush
+        self._passed: dict[str, int] = {}
         self._group_count = -1
         self._matches: dict[str, list[Task]] = {}
         self._block = Block([])
@@ -45,10 +43,21 @@ class Handlers:
         if flushing:
             self._make_due(host)
 
-    def flush(self, host: str) -> Block | None:
-        """All of the play's handlers, if any is due for this host. See `is_due`."""
+    def flush(self, host: str) -> tuple[Block, int]:
+        """All of the play's handlers, and how many of them this flush passes by. See `is_due`."""
         self._make_due(host)
-        return self._block if self._due[host] else None
+        self._included.pop(host, None)
+        return self._block, min(self._passed.pop(host, 0), len(self._block.sections[0]))
+
+    def count_included(self, host: str) -> None:
+        self._included[host] += 1
+
+    def break_off(self, host: str, passed: int) -> None:
+        """As in Ansible, the next flush starts that far down the list, and further for each included task that ran."""
+        self._passed[host] = passed + self._included[host]
+
+    def is_notified(self, host: str) -> bool:
+        return bool(self._notified.get(host) or self._due.get(host))
 
     def is_due(self, host: str, handler: Task) -> bool:
         return handler.id in self._due[host]
@@ -62,10 +71,10 @@ class Handlers:
             self._make_due(host)
         return [(task.title(self._name(task)), host) for host, due in self._due.items() for task in due.values()]
 
-    def is_pending_vaulted(self) -> bool:
+    def is_pending_vaulted(self, vaulted_names: set[int]) -> bool:
         """Whether a title that `pending` gave may hold a vault value."""
         due = [task for tasks in self._due.values() for task in tasks.values()]
-        return any(self._vault_in_names or vault_reads.is_in_vaulted_file(task.origin) for task in due)
+        return any(task.id in vaulted_names or vault_reads.is_in_vaulted_file(task.origin) for task in due)
 
     def _find(self, name: str) -> list[Task]:
         handlers = [handler for group in reversed(self._play.handlers) for handler in group]
@@ -99,18 +108,3 @@ class Handlers:
         if role is None:
             return (name,)
         return name, f"{role.name} : {name}", f"{role.full_name} : {name}"
-
-    def _name(self, handler: Task) -> str:
-        if not is_template(handler.name):
-            return handler.name
-        if handler.id not in self._names:
-            try:
-                with vault_reads.apart() as reads:
-                    self._names[handler.id] = str(self._templar_for(handler.scope).render(handler.name))
-                self._vault_in_names |= reads.vault
-            except UndefinedError as error:
-                if not handler.listen:
-                    problem = f"its name cannot be rendered without a host, and it has no listen topics: {error}"
-                    display.warn(f"Handler '{handler.name}' is unusable because {problem}", handler.origin)
-                return ""
-        return self._names[handler.id]

@@ -60,7 +60,7 @@ class Includes:
         deferred = self._deferred
         self._deferred = {}
         blocks: dict[str, list[tuple[int, Block]]] = {host: [] for host in deferred}
-        errors: dict[str, CallboardError] = {}
+        errors: dict[str, list[CallboardError]] = {}
         for number, group in enumerate(self._group(deferred)):
             vaulted = any(deferred[host][1].vaulted for host in group.hosts)
             vault_reads.start_over(read=vaulted)
@@ -69,7 +69,8 @@ class Includes:
             except (ParseError, LimitError):
                 raise
             except CallboardError as error:
-                errors |= dict.fromkeys(group.hosts, error)
+                for host in group.hosts:
+                    errors.setdefault(host, []).append(error)
                 continue
             for host in group.hosts:
                 blocks[host].append((number, block))
@@ -81,10 +82,10 @@ class Includes:
         vault_reads.start_over()
         for host, (job, report) in deferred.items():
             if host in errors:
-                self._outcomes.conclude(job, _load_failure(job, report, errors[host]))
-            elif self._state.is_in_play(host):
-                self._state.enter(host, blocks[host])
+                self._outcomes.fail_include(job, [_load_failure(job, report, error) for error in errors[host]])
+            else:
                 self._outcomes.announce(job, report, silent=True)
+            self._state.enter(host, blocks[host])
         return list(errors)
 
     def _group(self, deferred: dict[str, tuple[Job, JobReport]]) -> list[_Group]:
@@ -106,7 +107,9 @@ class Includes:
         if group.key not in self._loaded:
             inclusion = group.inclusion
             name, block = self._compiler.include(group.task, inclusion.args, inclusion.loop_variables, inclusion.label)
-            if not group.task.handler:
+            if group.task.handler:
+                block = Block(list(block.main_line()))  # as in Ansible, with no `rescue` and no `always`
+            else:
                 block = keep_tagged(block, self._settings, self._renderer.templar)
             self._loaded[group.key] = name, block
         return self._loaded[group.key]
@@ -114,7 +117,7 @@ class Includes:
 
 def _load_failure(job: Job, report: JobReport, error: CallboardError) -> JobReport:
     failed = failure_report(str(error), error.origin or job.task.origin)
-    failed.inclusions = report.inclusions
+    failed.looped = report.looped
     failed.vaulted = report.vaulted or vault_reads.is_in_vaulted_file(error.origin)
     failed.shown["reason"] = failed.shown.pop("msg")
     if "include" in report.shown:

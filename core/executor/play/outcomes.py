@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...errors import CallboardError, suggest
-from ...events import Event, HandlerNotified, HostFinished, Status
+from ...events import Event, HandlerNotified, HostFinished, Level, Log, Status
 from ...playbook import keywords
 from ...playbook.model import Task
 from ...plugin_api.action import SetStats, SetVariables
@@ -59,8 +59,7 @@ class Outcomes:
             self._state.mark_unreachable(host)
         elif report.status is Status.FAILED:
             rescued = self._fail(job, report)
-            # Ansible runs the rescue for an include that cannot be loaded, but counts a failure.
-            self._tally.count(host, "rescued" if rescued and not report.inclusions else "failed")
+            self._tally.count(host, "rescued" if rescued else "failed")
         else:
             for name in report.notify:
                 self._notify(job, name)
@@ -69,6 +68,16 @@ class Outcomes:
             self.count_ok(host, changed=report.status is Status.CHANGED)
         self.announce(job, report, rescued=rescued)
         vault_reads.start_over()
+
+    def fail_include(self, job: Job, reports: list[JobReport]) -> None:
+        """One report for each item that cannot be loaded. As in Ansible, a rescue runs, but the host stays failed."""
+        self._state.fail(job.host)
+        self._state.mark_failed(job.host)
+        for report in reports:
+            self._tally.count(job.host, "failed")
+            if report.looped:  # a loop has no line of its own, and its items have passed
+                self._emit(Log(Level.ERROR, report.error, job.host))
+        self.announce(job, reports[0])
 
     def count_ok(self, host: str, *, changed: bool = False) -> None:
         self._tally.count(host, "ok")
@@ -101,10 +110,9 @@ class Outcomes:
 
     def _fail(self, job: Job, report: JobReport) -> bool:
         rescued = self._state.fail(job.host)
-        if not report.inclusions:
-            for host in self._sharers(job):
-                if host != job.host and self._state.is_in_play(host):
-                    self._state.fail(host)
+        for host in self._sharers(job):
+            if host != job.host and self._state.is_in_play(host):
+                self._state.fail(host)
         if rescued:
             failure = {
                 "ansible_failed_task": vault_reads.vouched(_describe(job.task) | to_plain(report.failed_task)),

@@ -3,6 +3,9 @@
 A block runs its body. A failure there goes to its rescue, if it has one. Its `always` runs in every case.
 A failure that was not rescued then passes to the block around it; past the outermost, the host is done.
 Includes and handlers are blocks that are entered from the task that brought them.
+
+A failure takes a host out of one block only, and `advance` works out the rest. Until the host moves, a second failure
+does nothing more, and `forgive` lets it go on from there.
 """
 
 from __future__ import annotations
@@ -13,6 +16,7 @@ from typing import NamedTuple
 from ...playbook.model import Block, Task
 
 BODY, RESCUE, ALWAYS = range(3)
+_WAY_OUT = Block([])  # where a failed host waits, between the block that it has left and the one around it
 
 
 class Cursor(NamedTuple):
@@ -42,7 +46,7 @@ def advance(cursor: Cursor | None, passes_over: Callable[[Task | Block, Block], 
             if section != ALWAYS and block.sections[ALWAYS]:
                 cursor = Cursor(block, outer, place, ALWAYS, 0, failing)
             else:
-                cursor = fail(outer) if failing else outer
+                cursor = _unwind(outer) if failing else outer
             continue
         item = block.sections[section][done]
         cursor = Cursor(block, outer, place, section, done + 1, failing)
@@ -55,17 +59,42 @@ def advance(cursor: Cursor | None, passes_over: Callable[[Task | Block, Block], 
 
 
 def fail(cursor: Cursor | None) -> Cursor | None:
-    while cursor:
-        if cursor.section == BODY and cursor.block.sections[RESCUE]:
-            return cursor._replace(section=RESCUE, done=0)
-        if cursor.section != ALWAYS and cursor.block.sections[ALWAYS]:
-            return cursor._replace(section=ALWAYS, done=0, failing=True)
-        cursor = cursor.outer
+    if cursor is None or is_on_way_out(cursor):
+        return cursor
+    if flush := flush_level(cursor):  # a handler's failure is that of the task that flushed it
+        return fail(flush.outer)
+    if recovery := _recovery(cursor):
+        return recovery
+    if cursor.block.kind != "reuse" and all(level.block.kind == "list" for level in _outwards(cursor.outer)):
+        return None
+    rest = cursor.outer if cursor.block.kind == "block" else _past_plain_tasks(cursor)
+    return Cursor(_WAY_OUT, rest, cursor.position, failing=True)
+
+
+def _recovery(cursor: Cursor) -> Cursor | None:
+    """The section of this very block that follows a failure."""
+    if cursor.section == BODY and cursor.block.sections[RESCUE]:
+        return cursor._replace(section=RESCUE, done=0)
+    if cursor.section != ALWAYS and cursor.block.sections[ALWAYS]:
+        return cursor._replace(section=ALWAYS, done=0, failing=True)
     return None
 
 
+def _unwind(cursor: Cursor | None) -> Cursor | None:
+    return next(filter(None, map(_recovery, _outwards(cursor))), None)
+
+
+def _past_plain_tasks(cursor: Cursor) -> Cursor:
+    """In a file, the tasks between two blocks fail as one."""
+    items = cursor.block.sections[BODY]
+    for index, item in enumerate(items[cursor.done :], cursor.done):
+        if isinstance(item, Block) and item.kind == "block":
+            return cursor._replace(done=index)
+    return cursor._replace(done=len(items))
+
+
 def forgive(cursor: Cursor | None) -> Cursor | None:
-    """Let a host that is in an `always` after a failure go on past it."""
+    """Let a failed host go on from where it is."""
     forgiven = None
     for level in reversed(list(_outwards(cursor))):
         forgiven = level._replace(outer=forgiven, failing=False)
@@ -91,8 +120,18 @@ def would_be_rescued(cursor: Cursor | None) -> bool:
     return any(level.section == BODY and level.block.sections[RESCUE] for level in _outwards(cursor))
 
 
-def is_flushing(cursor: Cursor | None) -> bool:
-    return any(level.block.flush for level in _outwards(cursor))
+def is_on_way_out(cursor: Cursor) -> bool:
+    return cursor.block is _WAY_OUT
+
+
+def top_block_has_rescue(cursor: Cursor | None) -> bool:
+    blocks = [level.block for level in _outwards(cursor) if level.block.kind != "list"]
+    return bool(blocks and blocks[-1].sections[RESCUE])
+
+
+def flush_level(cursor: Cursor | None) -> Cursor | None:
+    """The place among the handlers, if the host is running them."""
+    return next((level for level in _outwards(cursor) if level.block.flush), None)
 
 
 def tasks_left(cursor: Cursor | None) -> int:

@@ -6,12 +6,13 @@ import itertools
 import os
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
-from ...errors import ExitCode, ParseError
+from ...errors import ExitCode, ParseError, UndefinedError
 from ...events import Event, HostsDescribed, PlaybookFinished, PlaybookStarted, PlayFinished, PlayStarted
 from ...playbook import keywords
 from ...playbook.compiler import Compiler
@@ -55,6 +56,7 @@ class PlaybookExecutor:
         self._start_at = self._settings.start_at_task
         self._play_numbers = itertools.count(1)
         self._described: set[str] = set()
+        self._unreachable: set[str] = set()  # at the end of a batch: `clear_host_errors` lasts for one play only
         self._exit_code: int = ExitCode.OK
 
     def run(self, playbooks: list[Playbook]) -> int:
@@ -80,34 +82,42 @@ class PlaybookExecutor:
         variables.set_progress(dict)
         self._vars_prompts.ask(play)
         templar = variables.templar(play, play.scope)
-        hosts = variables.match(play.patterns(templar), keywords.setting(play.data, "order", templar))
-        variables.set_progress(lambda: dict.fromkeys(("ansible_play_hosts_all", "ansible_play_hosts"), hosts))
+        patterns = play.patterns(templar)
+        hosts = variables.match(patterns, keywords.setting(play.data, "order", templar))
+        names = ("ansible_play_hosts_all", "ansible_play_hosts")
+        variables.set_progress(lambda: dict.fromkeys(names, variables.match(patterns, None)))
         templar = variables.templar(play, play.scope)
         strategy = keywords.setting(play.data, "strategy", templar, self._settings.strategy)
         with vault_reads.apart() as reads:
-            title = play.title(templar)
+            play.settle_name(templar)
         vaulted = reads.vault or vault_reads.is_in_vaulted_file(play.origin)
-        heading = PlayStarted(next(self._play_numbers), title, (), (), strategy=str(strategy), vaulted=vaulted)
+        if vaulted:
+            vault_reads.add_names(["ansible_play_name"])
+        heading = PlayStarted(next(self._play_numbers), play.name, (), (), strategy=str(strategy), vaulted=vaulted)
         if not hosts:
             self._emit(heading)
             return True
         self._describe(hosts)
         batches = list(_batches(hosts, play.data.get("serial"), templar))
         body = self._body(play, templar)
-        check = keywords.setting(play.data, "check_mode", templar, self._settings.check)
+        check = self._settings.check
+        with suppress(UndefinedError):  # it may use each host's variables
+            check = keywords.setting(play.data, "check_mode", templar, check)
         heading = replace(heading, batches=len(batches), check=check)
+        self._tally.unreachable |= self._unreachable
         self._manager.begin_play()
         try:
             for number, members in enumerate(batches, 1):
                 remaining = self._from_start(body)
-                batch = self._make_batch(compiler, remaining, members, hosts)
+                batch = self._make_batch(compiler, remaining, members, variables.match(patterns, None))
                 active = batch.state.active_hosts()
                 listed = tuple(active or members)
                 self._emit(replace(heading, hosts=listed, tasks=remaining.outline(), batch=number, at=time.time()))
+                losses = self._tally.losses()
                 self._run_batch(batch, strategy, heading.play_id)
-                lost = sum(self._tally.is_out(host) for host in active)
-                self._exit_code = ExitCode.HOST_FAILED if batch.state.ends_run else self._tally.exit_code()
-                if batch.state.ends_run or lost == len(members):
+                self._unreachable |= self._tally.unreachable
+                self._exit_code = batch.state.finish()
+                if batch.state.ends_run or self._tally.losses() - losses == len(members):
                     return False
                 if batch.state.ends_play:
                     break
@@ -137,7 +147,7 @@ class PlaybookExecutor:
         finally:
             for handler, host in batch.handlers.pending():
                 self._tally.pending_handlers[handler].append(host)
-            self._tally.vaulted |= batch.handlers.is_pending_vaulted()
+            self._tally.vaulted |= batch.handlers.is_pending_vaulted(batch.renderer.vaulted_names)
             self._emit(PlayFinished(play_id))
 
     def _describe(self, hosts: list[str]) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import Any
 
-from ...errors import ExitCode
 from ...events import HostRecap
 from ...plugin_api.action import SetStats
 from ...values.merge import combine
@@ -26,6 +25,10 @@ class Tally:
     def is_out(self, host: str) -> bool:
         return host in self.failed or host in self.unreachable
 
+    def losses(self) -> int:
+        """A host that has failed and is unreachable too counts twice."""
+        return len(self.failed) + len(self.unreachable)
+
     def set_stats(self, host: str, change: SetStats) -> None:
         stats = self.custom.setdefault(host if change.per_host else "_run", {})
         for name, value in change.data.items():
@@ -39,8 +42,3 @@ class Tally:
 
     def recap(self) -> dict[str, HostRecap]:
         return {host: HostRecap(**self._counts[host]) for host in sorted(self._counts)}
-
-    def exit_code(self) -> int:
-        if self.unreachable:
-            return ExitCode.UNREACHABLE
-        return ExitCode.HOST_FAILED if self.failed else ExitCode.OK

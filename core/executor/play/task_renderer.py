@@ -7,12 +7,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...errors import CallboardError
+from ...errors import CallboardError, UndefinedError
 from ...events import TaskInfo, TaskStarted
 from ...playbook import keywords
 from ...playbook.model import Scope, Task
 from ...playbook.play import Play
-from ...runtime import vault_reads
+from ...runtime import display, vault_reads
 from ...runtime.current import current
 from ...templating import Templar, has_template, is_template
 from ...variables.manager import VariableManager
@@ -23,6 +23,8 @@ class TaskRenderer:
         self._play = play
         self._variables = variables
         self._settings = variables.settings
+        self._handler_names: dict[int, str] = {}
+        self.vaulted_names: set[int] = set()  # the handlers whose names have read a vault value
 
     def templar(self, scope: Scope, host: str | None = None) -> Templar:
         return self._variables.templar(self._play, scope, host)
@@ -36,13 +38,42 @@ class TaskRenderer:
         needs_host = has_template(list(task.scope.keywords[name]))
         return task.keyword(name, self.templar(task.scope, host if needs_host else None), default)
 
+    def is_set(self, task: Task, name: str, host: str, default: bool = False) -> bool:
+        """Whether a keyword is true as written, which is how Ansible decides if one host's failure stops the others."""
+        written = next((value for value in task.scope.keywords.get(name, ()) if value is not None), default)
+        if written and isinstance(written, str):
+            with suppress(CallboardError):
+                if not self.keyword(task, name, host):
+                    effect = "when deciding whether one host's failure stops the others"
+                    display.warn(f"As in Ansible, any text or template in '{name}' is true {effect}.", task.origin)
+        return bool(written)
+
+    def handler_name(self, handler: Task) -> str:
+        """Rendered once, with no host. It is empty if that cannot be done, and then only the banner has a name."""
+        if not is_template(handler.name):
+            return handler.name
+        if handler.id not in self._handler_names:
+            try:
+                with vault_reads.apart() as reads:
+                    self._handler_names[handler.id] = str(self.templar(handler.scope).render(handler.name))
+                if reads.vault:
+                    self.vaulted_names.add(handler.id)
+            except UndefinedError as error:
+                if not handler.listen:
+                    problem = f"its name cannot be rendered without a host, and it has no listen topics: {error}"
+                    display.warn(f"Handler '{handler.name}' is unusable because {problem}", handler.origin)
+                return ""
+        return self._handler_names[handler.id]
+
     def banner(self, task: Task, host: str) -> TaskStarted:
         """Shown before the task can ask for anything, so it never waits for a vault."""
-        name = task.name
+        name = self._handler_names.get(task.id, task.name)
         check = self._settings.check
         # A name that cannot be rendered stays as written.
         with current.without_waiting(), suppress(CallboardError):
-            if is_template(name):
+            if task.id in self._handler_names:
+                vault_reads.start_over(read=task.id in self.vaulted_names)
+            elif is_template(name):
                 templar = self.templar(task.scope, host)
                 vault_reads.start_over()
                 name, _ = templar.render_leniently(name)

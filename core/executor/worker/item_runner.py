@@ -27,7 +27,7 @@ from .task_arguments import render_arguments
 from .task_context import WorkerTaskContext
 
 _NO_TRACEBACK = "(traceback unavailable)"
-_FLAGS = ("ignore_errors", "ignore_unreachable", "delegate_facts")
+_FLAGS = ("ignore_errors", "ignore_unreachable", "delegate_facts", "any_errors_fatal")
 _DEFAULT_RETRIES = 3
 _DEFAULT_DELAY = 5
 _LONGEST_TIMEOUT = 100_000_000

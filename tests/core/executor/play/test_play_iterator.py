@@ -21,8 +21,8 @@ def walk(block, failing=""):
     return " ".join(names)
 
 
-INNER = Block(tasks("i1 i2"), tasks("r1 r2"), tasks("a1 a2"))
-PLAY = Block([Block([INNER, *tasks("next")], tasks("R"), tasks("A")), *tasks("end")])
+INNER = Block(tasks("i1 i2"), tasks("r1 r2"), tasks("a1 a2"), kind="block")
+PLAY = Block([Block([INNER, *tasks("next")], tasks("R"), tasks("A"), kind="block"), *tasks("end")])
 
 
 def test_without_a_failure_no_rescue_runs():
@@ -43,6 +43,20 @@ def test_a_failure_in_always_ends_that_always():
 
 def test_an_unrescued_failure_runs_only_the_always_sections():
     assert walk(PLAY, "next R") == "i1 i2 a1 a2 next R A"
+
+
+def test_a_forgiven_host_goes_on_after_the_innermost_block():
+    inner = Block(tasks("fails skipped"), kind="block")
+    _, cursor = step(Cursor(Block([Block([inner, *tasks("next")], kind="block")])))
+    failed = play_iterator.fail(cursor)
+    assert step(failed) is None
+    assert play_iterator.fail(failed) == failed
+    assert step(play_iterator.forgive(failed)).task.name == "next"
+
+
+def test_a_failure_at_the_top_level_cannot_be_forgiven():
+    _, cursor = step(Cursor(Block([Block(tasks("fails"), kind="block"), *tasks("next")])))
+    assert step(play_iterator.forgive(play_iterator.fail(cursor))) is None
 
 
 def test_a_rescue_sorts_before_what_the_other_hosts_do_next():
