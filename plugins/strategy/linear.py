@@ -47,7 +47,7 @@ class _Lockstep:
                 self._state.ends_run = True
                 self._fail_others(failed)
                 batch.emit(NoHostsLeft())
-                if self._lost.issuperset(self._state.reachable_hosts()):
+                if all(map(self._state.has_failed, self._reachable)):
                     return
 
     def _next_task(self) -> tuple[Task, list[str]] | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...errors import ExitCode
 from ...playbook.model import Block, RoleScope, Task
+from ...runtime import display
 from ...variables.facts import GATHERED
 from ...variables.manager import VariableManager
 from . import play_iterator
@@ -77,6 +78,13 @@ class BatchState:
         self._cursors[host] = play_iterator.enter(cursor, [(0, handlers)])._replace(done=passed)
         return True
 
+    def drop_due_handlers(self) -> bool:
+        """Returns whether there were any."""
+        for host, cursor in self._cursors.items():
+            if flush := play_iterator.flush_level(cursor):
+                self._cursors[host] = flush.outer
+        return self._handlers.drop_due()
+
     def is_in_play(self, host: str) -> bool:
         return self._cursors[host] is not None and host not in self._tally.unreachable
 
@@ -131,12 +139,13 @@ class BatchState:
         self._hosts_changed()
 
     def end_host(self, host: str) -> None:
-        self._cursors[host] = None
+        self._end(host)
         self._unlisted.add(host)
         self._hosts_changed()
 
     def end_batch(self) -> None:
-        self._cursors = dict.fromkeys(self._cursors)
+        for host in self.reachable_hosts():
+            self._end(host)
 
     def finish(self) -> int:
         """Returns the exit code, should this batch be the last."""
@@ -158,6 +167,12 @@ class BatchState:
     def leave_role(self, host: str, role: RoleScope) -> None:
         if cursor := self._cursors[host]:
             self._cursors[host] = play_iterator.leave_role(cursor, role.key)
+
+    def _end(self, host: str) -> None:
+        if play_iterator.is_nested_in_top_rescue(self._cursors[host]):
+            display.warn("As in Ansible, a host whose play is ended from a block or include in a rescue stays failed.")
+            self._unrescued.add(host)
+        self._cursors[host] = None
 
     def _hosts_changed(self) -> None:
         self._variables.set_progress(self._host_lists)

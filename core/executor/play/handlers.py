@@ -56,6 +56,11 @@ class Handlers:
         """As in Ansible, the next flush starts that far down the list, and further for each included task that ran."""
         self._passed[host] = passed + self._included[host]
 
+    def drop_due(self) -> bool:
+        dropped = any(self._due.values())
+        self._due.clear()
+        return dropped
+
     def is_notified(self, host: str) -> bool:
         return bool(self._notified.get(host) or self._due.get(host))
 

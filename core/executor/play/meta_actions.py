@@ -104,5 +104,8 @@ class MetaActions:
                 state.clear_errors()
             case "refresh_inventory":
                 self._variables.refresh_inventory()
+                if state.drop_due_handlers():
+                    lost = "the handlers that a flush has yet to run, and those that other handlers have notified"
+                    display.warn(f"As in Ansible, refresh_inventory drops {lost}.", task.origin)
             case "reset_connection":
                 self._reset_connection(str(self._renderer.keyword(task, "delegate_to", host, host)))

@@ -76,7 +76,7 @@ class Outcomes:
         for report in reports:
             self._tally.count(job.host, "failed")
             if report.looped:  # a loop has no line of its own, and its items have passed
-                self._emit(Log(Level.ERROR, report.error, job.host))
+                self._emit(Log(Level.ERROR, report.error, job.host, vaulted=report.vaulted))
         self.announce(job, reports[0])
 
     def count_ok(self, host: str, *, changed: bool = False) -> None:

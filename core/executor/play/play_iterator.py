@@ -125,8 +125,18 @@ def is_on_way_out(cursor: Cursor) -> bool:
 
 
 def top_block_has_rescue(cursor: Cursor | None) -> bool:
-    blocks = [level.block for level in _outwards(cursor) if level.block.kind != "list"]
-    return bool(blocks and blocks[-1].sections[RESCUE])
+    top = _top_level(cursor)
+    return bool(top and top.block.sections[RESCUE])
+
+
+def is_nested_in_top_rescue(cursor: Cursor | None) -> bool:
+    top = _top_level(cursor)
+    return bool(cursor and top and top.section == RESCUE and cursor.section != RESCUE)
+
+
+def _top_level(cursor: Cursor | None) -> Cursor | None:
+    levels = [level for level in _outwards(cursor) if level.block.kind != "list"]
+    return levels[-1] if levels else None
 
 
 def flush_level(cursor: Cursor | None) -> Cursor | None:

@@ -117,10 +117,12 @@ class PlaybookExecutor:
                 self._run_batch(batch, strategy, heading.play_id)
                 self._unreachable |= self._tally.unreachable
                 self._exit_code = batch.state.finish()
-                if batch.state.ends_run or self._tally.losses() - losses == len(members):
+                if batch.state.ends_run:
                     return False
                 if batch.state.ends_play:
                     break
+                if self._tally.losses() - losses == len(members):
+                    return False
         finally:
             self._manager.end_play()
         return True
