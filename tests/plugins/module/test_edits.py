@@ -58,7 +58,7 @@ def test_every_login_user_module_and_spelling_takes_its_turn(project, machine, s
         "local": {"ansible_connection": "local", "path": f"{shared}/file-link"},
     }
     project.write("hosts", json.dumps({"all": {"hosts": hosts}}))
-    common = {"path": "{{ path }}", "validate": ALONE.format(shared)}
+    common = {"path": "{{ path }}", "mode": "0666", "validate": ALONE.format(shared)}
     word = "{{ inventory_hostname }}{{ item }}"
     tasks = [
         {"lineinfile": {"line": f"native-{word}", **common}, "loop": [1, 2, 3]},
