@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from ..errors import CallboardError
 from .bundles import modules_of, source_bundle
+from .remote.frames import PIPE_MARK
 from .remote.messages import AgentConfig
 
 # It is written in two halves, so that a message which quotes the command line is not taken for it.
@@ -21,6 +22,7 @@ _SAY = 'echo callboard-"agent:"'
 SHELL_STARTED = _MARK + b"shell"
 SAY_SHELL_STARTED = _SAY + "shell"
 _GREETING = re.compile(re.escape(_MARK) + rb"(?:missing|python (\d{1,10}) (\S{1,40}) ([^\r\n]{0,4096}))\r?\n")
+_DIRECT_INPUT = _MARK + b"direct"
 _OLDEST_PYTHON = 0x03080000
 
 # Commands and paths reach the system as UTF-8 in any locale, as under Ansible. The agent puts the variable back.
@@ -31,7 +33,8 @@ _FIND = 'command -v "$p" >/dev/null && p=$(command -v "$p") && case $p in */shim
 # One line without backslashes, single quotes or "!", since any login shell may read it. Python 2 can greet too.
 _PYTHON = ";".join(
     [
-        "import sys,marshal",
+        "import sys,marshal,posix",
+        f'posix.fstat(0).st_mode&{PIPE_MARK} and sys.stdout.write("callboard-"+"agent:direct")',
         'print("callboard-"+"agent:python %d %s %s"%(sys.hexversion,'
         'getattr(getattr(sys,"implementation",0),"cache_tag",0),sys.argv.pop()))',
         "sys.stdout.flush()",
@@ -88,6 +91,7 @@ class Interpreter(Struct, frozen=True):
 class Greeting(Struct, frozen=True):
     path: str
     runs_our_bytecode: bool
+    has_direct_input: bool = False  # it reads its tunnel's own pipe, so sudo is not relaying and recording that
 
 
 def find_greeting(output: bytes | bytearray, interpreter: Interpreter) -> Greeting | None:
@@ -108,7 +112,8 @@ def find_greeting(output: bytes | bytearray, interpreter: Interpreter) -> Greeti
             hint="Set ansible_python_interpreter, or install a newer Python with a raw task.",
         )
     both_final = _is_final_release(version) and _is_final_release(sys.hexversion)
-    return Greeting(path, runs_our_bytecode=both_final and cache_tag == sys.implementation.cache_tag)
+    runs_our_bytecode = both_final and cache_tag == sys.implementation.cache_tag
+    return Greeting(path, runs_our_bytecode, has_direct_input=output.endswith(_DIRECT_INPUT, 0, match.start()))
 
 
 def _is_final_release(hexversion: int) -> bool:

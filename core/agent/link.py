@@ -64,8 +64,11 @@ def encode_request(
     *,
     warm: str | None = None,
     even_if_stale: bool = False,
+    handed_over: bool = False,
 ) -> bytes:
-    fields = RequestHeader(function=function, args=args, warm=warm, even_if_stale=even_if_stale)
+    fields = RequestHeader(
+        function=function, args=args, warm=warm, even_if_stale=even_if_stale, handed_over=handed_over
+    )
     try:
         header = _encode(fields).encode()
     except (TypeError, ValueError, RecursionError) as error:

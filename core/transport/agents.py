@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager, nullcontext
 
@@ -21,10 +22,17 @@ class AgentHandle:
         self.link = link
         self.parent = parent
         self.user = user  # the become user
+        self.started = time.monotonic()
+        self.needed_answer = False  # to become
+        self.time_limit_checked = False
         self.calls = 0
         self.tasks: set[str] = set()  # the hosts whose running task called it last
         self.stale = False
         self.retired = False
+
+    @property
+    def is_root(self) -> bool:
+        return self.user in ("root", "0", "#0")
 
     def lineage(self) -> list[AgentHandle]:
         return [self, *self.parent.lineage()] if self.parent else [self]

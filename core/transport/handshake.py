@@ -103,6 +103,10 @@ class Handshake:
         self._stdout_start = 0
         self._stderr_start = 0
 
+    @property
+    def needed_answer(self) -> bool:
+        return self._prompter.answers > 0
+
     def after_prompts(self) -> tuple[bytes, bytes]:
         """Of stdout and stderr."""
         stdout = bytes(self.stdout[self._stdout_start :])

@@ -147,6 +147,6 @@ def _way_of_becoming(context: PlayContext) -> str:
 
 
 def _may_stay(agent: AgentHandle, login: AgentHandle) -> bool:
-    if agent.user not in ("root", "0", "#0") or agent.link.greeting.path != login.link.greeting.path:
+    if not agent.is_root or agent.link.greeting.path != login.link.greeting.path:
         return False
     return agent.link.directory in ("", login.link.directory)  # it has yet to say, if it has had no call

@@ -101,6 +101,14 @@ class Become(ABC):
         """Any other prompt, without what the method has put around it."""
         return prompt
 
+    def policy_command(self, *, as_root: bool) -> str | None:
+        """A shell command that lists the login user's rules without asking anything, as that user or behind become."""
+        return None
+
+    def limits_time(self, policy: str) -> bool:
+        """Whether that list has a limit on how long a command may run."""
+        return False
+
     def protect(self, script: str) -> str:
         """A form of the shell script that reaches its shell unchanged through `wrap`."""
         return script

@@ -24,6 +24,7 @@ from ..errors import CallboardError
 from ..plugin_api.play_context import PlayContext
 from ..plugin_loader import become_loader
 from .agents import AgentHandle, Agents
+from .become_time_limit import BecomeTimeLimit
 from .escalation import become_failure, escalate
 from .handshake import EndedError, Handshake, Prompter, python_failure
 from .idle_agents import IdleAgents
@@ -55,6 +56,7 @@ class PooledConnection:
         self.plugin = plugin
         self._idle_agents = idle_agents
         self.agents = Agents()
+        self._time_limit = BecomeTimeLimit()
         self._first: _StartedWith | None = None  # of the first agent
 
     @contextmanager
@@ -68,17 +70,21 @@ class PooledConnection:
                 if not agent.link.machine:
                     self._ping(agent, caller)
                 self._idle_agents.end_before(caller, agent.link.machine)
+            become = None
             if context.escalates or agent.stale or wanted != self._first:
-                become = None
                 key: Hashable = wanted
                 if context.escalates:
                     become = become_loader.get(context.become_method)(context)
                     key = (wanted, become.wrap(""), context.secrets.get("become_pass"))
+                    if self._time_limit.exists:  # hosts that shared an agent would keep it busy past the limit
+                        key = (key, caller.credentials.host)
                 agent = self._acquire(held, key, caller, partial(self._start_behind, agent, become, last))
                 if become:
                     held.callback(self._idle_agents.add, agent, self.agents, context)
             self._check_alive(agent, caller, last)
             try:
+                if become and self._time_limit.is_too_old(agent, become, caller):
+                    raise NotRunError
                 if isolated:
                     agent = self._acquire(held, agent, caller, partial(self._start_forking, agent))
                 yield agent
@@ -168,7 +174,9 @@ class PooledConnection:
             if ended.in_shell:
                 raise python_failure(ended) from None
             raise become_failure(become, caller, ended) from None
-        return _handle(parent, handshake.stream, greeting, "become", context)
+        agent = _handle(parent, handshake.stream, greeting, "become", context)
+        agent.needed_answer = handshake.needed_answer
+        return agent
 
     def _start_forking(self, parent: AgentHandle, caller: Caller) -> AgentHandle:
         configured = "" if caller.context.python_places else caller.context.python

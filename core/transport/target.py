@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import IO, Protocol, TypeVar
 
 from ..agent.link import NotRunError, encode_request, finish_call
@@ -12,6 +12,7 @@ from ..errors import CallboardError
 from ..plugin_api.connection import Bundle, Completed, OnOutput
 from ..runtime import display
 from .agents import AgentHandle
+from .handover import Handover, Upload, may_be_recorded
 from .idle_agents import IdleAgents
 from .plugins import Caller
 from .pooled_connection import LastCall, PooledConnection
@@ -56,10 +57,9 @@ class HostTarget:
     ) -> object:
         caller = self._caller
         caller.cancellation.check()
-        request = encode_request(function, args, payload, warm=warm)
         display.verbose(3, f"<{caller.context.address}> CALL {function}")
 
-        def run(connection: PooledConnection, agent: AgentHandle) -> object:
+        def send(connection: PooledConnection, agent: AgentHandle, request: bytes, upload: Upload | None) -> object:
             exchange = agent.link.begin(request, bundles)
             try:
                 return finish_call(exchange, caller.cancellation, upload=upload, download=download, on_output=on_output)
@@ -67,6 +67,13 @@ class HostTarget:
                 if not exchange.is_over:
                     connection.give_up(agent)
                 raise
+
+        def run(connection: PooledConnection, agent: AgentHandle) -> object:
+            if not ((payload or upload) and may_be_recorded(agent)):
+                return send(connection, agent, encode_request(function, args, payload, warm=warm), upload)
+            with closing(Handover(agent, caller.cancellation)) as handover:
+                request = encode_request(function, args, handover.payload(payload), warm=warm, handed_over=True)
+                return send(connection, agent, request, handover.upload(upload) if upload else None)
 
         return self._with_agent(run, isolated=isolated)
 

@@ -19,6 +19,11 @@ _OWNER = re.compile(r"\[sudo\] password for (\S+):")
 _WRAPPED = re.compile(r"\[sudo: (?:\[sudo\] password for (?P<owner>\S+): ?|[^\[\]]*)\] (?P<words>.*)")
 _SEVERAL_COMMANDS = re.compile(r"[;&|]")
 _THROUGH_A_SHELL = re.compile(r"(?<!\S)(?:--login|--shell|-[A-Za-z]*[is])")
+_MAY_LIMIT_TIME = (
+    "grep -qrsE '^[^#]*(command_timeout|TIMEOUT)|^[#@]include |^sudoers:.*(ldap|sss)' "
+    "/etc/sudoers* /usr/etc/sudoers* /usr/local/etc/sudoers* /etc/nsswitch.conf"
+)
+_TIME_LIMIT = re.compile(r"\b(?:command_timeout|TIMEOUT)=0*[1-9]")
 _SPECIAL_IN_PRINTF = re.compile(r"""[$%\\`'"]""")
 
 
@@ -54,6 +59,14 @@ class Sudo(Become):
     def own_words(self, prompt: str) -> str:
         wrapped = _WRAPPED.search(prompt)
         return wrapped["words"] if wrapped else prompt
+
+    def policy_command(self, *, as_root: bool) -> str:
+        listing = f"{program(self.context, 'sudo')} -n -l"
+        # Root can read the files, which mostly spares the listing and its line in sudo's log.
+        return f'{_MAY_LIMIT_TIME} && {listing} -U "$SUDO_USER"' if as_root else listing
+
+    def limits_time(self, policy: str) -> bool:
+        return bool(_TIME_LIMIT.search(policy))
 
     def protect(self, script: str) -> str:
         """With -i or -s, sudo lets the user's shell expand each "$". tcsh and fish stop at one that is not set."""

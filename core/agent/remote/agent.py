@@ -27,4 +27,5 @@ class Agent:
         self.input = os.dup(0)
         self.output = os.dup(1)
         self.scratch = Scratch(config["remote_tmp"])
+        self.handover = Scratch("/var/tmp")  # where other users can reach it
         self.freshness = Freshness(config)

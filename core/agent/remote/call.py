@@ -45,6 +45,7 @@ class Call:
         self.ends_gently = self.function != frames.TUNNEL
         self.cancelled = False
         self.commands: set[int] = set()  # the sessions of the commands that we are waiting for
+        self._handed_over = header["handed_over"]
         self._agent = agent
         self._write = write
         self._changed = threading.Condition()
@@ -62,6 +63,15 @@ class Call:
 
     def upload(self) -> Iterator[bytes]:
         """The call's upload, in pieces. Asking for it costs one more round trip."""
+        if not self._handed_over:
+            yield from self._receive_upload()
+            return
+        with open(b"".join(self._receive_upload()), "rb") as file:
+            while data := file.read(frames.WINDOW):
+                self.check_cancelled()
+                yield data
+
+    def _receive_upload(self) -> Iterator[bytes]:
         self._write(frames.WANT_UPLOAD, b"")
         while True:
             with self._changed:
@@ -87,6 +97,12 @@ class Call:
     def temp_dir(self) -> str:
         """A private directory, which lasts as long as the agent."""
         return self._agent.scratch.path()
+
+    def handover_dir(self) -> str:
+        """Like `temp_dir`, but other users can open a file there if they know its name."""
+        path = self._agent.handover.path(for_programs=False)
+        os.chmod(path, 0o711)
+        return path
 
     def check_cancelled(self) -> None:
         if self.cancelled:
@@ -180,6 +196,9 @@ class Call:
     def outcome(self) -> tuple[int, bytes]:
         """Run the function, and give the frame that ends the call."""
         try:
+            if self._handed_over and self.payload:
+                with open(self.payload, "rb") as file:
+                    self.payload = file.read()
             function = resolve(self.function)
             body = json.dumps(function(self), separators=(",", ":")).encode()
         except BaseException as error:

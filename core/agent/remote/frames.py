@@ -36,6 +36,7 @@ STARTING = 21  # from the forking agent, before it does anything for a call
 
 FINAL = (RESULT, FAILURE, STALE)
 TUNNEL = "callboard_agent.tunnel:run"
+PIPE_MARK = 0o1000  # in the mode of a tunnel's stdin; a pipe has no other use for this bit
 
 HEADER = struct.Struct(">BII")
 LENGTH = struct.Struct(">I")

@@ -40,6 +40,7 @@ def main(importer: BundleImporter, config: AgentConfig) -> None:
         try:
             server.stop()
             agent.scratch.remove()
+            agent.handover.remove()
         finally:
             os._exit(0)
 

@@ -22,6 +22,7 @@ class RequestHeader(TypedDict):
     args: Mapping[str, Any]
     warm: str | None  # runs in the forking agent itself, before it forks for `function`
     even_if_stale: bool
+    handed_over: bool  # the payload and the upload are only the paths of files that hold them
 
 
 class TunnelArgs(TypedDict):

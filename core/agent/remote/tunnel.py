@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from contextlib import suppress
 from functools import partial
 
 from . import frames
@@ -21,6 +22,8 @@ def run(call: Call) -> int:
     if args["terminal"]:
         master, slave = os.openpty()
     source, feed = os.pipe()
+    with suppress(OSError):  # only Linux keeps a pipe's mode
+        os.fchmod(source, frames.PIPE_MARK | 0o600)
     outlets = {frames.INPUT: frames.Outlet(feed)}
     if master is not None:
         outlets[frames.TYPED] = frames.Outlet(master)

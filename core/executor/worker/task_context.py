@@ -122,6 +122,7 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
         return self._services.pool.target(self.play_context, credentials, self.cancellation)
 
     def run_own_action(self) -> Result:
+        self._services.pool.end_task(self.host)  # the item or the try before this one needs its agent no longer
         if not self.async_seconds:
             return self._dispatch()
         if self.previewing:

@@ -5,11 +5,12 @@ import pytest
 
 from callboard.core.errors import CallboardError, UnansweredError
 from callboard.core.questions import QuestionKind
+from callboard.core.transport.handover import may_be_recorded
 from callboard.plugins.become.password_prompts import is_password_prompt
 from callboard.plugins.become.sudo import Sudo
 from support.cli import wait_until
 from support.sshd import PYTHON
-from support.target import Answers, make_context, make_target, shell
+from support.target import Answers, make_context, make_target, probe, shell
 
 
 @pytest.fixture(scope="module")
@@ -141,3 +142,9 @@ def test_pams_prompts_in_every_installed_language():
         assert is_password_prompt(translate("Password: ").strip(), []), path
         for other in ["New password: ", "Retype new password: ", "Current password: "]:
             assert not is_password_prompt(translate(other).strip(), []), path
+
+
+def test_content_goes_straight_to_an_agent_whose_input_is_not_recorded(server, pool):
+    probe(become(pool, server, "ann", password="ann-pw"), "echo", options={"payload": b"content"})
+    [connection] = pool.connections()
+    assert [may_be_recorded(agent) for agent in connection.agents._open] == [False, False]
