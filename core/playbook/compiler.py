@@ -19,7 +19,7 @@ from . import keywords
 from .model import Block, Scope, Task, implicit_meta
 from .play import Play
 from .role_files import MissingRoleError
-from .roles import Role, RoleReader
+from .roles import LoopItem, Role, RoleReader
 from .scopes import moved, narrow
 from .task_files import along_route, find_tasks_file
 from .task_parser import TaskParser
@@ -93,7 +93,7 @@ class Compiler:
         scope = self._inside_include(task, loop_variables)
         if task.kind == "include_role":
             name = str(args["name"])
-            block = self._used_role(task, args, scope, item=[loop_variables, label] if loop_variables else None)
+            block = self._used_role(task, args, scope, LoopItem(loop_variables, label) if loop_variables else None)
         else:
             name = find_tasks_file(str(args["file"]), task, self.play.basedir)
             block = self._tasks_file(name, task, along_route(scope, task, os.path.dirname(str(args["file"]))))
@@ -194,7 +194,7 @@ class Compiler:
         scope = replace(scope, directory=os.path.dirname(os.path.normpath(path)))
         return Block(self.tasks(data, scope, handler=task.handler), kind="reuse")
 
-    def _used_role(self, task: Task, args: Mapping[str, Any], scope: Scope, item: Any = None) -> Block:
+    def _used_role(self, task: Task, args: Mapping[str, Any], scope: Scope, item: LoopItem | None = None) -> Block:
         def flag(name: str, default: bool) -> bool:
             return bool(keywords.convert(name, args.get(name, default), task.origin))
 

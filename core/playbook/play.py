@@ -27,10 +27,13 @@ class Play:
         self.sections: list[Block] = []  # pre_tasks; roles and tasks; post_tasks
         self.handlers: list[list[Task]] = []  # in the groups in which they were written
         self.roles: list[Role] = []
+        self._role_names: list[str] = []
+        self._dependency_names: list[str] = []
+        self.shown_names: dict[int, tuple[str, bool]] = {}  # by task: as rendered, and whether that read a vault
         self.imported_when: tuple[Any, ...] = ()
         self._public = PublicRoles((), ())
         self._variables: PlayVariables | None = None
-        self._as_read: tuple[int, int, PublicRoles] | None = None
+        self._as_read: tuple[int, int, int, PublicRoles] | None = None
 
     def patterns(self, templar: Templar) -> list[str]:
         rendered = keywords.as_tuple(self._render("hosts", templar))
@@ -56,6 +59,8 @@ class Play:
 
     def add_role(self, role: Role, *, public: bool) -> None:
         self.roles.append(role)
+        self._role_names.append(role.full_name)
+        self._dependency_names += [dependency.full_name for dependency in role.all_dependencies()]
         if public:
             defaults = list(self._public.defaults)
             variables = list(self._public.variables)
@@ -68,11 +73,13 @@ class Play:
     def begin_batch(self) -> None:
         """Forget the roles that earlier batches included, with their variables and handlers."""
         if self._as_read is None:
-            self._as_read = len(self.roles), len(self.handlers), self._public
-        role_count, handler_count, self._public = self._as_read
+            self._as_read = len(self.roles), len(self._dependency_names), len(self.handlers), self._public
+        role_count, dependency_count, handler_count, self._public = self._as_read
         if len(self.roles) > role_count:
             self.variables_changed()
         del self.roles[role_count:]
+        del self._role_names[role_count:]
+        del self._dependency_names[dependency_count:]
         del self.handlers[handler_count:]
 
     def variables_changed(self) -> None:
@@ -81,9 +88,8 @@ class Play:
     @property
     def variables(self) -> PlayVariables:
         if self._variables is None:
-            names = [role.full_name for role in self.roles]
-            dependencies = [dependency for role in self.roles for dependency in role.all_dependencies()]
-            dependent = list(dict.fromkeys(dependency.full_name for dependency in dependencies))
+            names = list(self._role_names)
+            dependent = list(dict.fromkeys(self._dependency_names))
             magic = {
                 "ansible_play_name": self.name,
                 "ansible_play_role_names": names,

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from ..errors import VaultError
+from ..runtime import vault_reads
 from ..values.identity import identity_of
 from ..vault import Vault, VaultValue
 
@@ -35,7 +36,8 @@ class RoleRuns:
         match value:
             case VaultValue():
                 try:
-                    return self._vault.reveal(value)
+                    with vault_reads.apart():
+                        return self._vault.reveal(value)
                 except VaultError:
                     return value  # The task that reads it reports this.
             case Mapping():

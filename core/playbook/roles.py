@@ -7,6 +7,7 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import LimitError, ParseError
 from ..loader import DataLoader
@@ -87,6 +88,13 @@ class Role(Struct, eq=False):
         )
 
 
+class LoopItem(Struct, frozen=True):
+    """One item of a looped `include_role`. Its variables count as given to the role."""
+
+    variables: Mapping[str, Any]
+    label: str | None
+
+
 class RoleReader:
     """One for each play. Equal uses of a role give the same Role."""
 
@@ -104,14 +112,13 @@ class RoleReader:
         collections: tuple[str, ...],
         *,
         files: Mapping[str, str] | None = None,
-        item: Any = None,
+        item: LoopItem | None = None,
         needed_by: tuple[str, ...] = (),
     ) -> Role:
-        """`files` has the `*_from` options of an include or import, and is None for a listed role.
-
-        `item` tells the items of an include's loop apart.
-        """
+        """`files` has the `*_from` options of an include or import, and is None for a listed role."""
         use = _read_use(entry)
+        if item:
+            use = replace(use, variables={**use.variables, **item.variables})
         directories = [os.path.join(self._basedir, "roles"), *self._settings.roles_path]
         if needed_by:
             directories.append(os.path.dirname(needed_by[-1]))
@@ -123,7 +130,7 @@ class RoleReader:
 
         # Uses that differ in other keywords alone, such as `become`, count as one run of the role.
         kind = identity_of([place, files, use.when, use.tags, set(use.parameters), set(use.variables)])
-        values = [use.parameters, use.variables, item]
+        values = [use.parameters, use.variables, item and item.label]
         identity = kind, identity_of([values, use.keywords])
         if identity not in self._known:
             key = self._runs.number(kind, values)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from ...core.events import NoHostsLeft, Status
 from ...core.executor.play.batch import Batch
+from ...core.executor.play.lineup import Lineup
+from ...core.executor.play.meta_actions import acts_on_own_host
 from ...core.playbook.actions import runs_once_per_batch
 from ...core.playbook.model import Task
 from ...core.runtime import display
@@ -28,47 +30,34 @@ class _Lockstep:
         self._batch = batch
         self._state = batch.state
         self._tolerated = batch.renderer.play_keyword("max_fail_percentage")
-        self._position: tuple[int, ...] = ()
-        self._reachable: list[str] = []  # when the task began
+        self._lineup = Lineup(batch.state)
+        self._just_unreachable: set[str] = set()  # in the present task
         self._lost: set[str] = set()  # the hosts that count towards max_fail_percentage
 
     def run(self) -> None:
         batch = self._batch
-        while found := self._next_task():
+        while found := self._lineup.next_task():
             task, hosts = found
             batch.checkpoint()
             if task.kind == "meta":
                 batch.run_meta(task, hosts)
-                self._lost = set(filter(self._state.has_failed, self._lost))
+                if not acts_on_own_host(task):
+                    self._lineup.start_over()
+                    self._lost = set(filter(self._state.has_failed, self._lost))
                 continue
-            self._reachable = self._state.reachable_hosts()
+            self._just_unreachable = set()
             failed = self._run_task(task, hosts)
             if self._tolerated is not None and self._too_many_lost(failed):
                 self._state.ends_run = True
                 self._fail_others(failed)
                 batch.emit(NoHostsLeft())
-                if all(map(self._state.has_failed, self._reachable)):
+                if all(map(self._state.has_failed, self._reachable_before())):
                     return
-
-    def _next_task(self) -> tuple[Task, list[str]] | None:
-        """Move the hosts whose next task comes first to it. One that was left behind catches up at the end."""
-        upcoming = {host: found for host in self._state.hosts if (found := self._state.peek(host))}
-        if not upcoming:
-            return None
-        positions = {host: found.cursor.position for host, found in upcoming.items()}
-        ahead = [host for host in upcoming if positions[host] > self._position]
-        first = min(ahead or upcoming, key=positions.__getitem__)
-        task = upcoming[first].task
-        self._position = positions[first]
-        hosts = [host for host in upcoming if positions[host] == self._position and upcoming[host].task is task]
-        for host in hosts:
-            self._state.move(host, upcoming[host])
-        return task, hosts
 
     def _run_task(self, task: Task, hosts: list[str]) -> set[str]:
         """Returns the hosts that it failed."""
         batch = self._batch
-        banner = batch.renderer.banner(task, hosts[0])
+        banner = batch.renderer.banner(task, hosts[0], lasting=True)
         if not batch.stepper.allows(banner.task):
             return set()
         run_once = bool(batch.renderer.keyword(task, "run_once", hosts[0]))
@@ -78,8 +67,11 @@ class _Lockstep:
         results = [batch.collect() for _ in range(started)]
         failed = {job.host for job, report in results if report.status is Status.FAILED and not report.ignore}
         failed.update(batch.load_includes())
-        unreachable = any(report.status is Status.UNREACHABLE for _, report in results)  # even if that is ignored
-        if (failed or unreachable) and self._is_fatal(task, hosts[0], once):
+        if failed and run_once:
+            self._lineup.start_over()
+        # Even if that is ignored.
+        self._just_unreachable = {job.host for job, report in results if report.status is Status.UNREACHABLE}
+        if (failed or self._just_unreachable) and self._is_fatal(task, hosts[0], once):
             # As in Ansible, a failed `run_once` fails the others twice, which takes them past its block's rescue.
             self._fail_others(failed)
             if not once and not any(map(self._state.has_work_left, self._state.hosts)):
@@ -100,8 +92,14 @@ class _Lockstep:
                 self._lost.add(host)
         return bool(len(self._lost) / len(self._state.hosts) > self._tolerated / 100)
 
+    def _reachable_before(self) -> list[str]:
+        """When the present task began."""
+        reachable = self._just_unreachable.union(self._state.reachable_hosts())
+        return [host for host in self._state.hosts if host in reachable]
+
     def _fail_others(self, failed: set[str]) -> None:
-        for host in self._reachable:
+        self._lineup.start_over()
+        for host in self._reachable_before():
             if host not in failed:
                 self._state.fail(host)
                 self._state.mark_failed(host)

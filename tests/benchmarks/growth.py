@@ -73,6 +73,7 @@ def main():
         "100 hosts, 50 to 500 tasks", seconds(100, CONTROLLER_TASKS * 10), seconds(100, CONTROLLER_TASKS * 100), "s"
     )
     compare("hostvars, 100 to 1,000 hosts", seconds(100, "hostvars"), seconds(1000, "hostvars"), "s")
+    compare("an include for each host, 160 to 800 hosts", seconds(160, "includes"), seconds(800, "includes"), "s")
     started = time.monotonic()
     peak = run(2000, CONTROLLER_TASKS * 10, watch_memory=True)
     print(f"2,000 hosts by 50 tasks: {peak:.0f} MB, {time.monotonic() - started:.0f} s", flush=True)

@@ -28,6 +28,10 @@ _SAID = {
 }
 
 
+def acts_on_own_host(task: Task) -> bool:
+    return str(task.args.get("_raw_params")) in _PER_HOST
+
+
 class MetaActions:
     def __init__(
         self,

@@ -65,18 +65,26 @@ class TaskRenderer:
                 return ""
         return self._handler_names[handler.id]
 
-    def banner(self, task: Task, host: str) -> TaskStarted:
-        """Shown before the task can ask for anything, so it never waits for a vault."""
+    def banner(self, task: Task, host: str, *, lasting: bool = False) -> TaskStarted:
+        """Shown before the task can ask for anything, so it never waits for a vault.
+
+        With `lasting`, as in Ansible, a task outside roles and includes keeps its name for later batches.
+        """
         name = self._handler_names.get(task.id, task.name)
         check = self._settings.check
         # A name that cannot be rendered stays as written.
         with current.without_waiting(), suppress(CallboardError):
             if task.id in self._handler_names:
                 vault_reads.start_over(read=task.id in self.vaulted_names)
+            elif task.id in self._play.shown_names:
+                name, read = self._play.shown_names[task.id]
+                vault_reads.start_over(read=read)
             elif is_template(name):
                 templar = self.templar(task.scope, host)
                 vault_reads.start_over()
                 name, _ = templar.render_leniently(name)
+                if lasting and task.scope.role is None and not task.scope.depth:
+                    self._play.shown_names[task.id] = str(name), vault_reads.happened()
             check = self.keyword(task, "check_mode", host, check)
         return TaskStarted(self._describe(task, str(name)), check)
 

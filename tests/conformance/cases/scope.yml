@@ -553,3 +553,31 @@
               35373465366362623438383761653531623730613566386339393633633064646566363837306235
               6638646335643030620a626262626337623439383963356435303936303564656531656363623138
               3565
+
+- name: names-and-loop-variables-that-last
+  args: -i hosts site.yml
+  files:
+    hosts: |
+      a ansible_connection=local
+      b ansible_connection=local
+    site.yml: |
+      - hosts: a,b
+        serial: 1
+        gather_facts: false
+        roles: [r]
+        tasks:
+          - {name: "plain {{ inventory_hostname }}", debug: {msg: x}, changed_when: true, notify: t}
+          - block: [{name: "block {{ inventory_hostname }}", meta: noop}, {name: "inc {{ inventory_hostname }}", include_tasks: x.yml}]
+          - import_tasks: x.yml
+          - {include_role: {name: outer}, loop: [one]}
+          - {debug: {msg: x}, changed_when: true, notify: inner}
+        handlers:
+          - {name: "h {{ inventory_hostname }}", listen: t, debug: {msg: x}}
+    x.yml: |
+      - {name: "file {{ inventory_hostname }}", debug: {msg: x}}
+    roles/r/tasks/main.yml: |
+      - {name: "role {{ inventory_hostname }}", debug: {msg: x}}
+    roles/outer/tasks/main.yml: |
+      - import_role: {name: inner}
+    roles/inner/handlers/main.yml: |
+      - {name: inner, debug: {msg: "{{ item }} {{ ansible_loop_var }}"}}
