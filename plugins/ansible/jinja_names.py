@@ -18,6 +18,7 @@ from .sidecar.client import PluginProcess, plugin_setup
 # The class that a plugin file defines, and the method that lists what it offers.
 ENTRY_POINTS = {"filter": ("FilterModule", "filters"), "test": ("TestModule", "tests")}
 
+_IN_COLLECTION = re.compile(r"/(ansible_collections/\w+/\w+/plugins/(?:filter|test)/.+)\.py$")
 _IMPORTS_ANSIBLE = re.compile(rb"^\s*(?:from|import)\s+ansible", re.MULTILINE)
 # Published collections whose filters and tests keep no state and leave their process alone.
 _PURE_PACKAGES = tuple(
@@ -38,7 +39,7 @@ def needs_core(path: str) -> bool:
 
 def package_name(path: str) -> str | None:
     """The name by which a file of a collection or of ansible-core is imported."""
-    if match := re.search(r"/(ansible_collections/\w+/\w+/plugins/(?:filter|test)/.+)\.py$", path):
+    if match := _IN_COLLECTION.search(path):
         return match[1].replace("/", ".")
     core = core_folder()
     if core and path.startswith(core + os.sep):

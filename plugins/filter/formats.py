@@ -73,6 +73,8 @@ def _json_form(value: Any) -> Any:
 
 
 def _check_profile(profile: Any) -> None:
+    if not isinstance(profile, str | None):
+        raise TemplateError(f"A JSON profile is named by a string, not by a value of type '{type_name(profile)}'.")
     if profile not in (None, "tagless"):
         raise TemplateError(f"The JSON profile {profile!r} is not supported.")
 

@@ -45,4 +45,6 @@ def human_readable(size: float, isbits: bool = False, unit: str | None = None) -
 
 
 def human_to_bytes(size: Any, default_unit: str | None = None, isbits: bool = False) -> int:
+    if isinstance(size, list | dict):
+        raise TemplateError(f"A value of type '{type_name(size)}' is not a size.")
     return parse_size(size, default_unit, bits=isbits)

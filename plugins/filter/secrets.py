@@ -89,6 +89,7 @@ def password_hash(
     rounds: Any = None,
     ident: Any = None,
 ) -> str:
+    _need_text(hashtype=hashtype)
     for name, scheme in _SCHEMES.items():
         if hashtype in (name, scheme.short_name):
             return hash_password(password, name, salt=salt, salt_size=salt_size, rounds=rounds, ident=ident)

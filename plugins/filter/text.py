@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Any
 
 from ...core.errors import TemplateError
+from ...core.values.convert import type_name
 
 _URL_PARTS = ("fragment", "hostname", "netloc", "password", "path", "port", "query", "scheme", "username")
 _POSIX_BASIC_ESCAPES = str.maketrans({character: "\\" + character for character in "$*.[\\]^"})
@@ -96,6 +97,8 @@ def urldecode(string: str) -> str:
 
 def urlsplit(value: str, query: str = "", alias: Any = None) -> Any:
     """All the parts of a URL, or the one that `query` names. Ansible also takes `alias`, which changes no result."""
+    if query and not isinstance(query, str):
+        raise TemplateError(f"The part of a URL is named by a string, not by a value of type '{type_name(query)}'.")
     if query and query not in _URL_PARTS:
         raise TemplateError(f"A URL has no part {query!r}. Its parts are {', '.join(_URL_PARTS)}.")
     url = urllib.parse.urlsplit(value)

@@ -10,7 +10,6 @@ import sys
 import threading
 import traceback
 from functools import cache, partial
-from pkgutil import resolve_name
 from typing import Any
 
 from ....core.errors import CallboardError, UndefinedError, UnreachableError
@@ -87,9 +86,10 @@ def _answer(request: CallRequest) -> CallReply:
 
 @cache
 def _function(name: str) -> Any:
-    if not name.startswith(("fork:", "filters:")):
+    module, _, function = name.partition(":")
+    if module not in ("fork", "filters"):
         _require_core()
-    return resolve_name(f"{__package__}.{name}")
+    return getattr(importlib.import_module(f"{__package__}.{module}"), function)
 
 
 def _changed_environment() -> dict[str, str] | None:

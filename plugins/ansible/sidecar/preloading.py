@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cache
 
 LIBRARY = "library"
+_INSTALLED = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "platstdlib", "purelib", "platlib"))
 _NOTES = ".imported"
 
 
@@ -23,11 +24,10 @@ def suggest(scratch: str, kind: str, names: list[str]) -> None:
 
 def libraries(modules: Iterable[str]) -> list[str]:
     """The installed ones. What a plugin's own files set up on import, such as a random generator, is never shared."""
-    installed = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "platstdlib", "purelib", "platlib"))
     found = []
     for name in modules:
         path = getattr(sys.modules.get(name), "__file__", None)
-        if isinstance(path, str) and path.startswith(installed) and not name.startswith("ansible_collections"):
+        if isinstance(path, str) and path.startswith(_INSTALLED) and not name.startswith("ansible_collections"):
             found.append(name)
     return found
 

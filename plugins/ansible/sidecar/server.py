@@ -14,6 +14,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from ....core.plugin_loader.search import core_folder
 from . import filters, fork, preloading  # noqa: F401  # so that no fork has to import `filters`
 from .messages import WITH_CORE
 
@@ -31,6 +32,7 @@ class Server:
         self._poller = select.poll()
         self._poller.register(control, select.POLLIN)
         fork.collection_paths = collection_paths
+        core_folder()  # remembered, so that no fork has to look
         gc.freeze()
 
     def serve(self) -> None:

@@ -363,3 +363,20 @@
                    {host.name: host.vars.get("colour") for host in group.get_hosts()}]
                   for group in entities
               ]}
+
+- name: default does not hide an argument of the wrong type
+  args: -i hosts site.yml
+  files:
+    site.yml: |
+      - hosts: a
+        gather_facts: false
+        ignore_errors: true
+        tasks:
+          - debug: {msg: "{{ 'http://a/b' | urlsplit([nope]) | default('hidden') }}"}
+          - debug: {msg: "{{ 'a' | to_json([nope]) | default('hidden') }}"}
+          - debug: {msg: "{{ '1' | from_json([nope]) | default('hidden') }}"}
+          - debug: {msg: "{{ 'a' | password_hash([nope]) | default('hidden') }}"}
+          - debug: {msg: "{{ [nope] | human_to_bytes | default('hidden') }}"}
+          - debug: {msg: "{{ 'http://a/b' | urlsplit(nope) | default('hidden') }}"}
+    hosts: |
+      a ansible_connection=local
