@@ -6,16 +6,24 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+_MAIN_FILES = [f"{part}/main{ending}" for part in ("tasks", "meta") for ending in (".yml", ".yaml", "")]
+
 
 def search_directories(search_path: Sequence[str], basedir: str, kind: str, *, lookup_in_role: bool) -> list[str]:
     """The directories that may hold a file of this kind (`files`, `templates` or `vars`), best first."""
     directories = []
     for entry in search_path:
         parent = os.path.dirname(entry)
-        if lookup_in_role and os.path.basename(parent) == "tasks":
+        if os.path.basename(parent) == "tasks" and (lookup_in_role or looks_like_role(entry)):
             directories += [os.path.join(os.path.dirname(parent), kind), parent]
         directories += [os.path.join(entry, kind), entry]
     return list(dict.fromkeys([*directories, os.path.join(basedir, kind), basedir]))
+
+
+def looks_like_role(directory: str) -> bool:
+    """Whether it or its parent has a role's main file. A playbook's directory may have one too."""
+    roots = (directory, os.path.dirname(directory))
+    return any(os.path.exists(os.path.join(root, main)) for root in roots for main in _MAIN_FILES)
 
 
 def vars_files(stem: str, extensions: Sequence[str]) -> list[str]:

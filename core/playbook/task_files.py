@@ -12,9 +12,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..errors import MissingFileError
+from ..loader.search import looks_like_role
 from .model import Scope, Step, Task
-
-_MAIN_FILES = [f"{part}/main{ending}" for part in ("tasks", "meta") for ending in (".yml", ".yaml", "")]
 
 
 def along_route(scope: Scope, task: Task, directory: str) -> Scope:
@@ -80,7 +79,7 @@ def _known_when_read(route: tuple[Step, ...]) -> tuple[Step, ...]:
 
 def _around(start: str, subdirectory: str, basedir: str, *, in_role: bool = False) -> Iterator[str]:
     yield os.path.join(start, subdirectory)
-    if in_role or _looks_like_role(start):
+    if in_role or looks_like_role(start):
         if os.path.basename(start) == "tasks":
             start = os.path.dirname(start)
             yield os.path.join(start, subdirectory)
@@ -90,9 +89,3 @@ def _around(start: str, subdirectory: str, basedir: str, *, in_role: bool = Fals
     yield start
     yield os.path.join(basedir, subdirectory)
     yield basedir
-
-
-def _looks_like_role(directory: str) -> bool:
-    """Whether it or its parent has a role's main file. A playbook's directory may have one too."""
-    roots = (directory, os.path.dirname(directory))
-    return any(os.path.exists(os.path.join(root, main)) for root in roots for main in _MAIN_FILES)
