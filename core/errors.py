@@ -108,11 +108,11 @@ def _rebuild(kind: type[CallboardError], fields: dict[str, Any]) -> CallboardErr
     return error
 
 
-def suggest(name: object, known: Iterable[str]) -> str:
+def suggest(name: object, known: Iterable[str], likeness: float = 0.7) -> str:
     """A hint that names the nearest right spelling, or nothing."""
     import difflib
 
-    nearest = difflib.get_close_matches(str(name), [str(word) for word in known], n=1, cutoff=0.7)
+    nearest = difflib.get_close_matches(str(name), [str(word) for word in known], n=1, cutoff=likeness)
     return f"Did you mean '{nearest[0]}'?" if nearest else ""
 
 

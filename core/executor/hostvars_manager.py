@@ -10,8 +10,8 @@ from ..plugin_api.action import AddHost, JoinGroup
 from ..runtime.cancellation import Cancellation
 from ..runtime.current import current
 from ..variables.manager import VariableManager
-from .protocol.to_parent import FetchHosts, HostVarsSend
-from .protocol.to_worker import HostStates, InventoryEdited, Reply
+from .protocol.to_parent import FetchHost, FetchHosts, FetchInventory, HostVarsSend
+from .protocol.to_worker import HostStates, InventoryEdited, InventoryLayers, Reply
 from .worker_handle import WorkerHandle
 
 
@@ -50,11 +50,14 @@ class HostVarsManager:
             case JoinGroup(group, parents):
                 changed = self._variables.join_group(message.asker, group, parents)
                 worker.send(Reply(message.request, InventoryEdited(changed)))
-            case FetchHosts(host=str(host)):
+            case FetchHost(host):
                 self._variables.state(host)  # It may wait for a vault password here, where it holds no lock.
                 self._send_states(worker, message.request, [host])
-            case FetchHosts():
-                self._send_states(worker, message.request, self._variables.run_variables.host_names.values)
+            case FetchHosts(hosts):
+                everyone = self._variables.run_variables.host_names.values
+                self._send_states(worker, message.request, everyone if hosts is None else hosts)
+            case FetchInventory(host, roots):
+                worker.send(Reply(message.request, InventoryLayers(self._variables.inventory_layers(host, roots))))
 
     def _send_states(self, worker: WorkerHandle, request: int, hosts: Iterable[str]) -> None:
         updates = []

@@ -10,7 +10,7 @@ from ..plugin_loader import PROXIED_KINDS, registry
 from ..runtime import sharing, vault_reads
 from ..runtime.channel import Channel, framed
 from ..variables.host_state import HostState, HostUpdate, blank_state, difference
-from .protocol.to_worker import AddPlugins, AddVaultNames, EndPlay, HostStates, Order, Reply, Setup
+from .protocol.to_worker import AddPlugins, AddVaultNames, EndPlay, HostStates, InventoryLayers, Order, Reply, Setup
 
 
 class WorkerHandle:
@@ -30,7 +30,7 @@ class WorkerHandle:
         self._vault_name_count = 0
 
     def send(self, order: Order) -> None:
-        if isinstance(order, Reply) and not isinstance(order.value, HostStates):
+        if isinstance(order, Reply) and not isinstance(order.value, HostStates | InventoryLayers):
             # It holds no shared object, and an answer to a question must not wait for `lock`.
             self._outlet.write(framed(sharing.dumps(order, set())))
             return

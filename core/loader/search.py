@@ -10,12 +10,14 @@ _MAIN_FILES = [f"{part}/main{ending}" for part in ("tasks", "meta") for ending i
 
 
 def search_directories(search_path: Sequence[str], basedir: str, kind: str, *, lookup_in_role: bool) -> list[str]:
-    """The directories that may hold a file of this kind (`files`, `templates` or `vars`), best first."""
+    """The directories that may hold a file of this kind (`files`, `templates`, `vars` or none), best first."""
     directories = []
     for entry in search_path:
         parent = os.path.dirname(entry)
         if os.path.basename(parent) == "tasks" and (lookup_in_role or looks_like_role(entry)):
-            directories += [os.path.join(os.path.dirname(parent), kind), parent]
+            if kind:
+                directories.append(os.path.join(os.path.dirname(parent), kind))
+            directories.append(parent)
         directories += [os.path.join(entry, kind), entry]
     return list(dict.fromkeys([*directories, os.path.join(basedir, kind), basedir]))
 

@@ -140,9 +140,19 @@ class Task(Shared):
         )
 
     def search_path(self, basedir: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self._directories(), basedir)))
+
+    def vars_roots(self, setting: str) -> tuple[str, ...]:
+        """Where its `group_vars` and `host_vars` are, by `playbook_vars_root`. Empty for the playbook's directory."""
+        if setting == "top":
+            return ()
+        directories = tuple(dict.fromkeys(self._directories()))
+        return directories if setting == "all" else directories[:1]
+
+    def _directories(self) -> tuple[str, ...]:
         role_paths = self.scope.role.paths if self.scope.role else ()
         here = (os.path.dirname(self.origin.path),) if self.origin else ()
-        return tuple(dict.fromkeys((*role_paths, *here, basedir)))
+        return (*role_paths, *here)
 
 
 class Block:

@@ -26,7 +26,8 @@ def narrow(outer: Scope, data: Mapping[str, Any], label: str = "") -> Scope:
     if own:
         changes["keywords"] = {**outer.keywords, **own}
     if "when" in data:
-        changes["when"] = outer.when + keywords.as_tuple(data["when"])
+        # An entry may be empty, as when its condition is commented out. Only `when` allows that.
+        changes["when"] = outer.when + tuple(entry for entry in keywords.as_tuple(data["when"]) if entry is not None)
     if "tags" in data:
         changes["tags"] = outer.tags + keywords.read_tags(data["tags"], data)
     if "environment" in data:

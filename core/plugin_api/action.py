@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
 
@@ -107,8 +107,11 @@ class TaskContext(Protocol):
 
     def has_module(self, name: str) -> bool: ...
 
-    def defaults_for(self, name: str) -> dict[str, Any]:
-        """The rendered `module_defaults` of another module, for actions such as `package` that pick one."""
+    def defaults_for(self, name: str, without: Container[str] = ()) -> dict[str, Any]:
+        """The rendered `module_defaults` of another module, for actions such as `package` that pick one.
+
+        Name the arguments that the task gives in `without`: their defaults may need a variable that is undefined.
+        """
 
     def find_file(self, folder: str, name: str) -> str:
         """Find a source on the search path, in `files`, `templates` or `vars`. Raises MissingFileError."""

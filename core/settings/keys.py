@@ -119,6 +119,7 @@ FIELDS = {
     "precedence": Key(names, "precedence", "PRECEDENCE"),
     "vars_plugins_enabled": Key(names, "vars_plugins_enabled", "VARS_ENABLED"),
     "run_vars_plugins": Key(choice("demand", "start"), "run_vars_plugins", "RUN_VARS_PLUGINS"),
+    "playbook_vars_root": Key(choice("top", "bottom", "all"), "playbook_vars_root", "PLAYBOOK_VARS_ROOT"),
     "private_role_vars": Key(boolean, "private_role_vars", "PRIVATE_ROLE_VARS"),
     "gathering": Key(choice("implicit", "explicit", "smart"), "gathering", "GATHERING"),
     "facts_modules": Key(names, "facts_modules", "FACTS_MODULES"),

@@ -146,6 +146,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     )
     vars_plugins_enabled: tuple[str, ...] = ("host_group_vars",)
     run_vars_plugins: str = "demand"
+    playbook_vars_root: str = "top"
     private_role_vars: bool | None = None  # an explicit False makes included roles public too
     gathering: str = "implicit"
     facts_modules: tuple[str, ...] = ("smart",)

@@ -37,11 +37,21 @@ _IRRELEVANT_KEYS = """
     jinja2_native error_on_undefined_vars allow_unsafe_lookups null_representation su command_warnings action_warnings
 """
 
+_RENAMED_KEYS = {
+    "callback_whitelist": "[defaults] callbacks_enabled",
+    "cow_whitelist": "[defaults] cowsay_enabled_stencils",
+    "hostfile": "[defaults] inventory",
+    "sudo_user": "[privilege_escalation] become_user",
+    "sudo_exe": "[privilege_escalation] become_exe",
+    "sudo_flags": "[privilege_escalation] become_flags",
+    "ask_sudo_pass": "[privilege_escalation] become_ask_pass",
+}
+
 # Ansible's own variables only: users keep others of their own under the same prefix.
 _UNHONOURED_VARIABLES = """
     DISPLAY_TRACEBACK KEEP_REMOTE_FILES LOG_FILTER LOG_VERBOSITY MODULE_STRICT_UTF8_RESPONSE
     SCP_EXTRA_ARGS SFTP_EXTRA_ARGS SSH_AGENT SSH_AGENT_EXECUTABLE SSH_AGENT_KEY_LIFETIME
-    PLAYBOOK_VARS_ROOT BECOME_PLUGINS CONNECTION_PLUGINS STRATEGY_PLUGINS
+    BECOME_PLUGINS CONNECTION_PLUGINS STRATEGY_PLUGINS
 """
 
 
@@ -81,13 +91,17 @@ def _keys(settings: Settings) -> Iterator[str]:
     known = {*honoured_keys(), *irrelevant_keys()}
     for section, key in settings.ini:
         if section in _CORE_SECTIONS and (section, key) not in known:
-            hint = _right_section(key, known) or suggest(key, (name for place, name in known if place == section))
+            hint = _hint(section, key, known)
             yield f"callboard does not honour [{section}] {key} in {settings.config_file}. {hint}".rstrip()
 
 
-def _right_section(key: str, known: set[tuple[str, str]]) -> str:
-    section = min((section for section, name in known if name == key), default=None)
-    return f"It belongs in [{section}]." if section else ""
+def _hint(section: str, key: str, known: set[tuple[str, str]]) -> str:
+    if key in _RENAMED_KEYS:
+        return f"Ansible no longer reads it either: it is now {_RENAMED_KEYS[key]}."
+    if right_section := min((place for place, name in known if name == key), default=None):
+        return f"It belongs in [{right_section}]."
+    # Keys that mean quite different things share long words, so only a slip of the keyboard gets a suggestion.
+    return suggest(key, (name for place, name in known if place == section), likeness=0.85)
 
 
 def _callbacks(settings: Settings) -> Iterator[str]:

@@ -13,9 +13,9 @@ from ..loader import DataLoader
 from ..source import SourceStr, trusted
 
 
-def read_template(loader: DataLoader, path: str) -> str:
+def read_template(loader: DataLoader, path: str, *, decrypt: bool = True) -> str:
     """A byte order mark, and bytes that are not UTF-8, pass through to the output."""
-    return loader.read_bytes(path).decode("utf-8", "surrogateescape")
+    return loader.read_bytes(path, decrypt=decrypt).decode("utf-8", "surrogateescape")
 
 
 def with_templates_directories(directories: Iterable[str]) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ class IncludeLoader(jinja2.BaseLoader):
         for directory in directories:
             path = os.path.join(directory, *split_template_path(name))
             if os.path.isfile(path):
-                return _compile(environment, read_template(templar.loader, path), str(name), path)
+                return _compile(environment, read_template(templar.loader, path, decrypt=False), str(name), path)
         searched = ", ".join(repr(str(directory)) for directory in dict.fromkeys(directories))
         raise jinja2.TemplateNotFound(name, f"{str(name)!r} not found in search path: {searched}")
 

@@ -172,7 +172,7 @@ class TemplateScope:
             return raw
         if raw is ABSENT:
             if name == "vars":
-                return self._known.setdefault(name, AllVariables(TemplateScope(self.rendering)))
+                return self._known.setdefault(name, AllVariables(self.rendering))
             return OMIT if name == "omit" else ABSENT
         value = self._known[name] = self.rendering.prepare(raw)
         return value
@@ -261,31 +261,31 @@ def _failure(error: CallboardError) -> Any:
 class AllVariables(RenderedMapping):
     """The `vars` variable."""
 
-    __slots__ = ("_added", "_scope")
+    __slots__ = ("_known", "_raw", "_rendering")
 
-    def __init__(self, scope: TemplateScope) -> None:
-        self._scope = scope
-        self._added: dict[str, Any] = {}
+    def __init__(self, rendering: Rendering) -> None:
+        templar = rendering.templar
+        self._rendering = rendering
+        self._raw = templar.variables if templar.listed is None else templar.listed
+        self._known: dict[str, Any] = {}  # read or added
 
     def __getitem__(self, name: str) -> Any:
-        if name in self._added:
-            return self._added[name]
-        if name not in self._scope.templar.variables:
-            raise KeyError(name)
-        return self._scope.get(name)
+        if name not in self._known:
+            self._known[name] = self._rendering.prepare(self._raw[name])
+        return self._known[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._added or name in self._scope.templar.variables
+        return name in self._known or name in self._raw
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys([*self._scope.templar.variables, *self._added]))
+        return iter(dict.fromkeys([*self._raw, *self._known]))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
     def update(self, *args: Any, **items: Any) -> None:
         """Old templates keep their state here."""
-        self._added.update(*args, **items)
+        self._known.update(*args, **items)
 
 
 AllVariables.__name__ = "dict"  # for `type_debug` and messages

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import CallboardError, LimitError, TemplateError, UndefinedError, suggest
 from ..loader import DataLoader
@@ -14,6 +14,7 @@ from ..settings import Settings
 from ..source import Origin, SourceStr, origin_of, trusted, trusted_like
 from ..values.convert import type_name
 from .files import file_variables, managed_notice, read_template, with_templates_directories
+from .lazy import peek
 from .materialise import Materialiser
 from .rendering import ABSENT, Rendering, TemplateScope, simple_path, too_deep
 from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state
@@ -25,17 +26,19 @@ _BROKEN_HINT = "The setting `allow_broken_conditionals` makes this a warning."
 class Templar:
     """Renders values against one set of raw variables, which it never changes."""
 
-    __slots__ = ("include_path", "loader", "settings", "variables")
+    __slots__ = ("include_path", "listed", "loader", "settings", "variables")
 
     def __init__(self, variables: Mapping[str, Any], loader: DataLoader, settings: Settings) -> None:
         self.variables = variables
         self.loader = loader
         self.settings = settings
         self.include_path: tuple[str, ...] = ()
+        self.listed: Mapping[str, Any] | None = None  # what `vars` holds, if not all of `variables`
 
     def extended(self, more: Mapping[str, Any]) -> Templar:
         templar = Templar(_Overlay(more, self.variables), self.loader, self.settings)  # type: ignore[arg-type]
         templar.include_path = self.include_path
+        templar.listed = self.listed
         return templar
 
     def render(self, value: Any) -> Any:
@@ -53,6 +56,13 @@ class Templar:
         if isinstance(value, list):
             return [item for item in map(self.render, value) if item is not OMIT]
         return _materialise(Rendering(self).prepare(value), value)
+
+    def render_keys(self, template: Any) -> Any:
+        """Like `render`, but each value of a resulting dictionary is a `Deferred`, and one that is omitted stays."""
+        value = Rendering(self).prepare(template)
+        if not isinstance(value, dict):
+            value = _materialise(value, template)
+        return {key: Deferred(value, key, template) for key in value} if isinstance(value, dict) else value
 
     def evaluate(self, expression: str) -> Any:
         return _materialise(_evaluate(Rendering(self), expression), expression)
@@ -193,6 +203,17 @@ class Templar:
             raise
         items = _materialise(items, terms)
         return items if isinstance(items, list) else [items]
+
+
+class Deferred(NamedTuple):
+    """A value in a template's result, which is rendered only if it is wanted."""
+
+    mapping: dict[Any, Any]
+    key: Any
+    template: Any
+
+    def render(self) -> Any:
+        return _materialise(peek(self.mapping, self.key, None), self.template)
 
 
 class _Overlay(ChainMap[str, Any]):

@@ -10,13 +10,16 @@ GATHERED = "_ansible_facts_gathered"
 
 _RESTRICTED = r"""(?xs) add_host | add_group | ansible_(?:
         facts | host | port | user | password | connection | timeout | pipelining | private_key(?:_file|_passphrase)?
-      | host_key_checking | executable | module_compression | rsync_path | playbook_python | network_os | remote_tmp
-      | async_dir | system_tmpdirs | search_path | interpreter_python(?:_fallback)? | become | sudo | su | scp_if_ssh
+      | host_key_checking | module_compression | rsync_path | playbook_python | network_os | remote_tmp | async_dir
+      | system_tmpdirs | search_path | interpreter_python(?:_fallback)? | become | control_path(?:_dir)?
+      | sshpass_prompt | shell_(?:type|executable) | (?:scp|sftp)_(?:extra_args|executable)
+      | (?:sudo|su|doas)_(?:user|exe|flags|pass|password|chdir|prompt_l10n)
+      | (?:docker|podman)_(?:host|user|timeout|executable|extra_args|extra_env|privileged|working_dir)
       | .*_interpreter
-      | (?:become|sudo|su|doas|shell|ssh|scp|sftp|sshpass|control_path|paramiko|local|docker|podman|winrm|psrp)_.*
-    )"""
+      | (?:become|ssh|local|paramiko_ssh|winrm|psrp)_.*
+    ) | callboard_silence_timeout"""
 # Real facts that look like connection settings: host keys, and network bridges such as docker_gwbridge.
-_HARMLESS = r"ansible_ssh_host_key_\w+_public(?:_keytype)?|.*_(?:gw)?bridge"
+_HARMLESS = r"ansible_ssh_host_key_(?!checking$).*|.*_(?:gw)?bridge"
 
 
 def is_restricted(name: str) -> bool:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ..inventory import Inventory
 from ..loader import DataLoader
-from ..playbook.model import Scope
+from ..playbook.model import Scope, Task
 from ..playbook.play import Play
 from ..runtime.current import current
 from ..settings import Settings
@@ -91,6 +91,22 @@ class VariableManager:
                 if not current.may_wait:
                     raise
             self.inventory.layers(self.canonical(host))
+
+    def inventory_layers(self, host: str, roots: Sequence[str]) -> tuple[Layer, ...]:
+        """With the `group_vars` and `host_vars` of `roots` in place of the playbook's. It waits as `state` does."""
+        while True:
+            try:
+                with current.without_waiting(), self._lock:
+                    return self._inventory_layers(self.canonical(host), roots)
+            except VaultLockedError:
+                if not current.may_wait:
+                    raise
+            self.inventory.layers(self.canonical(host), roots)
+
+    def task_state(self, host: str, task: Task) -> HostState:
+        state = self.state(host)
+        roots = task.vars_roots(self.settings.playbook_vars_root)
+        return replace(state, inventory=self.inventory_layers(host, roots)) if roots else state
 
     def canonical(self, host: str) -> str:
         return self.inventory.resolve(host) or host
@@ -198,10 +214,12 @@ class VariableManager:
         if host not in self._placed:
             host = self.canonical(host)
         if host not in self._placed:
-            layers = tuple(self._layer(label, values) for label, values in self.inventory.layers(host) if values)
-            self._states[host] = replace(self._stored(host), inventory=layers)
+            self._states[host] = replace(self._stored(host), inventory=self._inventory_layers(host))
             self._placed.add(host)
         return self._states[host]
+
+    def _inventory_layers(self, host: str, roots: Sequence[str] = ()) -> tuple[Layer, ...]:
+        return tuple(self._layer(label, values) for label, values in self.inventory.layers(host, roots) if values)
 
     def _layer(self, label: str, values: Mapping[str, Any]) -> Layer:
         if id(values) not in self._layers:

@@ -62,6 +62,7 @@ class _Lockstep:
             return set()
         run_once = bool(batch.renderer.keyword(task, "run_once", hosts[0]))
         once = run_once or runs_once_per_batch(task)
+        batch.renderer.check_action(task, hosts[:1] if once else hosts)
         batch.emit(banner)
         started = batch.start(task, hosts, once=once, shared=run_once)
         results = [batch.collect() for _ in range(started)]

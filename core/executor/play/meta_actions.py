@@ -64,7 +64,7 @@ class MetaActions:
         for host in hosts:
             decides = action in _PER_HOST or host == hosts[0]  # otherwise the first host has decided for all
             if decides and conditions:
-                templar = self._renderer.templar(task.scope, host)
+                templar = self._renderer.task_templar(task, host)
                 wanted = all(templar.is_true(condition) for condition in conditions)
             step, steps = self._state.count_step(host)
             self._emit(HostStarted(host, task.number, step, steps))

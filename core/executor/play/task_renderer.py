@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -29,6 +30,9 @@ class TaskRenderer:
     def templar(self, scope: Scope, host: str | None = None) -> Templar:
         return self._variables.templar(self._play, scope, host)
 
+    def task_templar(self, task: Task, host: str) -> Templar:
+        return self._variables.templar(self._play, task.scope, state=self._variables.task_state(host, task))
+
     def play_keyword(self, name: str, default: Any = None) -> Any:
         return keywords.setting(self._play.data, name, self.templar(self._play.scope), default)
 
@@ -36,7 +40,13 @@ class TaskRenderer:
         if name not in task.scope.keywords:
             return default
         needs_host = has_template(list(task.scope.keywords[name]))
-        return task.keyword(name, self.templar(task.scope, host if needs_host else None), default)
+        return task.keyword(name, self.task_templar(task, host) if needs_host else self.templar(task.scope), default)
+
+    def check_action(self, task: Task, hosts: Sequence[str]) -> None:
+        """Raises if the action's name is a template that a host cannot render before its loop and conditions."""
+        if is_template(task.action):
+            for host in hosts:
+                self.task_templar(task, host).render(task.action)
 
     def is_set(self, task: Task, name: str, host: str, default: bool = False) -> bool:
         """Whether a keyword is true as written, which is how Ansible decides if one host's failure stops the others."""
@@ -80,7 +90,7 @@ class TaskRenderer:
                 name, read = self._play.shown_names[task.id]
                 vault_reads.start_over(read=read)
             elif is_template(name):
-                templar = self.templar(task.scope, host)
+                templar = self.task_templar(task, host)
                 vault_reads.start_over()
                 name, _ = templar.render_leniently(name)
                 if lasting and task.scope.role is None and not task.scope.depth:

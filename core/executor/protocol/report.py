@@ -70,24 +70,30 @@ class JobReport(Struct):
 
 
 def status_of(result: Result) -> Status:
-    if result.get("unreachable"):
+    items = result.get("results")
+    if not isinstance(items, list):
+        items = []
+    if result.get("unreachable") or (items and any(_has_flag(item, "unreachable") for item in items)):
         return Status.UNREACHABLE
-    if _counts_as_failed(result):
+    if _counts_as_failed(result, items):
         return Status.FAILED
-    if result.get("skipped"):
+    if result.get("skipped") or (items and all(_has_flag(item, "skipped") for item in items)):
         return Status.SKIPPED
     return Status.CHANGED if result.get("changed") else Status.OK
 
 
-def _counts_as_failed(result: Result) -> bool:
+def _has_flag(item: Any, flag: str) -> bool:
+    """A module's own `results` count as a loop's do, and may hold anything."""
+    return isinstance(item, dict) and bool(item.get(flag))
+
+
+def _counts_as_failed(result: Result, items: list[Any]) -> bool:
     """As in Ansible, the verdict of `failed_when` is final: over spent retries, and over items that it never saw."""
     if "failed_when_result" in result:
         return bool(result["failed_when_result"])
-    items = result.get("results")
-    if isinstance(items, list):
-        judged = [item for item in items if isinstance(item, dict) and "failed_when_result" in item]
-        if judged:
-            return any(item["failed_when_result"] for item in judged)
+    judged = [item for item in items if isinstance(item, dict) and "failed_when_result" in item]
+    if judged:
+        return any(item["failed_when_result"] for item in judged)
     return bool(result.get("failed"))
 
 

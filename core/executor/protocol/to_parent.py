@@ -65,7 +65,25 @@ class PluginLoaderSend:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FetchHosts:
-    host: str | None  # None for all hosts
+    """It never waits for a vault password, but leaves such a host out."""
+
+    hosts: tuple[str, ...] | None  # None for all
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FetchHost:
+    host: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FetchInventory:
+    """A host's inventory variables, with the `group_vars` and `host_vars` of other directories than the playbook's."""
+
+    host: str
+    roots: tuple[str, ...]
+
+
+HostVarsRequest = FetchHosts | FetchHost | FetchInventory | AddHost | JoinGroup
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +92,7 @@ class HostVarsSend:
 
     request: int
     asker: str
-    wanted: FetchHosts | AddHost | JoinGroup
+    wanted: HostVarsRequest
 
 
 @dataclass(frozen=True, eq=False, repr=False)

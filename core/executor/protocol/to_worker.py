@@ -13,6 +13,7 @@ from ...playbook.play_variables import PlayVariables
 from ...plugin_loader import PluginRef
 from ...prompts.messages import PromptReply
 from ...settings import Settings
+from ...values.layers import Layer
 from ...variables.assembly import RunVariables
 from ...variables.host_state import HostUpdate
 
@@ -61,11 +62,15 @@ class HostStates(Struct, frozen=True):
     left_out: set[str]  # their variables are in a vault that is still locked
 
 
+class InventoryLayers(Struct, frozen=True):
+    layers: tuple[Layer, ...]
+
+
 class InventoryEdited(Struct, frozen=True):
     changed: bool
 
 
-ReplyValue = PromptReply | HostStates | InventoryEdited | CallboardError
+ReplyValue = PromptReply | HostStates | InventoryLayers | InventoryEdited | CallboardError
 
 
 class Reply(Struct, frozen=True):

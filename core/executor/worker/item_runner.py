@@ -16,7 +16,7 @@ from ...runtime import vault_reads
 from ...runtime.current import current
 from ...runtime.time_limit import time_limit
 from ...source import origin_of
-from ...templating import Templar
+from ...templating import OMIT, Templar, is_template
 from ..protocol.report import CENSORED_LABEL, Change, StoreFacts, describe_failure, showable, status_of
 from .destination import Destination
 from .job_variables import JobVariables
@@ -85,6 +85,8 @@ class ItemRunner:
         self.run()
         self._register(self.result)
         self._check_break()
+        if "false_condition" in self.result:  # It never got as far as a connection.
+            self.templar = self._variables.early_templar(self.loop_variables)
         label = self._render_label()
         if self.included is not None and not label:
             label = ""  # Ansible does not show an included item such as 0 or [].
@@ -182,11 +184,20 @@ class ItemRunner:
     def _render_delegate(self) -> None:
         """As in Ansible, this comes before `when`, which therefore cannot guard it."""
         written = self._task.scope.keywords.get("delegate_to")
-        if written and self._task.kind == "action":
-            self.delegate_label = str(written[0])  # what is shown if it cannot be rendered
-            self._delegate = self._task.keyword("delegate_to", self.templar)
-            self.delegate_label = ""
-            self._renew_templar()
+        if not written or self._task.kind != "action":
+            return
+        self.delegate_label = str(written[0])  # what is shown if it cannot be rendered
+        templar = self._variables.early_templar(self.loop_variables)
+        for candidate in written:
+            name = templar.render(candidate)
+            if name is OMIT:
+                continue
+            if is_template(candidate) and name in (None, ""):
+                raise CallboardError(f'Empty hostname produced from delegate_to: "{candidate}"', origin_of(candidate))
+            self._delegate = None if name is None else keywords.convert("delegate_to", name, origin_of(candidate))
+            break
+        self.delegate_label = ""
+        self._renew_templar()
 
     @property
     def _echoes_variables(self) -> bool:
@@ -387,10 +398,17 @@ def _delegate_label(context: WorkerTaskContext) -> str:
     delegate = context.delegate
     if delegate is None or delegate == context.host:
         return ""
-    try:
-        address = context.target_templar.variable("ansible_host", delegate)
-    except CallboardError:
-        address = delegate
+    templar = context.target_templar
+    assert templar.listed is not None
+    if "ansible_host" not in templar.listed and "ansible_ssh_host" not in templar.listed:
+        return str(delegate)
+    # As in Ansible, it is `ansible_host` as written, and None where ssh goes by the older name alone.
+    address = templar.listed.get("ansible_host")
+    with suppress(CallboardError):
+        if address is None and short_name(templar.variable("ansible_connection")) != "ssh":
+            address = delegate
+        elif not is_template(address):
+            address = templar.render(address)
     return str(delegate) if address == delegate else f"{delegate}({address})"
 
 

@@ -42,7 +42,7 @@ class JobRunner:
             whole.run()
             return self._single_report(whole)
         try:
-            items = self._run_loop(Loop(self._task, whole.templar))
+            items = self._run_loop(Loop(self._task, self._variables.early_templar({})))
         except UndefinedError as error:
             whole.fail_unless_skipped(error)
         except CallboardError as error:

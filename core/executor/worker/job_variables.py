@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from ...errors import CallboardError
 from ...playbook.keywords import CONNECTION_KEYWORDS
 from ...templating import Templar
@@ -17,6 +19,8 @@ from ...variables.host_state import HostState
 from ...variables.hostvars import HostVars
 from ..protocol.to_worker import StartJob
 from .host_mirror import HostMirror
+
+_WITHOUT_DEFAULT = [f"ansible_{ssh}{name}" for name in ("user", "port", "private_key_file") for ssh in ("", "ssh_")]
 
 
 class JobVariables:
@@ -32,19 +36,26 @@ class JobVariables:
 
     def assemble(self) -> None:
         """Call it first, on the job's thread: it may read `vars_files`, and wait for a vault password."""
-        self._stack = self._stack_for(self._state)
+        self._stack = self._stack_for(self._order.host, self._state)
 
     def templar(self, loop_variables: Mapping[str, Any], delegate: str | None = None) -> Templar:
         """Make a new one after each change: a templar may remember what it has rendered."""
-        variables = self._stack.between([source for source in (loop_variables, self._set_meanwhile) if source], [])
+        variables = self._with(loop_variables)
         if delegate is None:
             return self._templar(variables, partial(self._connection_variables, variables, self._order.host))
         return self._templar(variables, partial(self._delegated_variables, delegate, loop_variables))
 
+    def early_templar(self, loop_variables: Mapping[str, Any]) -> Templar:
+        """For what comes before there is a connection, such as a loop's items and `delegate_to`."""
+        return self._templar(self._with(loop_variables), dict)
+
     def delegate_templar(self, delegate: str, loop_variables: Mapping[str, Any]) -> Templar:
         state = self._mirror.state(self._order.run, self._order.version, delegate)
-        variables = self._stack_for(state).between([loop_variables, {"inventory_hostname": self._order.host}], [])
-        return self._templar(variables, partial(self._connection_variables, variables, delegate))
+        stack = self._stack_for(delegate, state)
+        variables = stack.between([loop_variables, {"inventory_hostname": self._order.host}], [])
+        templar = self._templar(variables, partial(self._connection_variables, variables, delegate))
+        templar.listed = stack
+        return templar
 
     def set(self, values: Mapping[str, Any]) -> None:
         self._set_meanwhile.update(values)
@@ -54,8 +65,13 @@ class JobVariables:
         known = self._set_meanwhile.get("ansible_facts") or self._state.facts.variables["ansible_facts"]
         self.set(added | {"ansible_facts": known | added["ansible_facts"]})
 
-    def _stack_for(self, state: HostState) -> Variables:
+    def _with(self, loop_variables: Mapping[str, Any]) -> Variables:
+        return self._stack.between([source for source in (loop_variables, self._set_meanwhile) if source], [])
+
+    def _stack_for(self, host: str, state: HostState) -> Variables:
         order = self._order
+        if roots := order.task.vars_roots(self._settings.playbook_vars_root):
+            state = replace(state, inventory=self._mirror.inventory(host, roots))
         top = {
             "hostvars": HostVars(self._assembler, order.run, partial(self._mirror.variables, order.run, order.version)),
             "ansible_search_path": list(self._search_path),
@@ -64,12 +80,20 @@ class JobVariables:
         return self._assembler.variables(order.run, order.play, order.task.scope, state, top)
 
     def _templar(self, variables: Variables, fallbacks: Callable[[], dict[str, Any]]) -> Templar:
-        return Templar(variables.between([], [_ConnectionFallbacks(fallbacks)]), self._assembler.loader, self._settings)
+        variables = variables.between([], [_ConnectionFallbacks(fallbacks)])
+        templar = Templar(variables, self._assembler.loader, self._settings)
+        templar.listed = self._stack  # As in Ansible, `vars` stays as it was before the task began.
+        return templar
 
     def _delegated_variables(self, delegate: str, loop_variables: Mapping[str, Any]) -> dict[str, Any]:
         theirs = self.delegate_templar(delegate, loop_variables)
-        names = {*self._connection_variables(Variables([], False), delegate), "ansible_user", "ansible_port"}
-        found = {name: theirs.variable(name) for name in names if name in theirs.variables}
+        names = {*self._connection_variables(Variables([], False), delegate), *_WITHOUT_DEFAULT}
+        found = {}
+        for name in names:
+            older = name.replace("ansible_", "ansible_ssh_")  # It wins, as it does for the connection.
+            source = older if older in theirs.variables else name
+            if source in theirs.variables:
+                found[name] = theirs.variables[source]  # As in Ansible, the job's own variables render it.
         return found | {"ansible_delegated_vars": {delegate: dict(theirs.variables)}}
 
     def _connection_variables(self, variables: Variables, host: str) -> dict[str, Any]:

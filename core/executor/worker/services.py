@@ -29,7 +29,7 @@ from ..protocol.to_parent import (
     AgentsSend,
     CallbackSend,
     DisplaySend,
-    FetchHosts,
+    HostVarsRequest,
     HostVarsSend,
     Message,
     PluginLoaderSend,
@@ -52,7 +52,7 @@ class WorkerServices:
         self.loader = DataLoader(self.settings, vault)
         self.pool = ConnectionPool(self.settings, self.loader)
         self.assembler = Assembler(self.settings, self.loader)
-        self.mirror = HostMirror(self.assembler, self._fetch_hosts)
+        self.mirror = HostMirror(self.assembler, self._ask_hostvars_manager)
         self.live_output = LiveOutput(self.send)
         self._channel = channel
         self._request_numbers = itertools.count(1)
@@ -88,10 +88,7 @@ class WorkerServices:
     def _tell_broker(self, payload: PromptMessage) -> None:
         self.send(PromptSend(None, payload))
 
-    def _fetch_hosts(self, host: str | None) -> HostStates:
-        return cast(HostStates, self._ask_hostvars_manager(FetchHosts(host)))
-
-    def _ask_hostvars_manager(self, wanted: FetchHosts | AddHost | JoinGroup) -> ReplyValue:
+    def _ask_hostvars_manager(self, wanted: HostVarsRequest) -> ReplyValue:
         return self._request(lambda number: HostVarsSend(number, current.host, wanted), current.cancellation)
 
     def _request(self, make_message: Callable[[int], Message], cancellation: Cancellation) -> ReplyValue:

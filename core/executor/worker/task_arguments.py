@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Any
 
 from ...errors import CallboardError, UndefinedError
@@ -15,35 +16,30 @@ from ...plugin_loader.action_groups import action_groups
 from ...runtime import display
 from ...source import origin_of
 from ...templating import OMIT, Templar, is_template
+from ...templating.templar import Deferred
 from ...values.convert import type_name
+
+_Source = tuple[str, Any]  # what to call it in an error, and a dictionary of arguments or a template for one
 
 
 def render_arguments(task: Task, action: str, plugin: type[Action] | None, templar: Templar) -> dict[str, Any]:
     written = dict(task.args)
-    arguments: dict[str, Any] = {}
+    sources = _default_sources(action, task.scope) if task.scope.module_defaults else []
     if task.extra_args is not None:
-        arguments |= _mapping(task.extra_args, templar, f"{_failure(action, task.scope)}: 'args'")
+        sources.append((f"{_failure(action, task.scope)}: 'args'", task.extra_args))
     if "_raw_params" in written and not _takes_bare_text(action, plugin):
         text = written.pop("_raw_params")
         is_one_template = is_template(text) and text.startswith("{") and text.rstrip().endswith("}")
         if not is_one_template:
             message = f"Action '{_full_name(action, task.scope)}' does not support raw params."
             raise CallboardError(message, origin_of(text))
-        arguments |= _mapping(text, templar, f"The arguments of '{action}'")
-    as_written = plugin.raw_arguments if plugin else ()
-    for name, value in written.items():
-        try:
-            rendered = value if name in as_written else templar.render(value)
-        except CallboardError as error:
-            error.message = f"{_failure(action, task.scope)}: Error while resolving value for '{name}': {error.message}"
-            raise
-        if rendered is OMIT:
-            arguments.pop(name, None)
-        else:
-            arguments[name] = rendered
-    if task.scope.module_defaults:
-        return module_defaults(action, task.scope, templar) | arguments
-    return arguments
+        sources.append((f"The arguments of '{action}'", text))
+    sources.append(("", written))
+    return _render_winners(sources, action, task.scope, templar, as_written=plugin.raw_arguments if plugin else ())
+
+
+def module_defaults(action: str, scope: Scope, templar: Templar, without: Container[str]) -> dict[str, Any]:
+    return _render_winners(_default_sources(action, scope), action, scope, templar, without=without)
 
 
 def render_environment(task: Task, action: str, templar: Templar) -> dict[str, str]:
@@ -85,7 +81,7 @@ def _full_name(action: str, scope: Scope) -> str:
     return full_name(action, scope.collections) or action
 
 
-def module_defaults(action: str, scope: Scope, templar: Templar) -> dict[str, Any]:
+def _default_sources(action: str, scope: Scope) -> list[_Source]:
     """Those of its groups first, then its own."""
     name = _full_name(action, scope)
     keys = []
@@ -94,16 +90,43 @@ def module_defaults(action: str, scope: Scope, templar: Templar) -> dict[str, An
             keys.append(key)
     if name in scope.module_defaults:
         keys.append(name)
-    defaults: dict[str, Any] = {}
-    for key in keys:
-        defaults |= _mapping(scope.module_defaults[key] or {}, templar, f"The module_defaults of '{key}'")
-    return defaults
+    return [(f"The module_defaults of '{key}'", scope.module_defaults[key] or {}) for key in keys]
 
 
-def _mapping(value: Any, templar: Templar, what: str) -> dict[str, Any]:
-    rendered = templar.render(value)
-    if rendered is OMIT:
+def _render_winners(
+    sources: list[_Source],
+    action: str,
+    scope: Scope,
+    templar: Templar,
+    *,
+    as_written: Container[str] = (),
+    without: Container[str] = (),
+) -> dict[str, Any]:
+    """The last source that has an argument decides it, even by `omit`. The values that lose are never rendered."""
+    winners: dict[str, Any] = {}
+    for what, source in sources:
+        winners |= source if isinstance(source, dict) else _entries(source, templar, what)
+    arguments = {}
+    for name, value in winners.items():
+        if name in without:
+            continue
+        try:
+            if isinstance(value, Deferred):
+                rendered = value.render()
+            else:
+                rendered = value if name in as_written else templar.render(value)
+        except CallboardError as error:
+            error.message = f"{_failure(action, scope)}: Error while resolving value for '{name}': {error.message}"
+            raise
+        if rendered is not OMIT:
+            arguments[name] = rendered
+    return arguments
+
+
+def _entries(template: Any, templar: Templar, what: str) -> dict[str, Any]:
+    entries = templar.render_keys(template)
+    if entries is OMIT:
         return {}
-    if not isinstance(rendered, dict):
-        raise CallboardError(f"{what} must resolve to a 'dict', not '{type_name(rendered)}'.", origin_of(value))
-    return rendered
+    if not isinstance(entries, dict):
+        raise CallboardError(f"{what} must resolve to a 'dict', not '{type_name(entries)}'.", origin_of(template))
+    return entries

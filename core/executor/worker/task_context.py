@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -157,8 +157,8 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
     def has_module(self, name: str) -> bool:
         return module_loader.find(name, self.collections) is not None
 
-    def defaults_for(self, name: str) -> dict[str, Any]:
-        return module_defaults(name, self._job.task.scope, self.templar)
+    def defaults_for(self, name: str, without: Container[str] = ()) -> dict[str, Any]:
+        return module_defaults(name, self._job.task.scope, self.templar, without)
 
     def find_file(self, folder: str, name: str) -> str:
         return self.loader.find(self.search_path, folder, name)

@@ -87,13 +87,14 @@ def _seconds_for_each(context: TaskContext, module_count: int) -> int | None:
 def _run(context: TaskContext, module: str, seconds: int | None) -> Result:
     args = {name: value for name, value in context.args.items() if value is not None and name != "parallel"}
     if module in _SETUP:  # it heeds gather_timeout itself
-        return context.run_module(module, context.defaults_for(module) | args)
+        return context.run_module(module, context.defaults_for(module, args) | args)
     if seconds:
         del args["gather_timeout"]
     for name in _ONLY_FOR_SETUP:
         if args.get(name) not in (None, "all", ["all"]):
             display.warn(f"Not passing {name} ({args[name]}) to {module}: it is an option of setup.")
-    args = context.defaults_for(module) | without(args, *_ONLY_FOR_SETUP)
+    args = without(args, *_ONLY_FOR_SETUP)
+    args = context.defaults_for(module, args) | args
     if not seconds:
         return context.run_module(module, args)
     try:

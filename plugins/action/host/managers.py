@@ -38,7 +38,7 @@ class _ModulePicker(CheckedAction):
     def pick(self, context: TaskContext, options: Options) -> _Choice: ...
 
     def defaults(self, context: TaskContext, module: str) -> dict[str, Any]:
-        return without(context.defaults_for(module), "use")
+        return context.defaults_for(module, {"use", *context.args})
 
     def act(self, context: TaskContext, options: Options) -> Result:
         choice = self.pick(context, options)

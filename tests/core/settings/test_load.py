@@ -163,3 +163,9 @@ def test_a_comment_that_becomes_part_of_a_value_is_pointed_out():
 def test_the_docs_name_every_key_that_is_accepted():
     documented = set(re.findall(r"\w+", (Path(__file__).parents[3] / "docs/command-line.md").read_text()))
     assert {key for _, key in (*honoured_keys(), *irrelevant_keys())} <= documented
+
+
+def test_an_old_key_gets_its_new_name_and_no_lookalike(directory):
+    renamed, unknown = configured("[defaults]\ncallback_whitelist=timer\ncallback_blacklist=timer").warnings
+    assert "[defaults] callbacks_enabled" in renamed
+    assert "Did you mean" not in renamed + unknown
