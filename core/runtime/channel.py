@@ -13,6 +13,8 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
+from .garbage import count_traffic
+
 _LENGTH = struct.Struct("!Q")
 _READ_SIZE = 256 * 1024
 
@@ -35,6 +37,7 @@ class Channel:
         frame = framed(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
         with self._sending:
             self.socket.sendall(frame)
+        count_traffic(len(frame))
 
     def receive(self) -> Any:
         """Waits for the next message. Raises EOFError if the other end has gone."""
@@ -52,6 +55,7 @@ class Channel:
             raise EOFError from error
         if not data:
             raise EOFError
+        count_traffic(len(data))
         self._buffer += data
         frames = []
         while len(self._buffer) >= _LENGTH.size:
