@@ -9,7 +9,9 @@ from pathlib import Path
 _MAIN_FILES = [f"{part}/main{ending}" for part in ("tasks", "meta") for ending in (".yml", ".yaml", "")]
 
 
-def search_directories(search_path: Sequence[str], basedir: str, kind: str, *, lookup_in_role: bool) -> list[str]:
+def search_directories(
+    search_path: Sequence[str], basedir: str, kind: str, *, lookup_in_role: bool = False
+) -> list[str]:
     """The directories that may hold a file of this kind (`files`, `templates`, `vars` or none), best first."""
     directories = []
     for entry in search_path:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import ParseError
 from ..loader import DataLoader
+from ..loader.search import search_directories
 from ..runtime import vault_reads
 from ..source import origin_of
 from ..values.layers import Layer
@@ -28,7 +29,7 @@ class VarsFiles:
     def first_found(self, names: Sequence[str]) -> Layer | None:
         basedir = self._loader.basedir
         for name in names:
-            for directory in (os.path.join(basedir, "vars"), basedir):
+            for directory in search_directories([basedir], basedir, "vars"):
                 path = os.path.normpath(os.path.join(directory, os.path.expanduser(name)))
                 try:
                     status = os.stat(path)
