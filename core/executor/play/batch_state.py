@@ -42,6 +42,7 @@ class BatchState:
         self._added_before = len(variables.added_hosts)  # a host added in a play is listed in it, but does not run
         # Those that no rescue has taken. In Ansible these decide the exit code, and can differ from `tally.failed`.
         self._unrescued = set(tally.failed)
+        self._winding_up: set[str] = set()  # failed by themselves, with an `always` still to run
         self._steps: Counter[str] = Counter()
         self._hosts_changed()
 
@@ -117,11 +118,15 @@ class BatchState:
         self._unrescued.add(host)
         if flush and play_iterator.top_block_has_rescue(cursor):
             return True  # as in Ansible, though the flush was past the reach of that rescue
+        is_new = host in self._winding_up or host not in self._tally.failed
         self.mark_failed(host)
+        if is_new and self.has_work_left(host):
+            self._winding_up.add(host)
         return False
 
     def mark_failed(self, host: str) -> None:
         """A rescue may yet let the host finish this play, but it is left out of later ones."""
+        self._winding_up.discard(host)
         self._tally.failed.add(host)
         self._hosts_changed()
 
@@ -132,6 +137,7 @@ class BatchState:
     def clear_errors(self) -> None:
         """The hosts are back, but for this play not those that failed at its top level, nor in its lists of hosts."""
         self._unlisted |= {host for host in self.hosts if self._tally.is_out(host)}
+        self._winding_up.clear()
         self._unrescued.difference_update(self.hosts)
         self._tally.failed.difference_update(self.hosts)
         self._tally.unreachable.difference_update(self.hosts)
@@ -169,9 +175,14 @@ class BatchState:
             self._cursors[host] = play_iterator.leave_role(cursor, role.key)
 
     def _end(self, host: str) -> None:
-        if play_iterator.is_nested_in_top_rescue(self._cursors[host]):
+        cursor = self._cursors[host]
+        if play_iterator.is_nested_in_top_rescue(cursor):
             display.warn("As in Ansible, a host whose play is ended from a block or include in a rescue stays failed.")
             self._unrescued.add(host)
+        elif cursor and host in self._winding_up and not play_iterator.is_top_block_failing(cursor):
+            display.warn("As in Ansible, ending a host's play clears its failure inside an include or a nested block.")
+            self._unrescued.discard(host)
+            self._tally.failed.discard(host)
         self._cursors[host] = None
 
     def _hosts_changed(self) -> None:

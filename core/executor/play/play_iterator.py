@@ -134,6 +134,11 @@ def is_nested_in_top_rescue(cursor: Cursor | None) -> bool:
     return bool(cursor and top and top.section == RESCUE and cursor.section != RESCUE)
 
 
+def is_top_block_failing(cursor: Cursor | None) -> bool:
+    top = _top_level(cursor)
+    return bool(top and top.failing)
+
+
 def _top_level(cursor: Cursor | None) -> Cursor | None:
     levels = [level for level in _outwards(cursor) if level.block.kind != "list"]
     return levels[-1] if levels else None

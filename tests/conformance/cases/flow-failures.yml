@@ -119,6 +119,14 @@
             rescue: [{meta: end_host, when: "'b' in inventory_hostname"}, {block: [{meta: end_host}]}]
       - {hosts: all, gather_facts: false, tasks: [{debug: {var: ansible_play_hosts}, run_once: true}]}
     hosts: *pairs
+- name: ending-a-play-clears-a-nested-failure
+  args: -i hosts site.yml
+  files:
+    site.yml: |
+      - {hosts: a1, gather_facts: false, tasks: [{block: [{block: [{fail: {}}], always: [{meta: end_host}]}]}]}
+      - {hosts: a2, gather_facts: false, tasks: [{block: [{fail: {}}], always: [{block: [{meta: end_play}]}]}]}
+      - {hosts: all, gather_facts: false, tasks: [{debug: {var: ansible_play_hosts}, run_once: true}]}
+    hosts: *pairs
 - name: names-and-host-lists-of-a-play
   args: -i hosts site.yml
   files:
