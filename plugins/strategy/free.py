@@ -30,7 +30,10 @@ def _run(batch: Batch, room: Callable[[], int]) -> None:
         while unstarted and busy < room():
             busy += _start_next_task(batch, unstarted.popleft())
         if not busy:
-            return
+            unstarted.extend(filter(batch.state.has_work_left, batch.state.hosts))  # back by `clear_host_errors`
+            if not unstarted:
+                return
+            continue
         job, _ = batch.collect()
         busy -= 1
         batch.load_includes()

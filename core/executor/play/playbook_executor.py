@@ -105,11 +105,16 @@ class PlaybookExecutor:
             check = keywords.setting(play.data, "check_mode", templar, check)
         heading = replace(heading, batches=len(batches), check=check)
         self._tally.unreachable |= self._unreachable
+        groups = variables.inventory.groups()
+        play_hosts = variables.match(patterns, None)  # whatever the play's `order`
         self._manager.begin_play()
         try:
             for number, members in enumerate(batches, 1):
                 remaining = self._from_start(body)
-                batch = self._make_batch(compiler, remaining, members, variables.match(patterns, None))
+                if groups is not variables.inventory.groups():  # a batch has changed the inventory
+                    groups = variables.inventory.groups()
+                    play_hosts = variables.match(patterns, None)
+                batch = self._make_batch(compiler, remaining, members, play_hosts)
                 active = batch.state.active_hosts()
                 listed = tuple(active or members)
                 self._emit(replace(heading, hosts=listed, tasks=remaining.outline(), batch=number, at=time.time()))

@@ -35,6 +35,7 @@
     site.yml: |
       - {hosts: all, gather_facts: false, tasks: [{raw: "true", when: inventory_hostname == 'lost'}]}
       - {hosts: all, gather_facts: false, tasks: [{meta: clear_host_errors}, {name: cleared, debug: {}}]}
+      - {hosts: "lost,well", gather_facts: false, strategy: free, tasks: [{meta: clear_host_errors}, {name: free, debug: {}}]}
       - {hosts: all, gather_facts: false, tasks: [{name: later, debug: {}}]}
     hosts: *five
 - name: what-makes-a-failure-fatal-is-read-as-written
