@@ -49,6 +49,9 @@ class _Writer:
     def values(self, rung, place=""):
         label = f"{rung} {place or next(self.numbers)}"
         names = [name for name, rungs in self.rungs.items() if rung in rungs and self.chance(0.6)]
+        if rung in ("include_tasks", "include_role", "parameter"):
+            # Ansible crashes if one of these makes it text, and a role below then includes another.
+            names = [name for name in names if name != "ansible_parent_role_names"]
         return {name: self.value(name, label) for name in names}
 
     def value(self, name, label):
