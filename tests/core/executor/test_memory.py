@@ -8,7 +8,7 @@ import pytest
 from support.cli import recap
 
 SIZE = 2_000_000
-TIMES = 16
+TIMES = 40
 LARGE = f"{{{{ 'x' * {SIZE} }}}}"
 
 # A built-in lookup runs in the worker, whose parent is the nursery.
@@ -33,7 +33,7 @@ def test_an_overwritten_value_is_freed(project, kind):
     project.write("library/large_fact.sh", f"#!/bin/sh\n# WANT_JSON\ncat {project.path}/facts.json\n")
     measure = {"debug": {"msg": "{{ (worker ~ parent) | regex_findall('VmHWM:[^0-9]*([0-9]+)') | join('/') }} kB"}}
     overwrite = OVERWRITING[kind] | {"no_log": True}
-    tasks = [*[overwrite] * 4, measure, *[overwrite] * TIMES, measure]
+    tasks = [*[overwrite] * 8, measure, *[overwrite] * TIMES, measure]
     output = project.play(json.dumps([{"hosts": "a", "gather_facts": False, "vars": STATUS_FILES, "tasks": tasks}]))
     assert recap(output.stdout)["a"]["ok"] == len(tasks)
     early, late = re.findall(r'"(\d+)/(\d+) kB"', output.stdout)
