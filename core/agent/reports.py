@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from msgspec import Struct
 
 RequestId = tuple[int, int]  # a worker's pid, and its own number
@@ -12,13 +14,13 @@ class AgentsReport(Struct, frozen=True):
 
     pid: int
     machine: str
-    ways: frozenset[str] = frozenset()
+    ways: frozenset[Hashable] = frozenset()
     answers: RequestId | None = None
 
 
 class EndIdleAgents(Struct, frozen=True):
     machine: str
-    but_way: str
+    but_way: Hashable
     request: RequestId
 
 

@@ -13,11 +13,12 @@ import itertools
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from ..agent.reports import AgentsMessage, AgentsReport, EndIdleAgents, RequestId
 from ..plugin_api.play_context import PlayContext
 from ..runtime.cancellation import Cancellation
+from ..values.identity import identity_of
 from .agents import AgentHandle, Agents
 from .plugins import Caller
 
@@ -29,8 +30,8 @@ class IdleAgents:
     def __init__(self) -> None:
         self.tell_other_workers: Callable[[AgentsMessage], None] = lambda message: None
         self._changed = threading.Condition()
-        self._ours: dict[str, dict[str, dict[AgentHandle, Agents]]] = {}  # by machine, then by way of becoming
-        self._theirs: dict[str, dict[int, frozenset[str]]] = {}  # by machine, then by pid
+        self._ours: dict[str, dict[Hashable, dict[AgentHandle, Agents]]] = {}  # by machine, then by way of becoming
+        self._theirs: dict[str, dict[int, frozenset[Hashable]]] = {}  # by machine, then by pid
         self._machine_of_host: dict[str, str] = {}
         self._unanswered: dict[RequestId, set[int]] = {}
         self._numbers = itertools.count()
@@ -82,7 +83,7 @@ class IdleAgents:
         with self._changed:
             self._report(order.machine, order.request)
 
-    def _end_ours(self, machine: str, but_way: str, host: str | None) -> None:
+    def _end_ours(self, machine: str, but_way: Hashable, host: str | None) -> None:
         """An agent is not idle while another host's task is between two calls: it may hold that task's files."""
         with self._changed:
             others = [
@@ -114,7 +115,7 @@ class IdleAgents:
             if after.keys() != before.keys():
                 self._report(machine)
 
-    def _end_theirs(self, machine: str, but_way: str, cancellation: Cancellation) -> None:
+    def _end_theirs(self, machine: str, but_way: Hashable, cancellation: Cancellation) -> None:
         def workers() -> set[int]:
             return {pid for pid, ways in self._theirs.get(machine, {}).items() if ways - {but_way}}
 
@@ -140,10 +141,10 @@ class IdleAgents:
             self._changed.notify_all()
 
 
-def _way_of_becoming(context: PlayContext) -> str:
+def _way_of_becoming(context: PlayContext) -> Hashable:
     if not context.escalates:
-        return ""
-    return repr((context.become_method, context.become_user, dict(context.become_options), context.python))
+        return None
+    return identity_of([context.become_method, context.become_user, context.become_options, context.python])
 
 
 def _may_stay(agent: AgentHandle, login: AgentHandle) -> bool:

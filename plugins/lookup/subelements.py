@@ -26,14 +26,14 @@ def subelements(terms: list[Any], options: Options, context: LookupContext) -> l
         if split := _split_off(parent, path.split(".")):
             rest, children = split
             if not isinstance(children, list):
-                raise TemplateError(f"In item {label}, '{path}' must be a list, not {type_name(children)}.")
+                raise TemplateError(f"In item {label!r}, '{path}' must be a list, not {type_name(children)}.")
             pairs += [(rest, child) for child in children]
         elif not skip_missing:
-            raise TemplateError(f"Item {label} has no '{path}'.", hint="To pass over such items, set skip_missing.")
+            raise TemplateError(f"Item {label!r} has no '{path}'.", hint="To pass over such items, set skip_missing.")
     return pairs
 
 
-def _labelled(parents: list[Any] | dict[Any, Any]) -> dict[str, dict[Any, Any]]:
+def _labelled(parents: list[Any] | dict[Any, Any]) -> dict[Any, dict[Any, Any]]:
     """By position or key, since a message must not show an item: it may hold a password."""
     if _is_skipped_result(parents):
         return {}
@@ -43,7 +43,7 @@ def _labelled(parents: list[Any] | dict[Any, Any]) -> dict[str, dict[Any, Any]]:
         if not isinstance(parent, dict):
             raise TemplateError(f"Item {key!r} must be a dictionary, not {type_name(parent)}.")
         if not _is_skipped_result(parent):
-            labelled[repr(key)] = parent
+            labelled[key] = parent
     return labelled
 
 
