@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import threading
+import time
 from contextlib import suppress
 
 from . import frames
@@ -14,6 +15,7 @@ from .call import Call, Cancelled, describe_failure, resolve
 from .processes import end_sessions
 
 _REAP_SECONDS = 0.5
+_LAST_REAP_SECONDS = 1.5
 
 
 class IsolatedCall(Call):
@@ -86,6 +88,12 @@ class ForkingServer:
 
     def stop(self) -> None:
         self._end(list(self._forks.values()))
+        # Left to init, a fork would show in `pgrep -u` for a moment after its agent is gone.
+        deadline = time.monotonic() + _LAST_REAP_SECONDS
+        for pid in self._unreaped:
+            with suppress(ChildProcessError):  # a signal may have come between reaping it and noting that
+                while not os.waitpid(pid, os.WNOHANG)[0] and time.monotonic() < deadline:
+                    time.sleep(0.002)
 
     def _dispatch(self, kind: int, number: int, body: bytes) -> None:
         if kind == frames.BUNDLE:

@@ -52,6 +52,13 @@ def test_nothing_runs_as_the_user_of_an_earlier_task(onlooker, machine, target_a
         assert shell(target_as("root" if onlooker == "root" else None), command) == "0"
 
 
+def test_an_agent_leaves_no_fork_behind_however_soon_it_is_ended(machine, target_as):
+    user = add_user(machine, "hasty")
+    for _ in range(10):
+        shell(target_as(user), "true", isolated=True)
+        assert shell(target_as(), f"pgrep -cu {user}") == "0"
+
+
 def test_an_agent_of_root_keeps_no_mount_busy(machine, target_as):
     machine.run("mkdir /var/data; mount -t tmpfs none /var/data")
     assert shell(target_as("root", ansible_sudo_chdir="/var/data"), "pwd") == "/var/data"
