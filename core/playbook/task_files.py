@@ -22,12 +22,10 @@ def along_route(scope: Scope, task: Task, directory: str) -> Scope:
 
 def find_tasks_file(name: str, task: Task, basedir: str) -> str:
     tried: list[str] = []
-    for directory in _directories(task, basedir):
+    for directory, shown_as_written in _directories(task, basedir):
         path = os.path.join(directory, os.path.expanduser(name))
         if os.path.isfile(os.path.abspath(path)):
-            # Where it has a choice, Ansible reports its first as it was written, with any `..` in it.
-            is_first_choice = not tried and bool(task.scope.role or task.scope.route)
-            as_written = is_first_choice and not os.path.isabs(name) and os.path.isfile(path)
+            as_written = shown_as_written and not os.path.isabs(name) and os.path.isfile(path)
             return path if as_written else os.path.abspath(path)
         tried.append(os.path.abspath(directory))
     path = os.path.normpath(os.path.join(basedir, name))
@@ -35,12 +33,12 @@ def find_tasks_file(name: str, task: Task, basedir: str) -> str:
     raise MissingFileError(f"Could not find or access '{path}'.", task.origin, hint)
 
 
-def _directories(task: Task, basedir: str) -> Iterator[str]:
-    """From the first choice to the last."""
+def _directories(task: Task, basedir: str) -> Iterator[tuple[str, bool]]:
+    """From the first choice to the last, each with whether Ansible keeps a `..` in the path that it shows."""
     if task.scope.role is None:
         for written in _written_directories(task):
             yield from _around(basedir, written, basedir)
-        yield basedir
+        yield basedir, False
         return
     role = task.scope.role.paths[0]
     part = "handlers" if task.handler else "tasks"
@@ -77,8 +75,13 @@ def _known_when_read(route: tuple[Step, ...]) -> tuple[Step, ...]:
     return route
 
 
-def _around(start: str, subdirectory: str, basedir: str, *, in_role: bool = False) -> Iterator[str]:
-    yield os.path.join(start, subdirectory)
+def _around(start: str, subdirectory: str, basedir: str, *, in_role: bool = False) -> Iterator[tuple[str, bool]]:
+    yield os.path.join(start, subdirectory), True
+    for directory in _further(start, subdirectory, basedir, in_role):
+        yield directory, False
+
+
+def _further(start: str, subdirectory: str, basedir: str, in_role: bool) -> Iterator[str]:
     if in_role or looks_like_role(start):
         if os.path.basename(start) == "tasks":
             start = os.path.dirname(start)
