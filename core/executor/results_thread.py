@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -25,9 +26,11 @@ from .protocol.to_parent import (
     JobResult,
     OutputPiece,
     PluginLoaderSend,
+    PongSend,
     PromptSend,
     ResetSend,
     SecretSend,
+    TimeoutSend,
     VaultNamesSend,
 )
 from .protocol.to_worker import Reply
@@ -36,7 +39,7 @@ from .worker_pool import WorkerPool
 
 
 class ResultsThread(threading.Thread):
-    """`post` hands work to the run's thread, and `on_result` and `on_worker_lost` are called there."""
+    """`post` hands work to the run's thread, and all `on_` functions but `on_crash` are called there."""
 
     def __init__(
         self,
@@ -48,6 +51,7 @@ class ResultsThread(threading.Thread):
         emit: Callable[[Event], None],
         post: Callable[[Callable[[], None]], None],
         on_result: Callable[[int, JobReport], None],
+        on_timeout: Callable[[TimeoutSend], None],
         on_worker_lost: Callable[[WorkerHandle], None],
         on_crash: Callable[[BaseException], None],
     ) -> None:
@@ -59,6 +63,7 @@ class ResultsThread(threading.Thread):
         self._emit = emit
         self._post = post
         self._on_result = on_result
+        self._on_timeout = on_timeout
         self._on_worker_lost = on_worker_lost
         self._on_crash = on_crash
         # By job and stream. Live output is masked here, since only the parent knows every secret.
@@ -68,8 +73,11 @@ class ResultsThread(threading.Thread):
 
     def run(self) -> None:
         for number, message in self._pool.final_queue:
+            worker = self._pool.by_number[number]
+            if not isinstance(message, Closed):
+                worker.heard = time.monotonic()
             try:
-                self.handle(self._pool.by_number[number], message)
+                self.handle(worker, message)
             except Exception as error:  # Without this thread the run would hang.
                 self._on_crash(error)
 
@@ -103,6 +111,10 @@ class ResultsThread(threading.Thread):
                 self._post(partial(self._pool.reset_connection, host, done_by=worker))
             case AgentsSend():
                 self._post(partial(self._pool.pass_on, message.message, worker))
+            case TimeoutSend():
+                self._post(partial(self._on_timeout, message))
+            case PongSend():
+                pass
             case Closed():
                 worker.closed.set()
                 self._broker.forget_worker(worker.number)

@@ -30,6 +30,7 @@ from .results_thread import ResultsThread
 from .steering.confirmations import Confirmations
 from .steering.holds import Holds
 from .steering.switches import RunStoppedError, Switches
+from .timeouts import Timeouts
 from .worker_handle import WorkerHandle
 from .worker_pool import WorkerPool
 
@@ -65,6 +66,7 @@ class TaskQueueManager:
         self._jobs = JobQueue()
         self.confirmations = Confirmations(self._jobs, emit, enabled=variables.settings.confirm)
         self.holds = Holds(variables, switches, emit, retry=self.submit, finish=self._jobs.finish, can_ask=can_ask)
+        self._timeouts = Timeouts(variables.settings, self._pool, self._jobs, self.post, self._on_result)
         ResultsThread(
             pool=self._pool,
             jobs=self._jobs,
@@ -73,6 +75,7 @@ class TaskQueueManager:
             emit=emit,
             post=self.post,
             on_result=self._on_result,
+            on_timeout=self._timeouts.receive,
             on_worker_lost=self._on_worker_lost,
             on_crash=switches.crash,
         ).start()
@@ -173,6 +176,7 @@ class TaskQueueManager:
 
     def _on_worker_lost(self, worker: WorkerHandle) -> None:
         how = self._pool.reap(worker)
+        self._timeouts.on_worker_lost(worker)
         message = f"Task failed: its worker process ({worker.pid}) {how}."
         for number, job in list(self._jobs.running.items()):
             if job.worker is worker:

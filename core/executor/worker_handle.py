@@ -20,6 +20,7 @@ class WorkerHandle:
         self.number = number
         self.pid = pid
         self.channel = channel
+        self.heard = 0.0  # when it last said anything
         self.lock = threading.RLock()
         self.closed = threading.Event()  # set once the results thread has read the channel to its end
         self._outlet = Outlet(os.dup(channel.socket.fileno()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..errors import CallboardError
 from ..plugin_api.action import Action
 from ..plugin_loader import action_loader
+from ..settings import Settings
 from ..templating import is_template
 from .model import Task
 
@@ -24,6 +25,11 @@ def _plugin(task: Task) -> type[Action] | None:
 def runs_once_per_batch(task: Task) -> bool:
     plugin = _plugin(task)
     return plugin is not None and plugin.once_per_batch
+
+
+def has_timeout(task: Task, settings: Settings) -> bool:
+    """It may still be rendered as 0."""
+    return task.kind == "action" and ("timeout" in task.scope.keywords or bool(settings.task_timeout))
 
 
 def touches_host(task: Task) -> bool:

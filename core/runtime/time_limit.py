@@ -10,8 +10,10 @@ from typing import Any
 from ..errors import CallboardError, CancelledError
 from .cancellation import GRACE_SECONDS, Cancellation
 from .current import current
+from .interruption import Interruptible
 
 _TICK_SECONDS = 0.25
+_UNWIND_SECONDS = 1
 
 
 class TimedOutError(CallboardError):
@@ -29,11 +31,13 @@ def time_limit(
 ) -> Iterator[Cancellation]:
     """Gives the cancellation for the work to heed, and raises TimedOutError when the time is up.
 
-    Time at a password prompt does not count. `on_ignored` is called, on another thread, if the work does not stop.
+    Time at a password prompt does not count. With `on_ignored`, work that does not stop is interrupted. If even that
+    fails, it is called, on another thread.
     """
     error = TimedOutError(seconds)
     inner = Cancellation(timed_by=outer)
     done = threading.Event()
+    work = Interruptible()
 
     def watch() -> None:
         left = seconds
@@ -44,13 +48,15 @@ def time_limit(
                 left -= _TICK_SECONDS
         inner.cancel(error.message)
         if on_ignored and not done.wait(GRACE_SECONDS):
-            on_ignored(error.message)
+            work.interrupt()
+            if not done.wait(_UNWIND_SECONDS):
+                on_ignored(error.message)
 
     before = current.cancellation
     current.cancellation = inner
     threading.Thread(target=watch, name="timeout", daemon=True).start()
     try:
-        with inner.following(outer):
+        with inner.following(outer), work:
             yield inner
     except CancelledError:
         outer.check()

@@ -63,12 +63,19 @@ class Connection(ABC):
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
         """Run a shell command without Python. If it `asks` for a password, give it a terminal where possible."""
 
+    def needs_watcher(self, caller: Caller) -> bool:
+        """Whether a command would outlive its stream, and its shell can start the watcher that prevents this."""
+        return True
+
     def explain(self, rc: int, output: str) -> CallboardError:
         """Why the agent's program has ended."""
         return agent_ended(rc, output)
 
     def check_command(self, rc: int, output: str) -> None:
-        """Raise UnreachableError if a command's exit code is really that of a failed connection."""
+        """Raise UnreachableError if a command's exit code is really that of a failed connection.
+
+        Raise NotRunError if the command is known not to have started.
+        """
         return
 
     def reset(self) -> None:
@@ -84,6 +91,7 @@ class Become(ABC):
     """A way to run a command as another user. Its options include `become_user`, and the secret `become_pass`."""
 
     name: ClassVar[str]
+    leaves_terminal: ClassVar[bool] = False  # its command has a session of its own, which no hang-up reaches
     options: ClassVar[Mapping[str, ConfigOption]]
 
     def __init__(self, context: PlayContext) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -15,6 +17,7 @@ from ..agent.remote.processes import end_sessions
 from ..agent.remote.terminal import with_terminal
 from ..agent.stream import Stream
 from ..errors import UnreachableError
+from ..runtime.open_files import with_users_limit
 from . import guardian
 
 _QUIET_SECONDS = 1.0  # after it has exited, while a daemon of its making holds its pipes
@@ -49,6 +52,10 @@ class Process(Stream):
         self._room = threading.Condition()
         self._outlets: dict[int, frames.Outlet] = {}
         self._sources: dict[int, int] = {}
+        if cwd is None and shutil.which(argv[0]) is None:  # behind a launcher, this would be a mere exit code
+            number = errno.EACCES if os.path.exists(argv[0]) else errno.ENOENT
+            raise OSError(number, os.strerror(number))
+        argv = with_users_limit(argv)
         with _starting, ExitStack() as ours, ExitStack() as theirs:
             stdin = self._terminal_input(ours, theirs) if terminal_input else self._pipe(frames.INPUT, ours, theirs)
             stdout = self._pipe(frames.STDOUT, ours, theirs)

@@ -19,6 +19,15 @@ from .handshake import EndedError, Handshake
 from .plugins import Caller, Connection
 
 _STARTED = re.compile(re.escape(SHELL_STARTED) + rb"\r*\n")
+# Goes before a command, and ends its session if our end of stdin closes first. A terminal also reads as ended in some
+# of its modes, but only one that was hung up stops being a terminal. "$$" is the one expansion, since `sudo -i` has
+# another shell read this first.
+_WATCHER = (
+    "( (trap '' HUP TERM TTIN; while read -r line || { [ -t 0 ] && kill -0 $$ && sleep 1; }; do :; done; "
+    "kill -0 $$ || exit; kill -s TERM 0; pkill -s 0; sleep 1; pkill -KILL -s 0; kill -s KILL 0"
+    ") <&9 >/dev/null 2>&1 & ) 9<&0; [ -t 0 ] || exec </dev/null; "
+)
+_WATCHER_SECONDS = 0.5
 
 
 def run_raw(
@@ -29,13 +38,17 @@ def run_raw(
     stdout = Capture(partial(on_output, "stdout") if on_output else None)
     stderr = Capture(partial(on_output, "stderr") if on_output else None)
 
-    def start(command: str) -> Stream:
-        line = f"{executable} -c {shlex.quote(command)}" if executable else command
-        return connection.start_command(line, caller, asks=caller.context.escalates)
+    def in_shell(command: str) -> str:
+        return f"{executable} -c {shlex.quote(command)}" if executable else command
 
-    if caller.context.escalates:
-        become = become_loader.get(caller.context.become_method)(caller.context)
-        script = f"{SAY_SHELL_STARTED}; {command}"
+    def start(command: str) -> Stream:
+        return connection.start_command(in_shell(command), caller, asks=True)
+
+    become = become_loader.get(caller.context.become_method)(caller.context) if caller.context.escalates else None
+    watched = bool(become and become.leaves_terminal) or connection.needs_watcher(caller)
+    watcher = _WATCHER if watched else ""
+    if become:
+        script = f"{SAY_SHELL_STARTED}; {watcher}{command}"
         try:
             handshake, _ = escalate(become, caller, script, start, _until_started, prompts_on_stdout=True)
         except EndedError as ended:
@@ -47,9 +60,9 @@ def run_raw(
         early_stdout, early_stderr = handshake.after_prompts()
         early = {frames.STDOUT: _STARTED.sub(b"", early_stdout, count=1), frames.STDERR: early_stderr}
     else:
-        stream = start(command)
+        stream = connection.start_command(watcher + in_shell(command), caller, asks=False)
         early = {}
-    rc = _collect(stream, caller, {frames.STDOUT: stdout, frames.STDERR: stderr}, early)
+    rc = _collect(stream, caller, {frames.STDOUT: stdout, frames.STDERR: stderr}, early, watched=watched)
     connection.check_command(rc, stderr.kept[-2000:].decode(errors="replace").strip())
     if stdout.truncated or stderr.truncated:
         raise LimitError(
@@ -62,12 +75,15 @@ def _until_started(handshake: Handshake) -> None:
     handshake.until(lambda: _STARTED.search(handshake.stdout))
 
 
-def _collect(stream: Stream, caller: Caller, captures: dict[int, Capture], early: dict[int, bytes]) -> int:
+def _collect(
+    stream: Stream, caller: Caller, captures: dict[int, Capture], early: dict[int, bytes], *, watched: bool
+) -> int:
     try:
         for kind, body in early.items():
             if body:
                 captures[kind].add(body)
-        stream.close_input()
+        if not watched:
+            stream.close_input()
         while True:
             kind, body = stream.read(caller.cancellation)
             if kind in ENDINGS:
@@ -75,6 +91,9 @@ def _collect(stream: Stream, caller: Caller, captures: dict[int, Capture], early
             if kind in captures:
                 captures[kind].add(body)
     except BaseException:
+        if watched:  # The watcher goes first: su would pass our signal on to the shell alone.
+            stream.close_input()
+            stream.ended.wait(_WATCHER_SECONDS)
         stream.kill()
         raise
     if kind != frames.RESULT:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import IO, Protocol, TypeVar
 
 from ..agent.link import NotRunError, encode_request, finish_call
-from ..errors import CallboardError
+from ..errors import CallboardError, UnreachableError
 from ..plugin_api.connection import Bundle, Completed, OnOutput
 from ..runtime import display
 from .agents import AgentHandle
@@ -81,7 +81,10 @@ class HostTarget:
         if self._pool.idle_agents:
             self._pool.idle_agents.end_before(self._caller, None)
         with self._pool.borrow(self._caller, raw=True) as connection, self._as_last_call(None):
-            return run_raw(connection.plugin, self._caller, command, executable, on_output)
+            for _ in range(_MOST_RESTARTS):
+                with suppress(NotRunError):
+                    return run_raw(connection.plugin, self._caller, command, executable, on_output)
+        raise UnreachableError(f"The login was lost {_MOST_RESTARTS} times before it could run the command.")
 
     def connect(self) -> None:
         """Log in and become now, so that any questions are asked now."""

@@ -17,6 +17,7 @@ _SU_RS = re.compile(r"^\[su: [^\]]*\] ")  # before PAM's words
 
 class Su(Become):
     name = "su"
+    leaves_terminal = True
     options: ClassVar[Mapping[str, ConfigOption]] = {**standard_options("su"), **prompt_option("su")}
 
     def wrap(self, command: str) -> str:

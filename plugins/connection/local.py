@@ -32,6 +32,9 @@ class Local(Connection):
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
         return self._start(self.settings.executable, command, terminal=asks)
 
+    def needs_watcher(self, caller: Caller) -> bool:
+        return caller.context.escalates  # we may not signal another user's processes
+
     def _start(self, shell: str, command: str, *, terminal: bool = False, ends_with_input: bool = False) -> Process:
         directory = self.directory if os.path.isdir(self.directory) else None
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...core.errors import TemplateError
+from ...core.runtime.open_files import with_users_limit
 from ...core.runtime.subprocesses import run_program
 from ...core.templating.lookup_context import LookupContext
 from .common import Options
@@ -22,7 +23,8 @@ def lines(terms: list[Any], options: Options, context: LookupContext) -> list[An
 
 
 def _run(command: str, context: LookupContext) -> bytes:
-    finished = run_program(["/bin/sh", "-c", command], cwd=context.templar.loader.basedir, own_group=True)
+    argv = with_users_limit(["/bin/sh", "-c", command])
+    finished = run_program(argv, cwd=context.templar.loader.basedir, own_group=True)
     if finished.returncode:
         said = finished.stderr[-_STDERR_SHOWN:].decode(errors="replace").strip()
         raise TemplateError(f"The command `{command}` returned {finished.returncode}.", hint=said)

@@ -35,6 +35,7 @@ class FinalQueue:
         self._selector = selectors.DefaultSelector()
         self._wake, self._waker = socket.socketpair()
         self._selector.register(self._wake, selectors.EVENT_READ)
+        self.is_drained = True  # the reader has dealt with all that came, and waits for more
         self._arrivals: deque[tuple[int, Channel]] = deque()
 
     def add(self, worker: int, channel: Channel) -> None:
@@ -48,7 +49,10 @@ class FinalQueue:
         """Each message with its worker's number, until `close`."""
         with self._selector, self._wake:
             while True:
-                for key, _ in self._selector.select():
+                self.is_drained = True
+                ready = self._selector.select()
+                self.is_drained = False
+                for key, _ in ready:
                     if key.fileobj is not self._wake:
                         worker, channel = key.data
                         yield from ((worker, message) for message in self._read(channel))

@@ -124,6 +124,22 @@ class AgentsSend:
     message: AgentsMessage
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class TimeoutSend:
+    """A job's time starts anew: before each item, with the report for if it runs out, and before each action."""
+
+    job: int
+    seconds: float  # 0 for no limit
+    thread: int  # as the kernel knows it
+    report: JobReport | None
+    acting: bool
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PongSend:
+    """The answer to a Ping."""
+
+
 Message = (
     AgentsSend
     | JobResult
@@ -135,4 +151,6 @@ Message = (
     | SecretSend
     | VaultNamesSend
     | ResetSend
+    | TimeoutSend
+    | PongSend
 )

@@ -83,6 +83,10 @@ class Cancel(Struct, frozen=True):
     reason: str
 
 
+class Ping(Struct, frozen=True):
+    """Asks for a sign of life."""
+
+
 class Reset(Struct, frozen=True):
     host: str
 
@@ -91,4 +95,4 @@ class EndPlay(Struct, frozen=True):
     """Both sides forget the shared objects sent so far."""
 
 
-Order = Setup | AddPlugins | AddVaultNames | StartJob | Reply | Cancel | Reset | EndPlay | AgentsMessage
+Order = Setup | AddPlugins | AddVaultNames | StartJob | Reply | Cancel | Ping | Reset | EndPlay | AgentsMessage

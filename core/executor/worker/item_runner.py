@@ -10,6 +10,7 @@ from typing import Any
 from ...errors import CallboardError, TemplateError
 from ...events import Retrying, Status
 from ...playbook import keywords
+from ...playbook.actions import has_timeout
 from ...plugin_api.action import AddHost, JoinGroup, Result, SetVariables
 from ...plugin_loader import short_name
 from ...runtime import vault_reads
@@ -133,6 +134,13 @@ class ItemRunner:
             return True  # Ansible takes the template's own text for a yes.
         except CallboardError:
             return False
+
+    def timeout(self) -> int:
+        seconds: int = self._task.keyword("timeout", self.templar, self._services.settings.task_timeout) or 0
+        if not 0 <= seconds <= _LONGEST_TIMEOUT:
+            message = f"Timeout {seconds} is invalid: give from 0 to {_LONGEST_TIMEOUT} seconds."
+            raise CallboardError(message, self._task.origin)
+        return seconds
 
     def early_label(self) -> str:
         """For the board, before the item runs. Nothing is rendered for it that could have a side effect."""
@@ -332,12 +340,12 @@ class ItemRunner:
         return result
 
     def _run_within_timeout(self, context: WorkerTaskContext) -> Result:
-        seconds = self._task.keyword("timeout", self.templar, context.settings.task_timeout)
+        if not has_timeout(self._task, context.settings):
+            return context.run_own_action()
+        seconds = self.timeout()
+        self._job.begin_action(seconds)
         if not seconds:
             return context.run_own_action()
-        if not 0 < seconds <= _LONGEST_TIMEOUT:
-            message = f"Timeout {seconds} is invalid: give from 0 to {_LONGEST_TIMEOUT} seconds."
-            raise CallboardError(message, context.origin)
         try:
             with time_limit(self._job.cancellation, seconds, self._job.give_up) as limited:
                 context.cancellation = limited

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from ...errors import CallboardError, UndefinedError
 from ...events import ItemFinished, ItemStarted, Status
 from ...playbook import keywords
-from ...playbook.actions import touches_host
+from ...playbook.actions import has_timeout, touches_host
 from ...plugin_api.action import Result
 from ...runtime.current import current
+from ...runtime.time_limit import TimedOutError
 from ...values.plain_data import to_plain
 from ..protocol.report import Inclusion, JobReport, showable, status_of
 from .item_runner import ItemRunner
@@ -38,6 +40,7 @@ class JobRunner:
         except CallboardError as error:
             return JobReport(Status.FAILED, {}, {}, fatal=error)
         whole = self._item_runner({})
+        self._expect_timeout({})
         if "loop" not in self._task.own:
             whole.run()
             return self._single_report(whole)
@@ -54,6 +57,16 @@ class JobRunner:
     def _item_runner(self, loop_variables: dict[str, Any]) -> ItemRunner:
         return ItemRunner(self._job, self._variables, self._services, loop_variables)
 
+    def _expect_timeout(self, loop_variables: dict[str, Any]) -> None:
+        """Make the report now, since a thread that will not stop cannot say what `ignore_errors` and `no_log` ask."""
+        if not has_timeout(self._task, self._services.settings):
+            return
+        item = self._item_runner(loop_variables)
+        with suppress(CallboardError):  # The task fails with it in its turn, unless it is skipped.
+            seconds = item.timeout()
+            item.fail(TimedOutError(seconds))
+            self._job.expect_timeout(seconds, self._single_report(item))
+
     def _run_loop(self, loop: Loop) -> list[ItemRunner]:
         job = self._job
         total = len(loop.items)
@@ -66,6 +79,7 @@ class JobRunner:
             job.cancellation.check()
             item = self._item_runner(loop.variables(index))
             items.append(item)
+            self._expect_timeout(item.loop_variables)
             if takes_time:
                 job.emit(ItemStarted(job.host, self._task.number, item.early_label(), index + 1, total))
             item.run_in_loop()

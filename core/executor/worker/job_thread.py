@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import pickle
 import threading
 import traceback
@@ -14,8 +13,9 @@ from ...events import Event
 from ...runtime import display, vault_reads
 from ...runtime.cancellation import GRACE_SECONDS, Cancellation
 from ...runtime.current import Reads, current
+from ...runtime.interruption import Interruptible
 from ..protocol.report import JobReport, failure_report
-from ..protocol.to_parent import CallbackSend, JobResult
+from ..protocol.to_parent import CallbackSend, JobResult, TimeoutSend
 from ..protocol.to_worker import StartJob
 from .job_runner import JobRunner
 from .job_variables import JobVariables
@@ -35,25 +35,29 @@ class JobThread:
             may_be_no_log="no_log" in order.task.scope.keywords or services.settings.no_log,
             reads=Reads(),
             cancellation=Cancellation(),
-            give_up=self.cancel,
+            expect_timeout=self._expect_timeout,
+            begin_action=self._begin_action,
+            give_up=self._give_up,
             emit=self._emit,
         )
         self._services = services
         self._variables = JobVariables(order, self.job.search_path, services.assembler, services.mirror)
         self._answering = threading.Lock()
         self._answered = threading.Event()
-        self._thread_id: int | None = None
+        self._work = Interruptible()
+        self._timed_out: JobReport | None = None
 
     def run(self) -> bool:
         """Returns whether the thread may be used again."""
-        self._thread_id = threading.get_ident()
         current.bind(self.job.host, self.job.cancellation)
         current.reads = self.job.reads
         if is_written_in_vault(self.job.task):
             vault_reads.note()
         try:
             try:
-                self._answer(JobRunner(self.job, self._variables, self._services).run())
+                with self._work:
+                    report = JobRunner(self.job, self._variables, self._services).run()
+                self._answer(report)
             except CancelledError:
                 self._answer(self._cancelled())
             except BaseException as error:  # A plugin may raise anything, SystemExit included.
@@ -67,7 +71,20 @@ class JobThread:
         self.job.cancellation.cancel(reason)
         if not self._answered.wait(GRACE_SECONDS):
             self._answer(self._cancelled())
-            self._interrupt_thread()
+            self._work.interrupt()
+
+    def _expect_timeout(self, seconds: float, report: JobReport) -> None:
+        self._timed_out = report
+        marked = replace(report, vaulted=bool(self.job.reads.vault))
+        self._services.send(TimeoutSend(self.job.number, seconds, threading.get_native_id(), marked, acting=False))
+
+    def _begin_action(self, seconds: float) -> None:
+        self._services.send(TimeoutSend(self.job.number, seconds, threading.get_native_id(), None, acting=True))
+
+    def _give_up(self, reason: str) -> None:
+        if self._timed_out:
+            self._answer(self._timed_out)
+        self.cancel(reason)
 
     def _emit(self, event: Event) -> None:
         if self.job.mode == "run":
@@ -105,9 +122,3 @@ class JobThread:
             origin = self.job.task.origin
         message = f"Task failed: unexpected error in callboard or a plugin ({cause}). -vvv shows where."
         return failure_report(message, origin)
-
-    def _interrupt_thread(self) -> None:
-        """The only way to stop a thread that is busy in Python code, such as an endless template."""
-        if self._thread_id is not None:
-            thread_id = ctypes.c_ulong(self._thread_id)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread_id, ctypes.py_object(CancelledError))

@@ -10,9 +10,10 @@ from contextlib import suppress
 
 from ...agent.reports import AgentsReport, EndIdleAgents
 from ...plugin_loader import registry
-from ...runtime import sharing, vault_reads
+from ...runtime import open_files, sharing, vault_reads
 from ...runtime.channel import Channel
-from ..protocol.to_worker import AddPlugins, AddVaultNames, Cancel, EndPlay, Order, Reply, Reset, Setup, StartJob
+from ..protocol.to_parent import PongSend
+from ..protocol.to_worker import AddPlugins, AddVaultNames, Cancel, EndPlay, Order, Ping, Reply, Reset, Setup, StartJob
 from .job_thread import JobThread
 from .services import WorkerServices
 
@@ -25,6 +26,7 @@ def serve(connection: socket.socket, lock_descriptor: int) -> None:
     with suppress(EOFError):
         setup: Setup = channel.receive()
         _take_over_surroundings(setup)
+        open_files.raise_limit()
         worker = Worker(WorkerServices(setup, channel, lock_descriptor))
         try:
             while True:
@@ -58,6 +60,8 @@ class Worker:
             case Cancel():
                 if thread := self._running.get(order.job):
                     threading.Thread(target=thread.cancel, args=(order.reason,), daemon=True).start()
+            case Ping():
+                self._services.send(PongSend())
             case Reset():
                 self._services.pool.reset(order.host)
             case AgentsReport() | EndIdleAgents():

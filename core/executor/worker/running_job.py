@@ -10,6 +10,7 @@ from ...events import Event
 from ...playbook.model import Task
 from ...runtime.cancellation import Cancellation
 from ...runtime.current import Reads
+from ..protocol.report import JobReport
 from ..protocol.to_worker import Mode
 
 
@@ -22,5 +23,8 @@ class RunningJob(Struct, frozen=True, kw_only=True):
     may_be_no_log: bool  # until the keyword is rendered, the worst is assumed
     reads: Reads
     cancellation: Cancellation
-    give_up: Callable[[str], None]  # fail the job, without waiting any longer for its thread
+    # For a task with a timeout: an item begins, with the report for if it runs out; and then its action does.
+    expect_timeout: Callable[[float, JobReport], None]
+    begin_action: Callable[[float], None]
+    give_up: Callable[[str], None]  # time the job out, without waiting any longer for its thread
     emit: Callable[[Event], None]

@@ -21,7 +21,7 @@ from ....core.events import Level, Log
 from ....core.loader import DataLoader
 from ....core.plugin_loader import PluginRef, registry
 from ....core.plugin_loader.search import search_path
-from ....core.runtime import display, vault_reads
+from ....core.runtime import display, open_files, vault_reads
 from ....core.runtime.channel import Channel, framed
 from ....core.runtime.current import current
 from ....core.templating import RenderedMapping, Templar
@@ -60,8 +60,9 @@ class _Sidecar:
         ours, theirs = socket.socketpair()
         ours.settimeout(None)
         with theirs:
+            arguments = [str(theirs.fileno()), str(open_files.users_limit or 0), *collection_paths]
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.server", str(theirs.fileno()), *collection_paths],
+                [sys.executable, "-P", "-m", f"{__package__}.server", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

@@ -15,6 +15,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from ....core.plugin_loader.search import core_folder
+from ....core.runtime import open_files
 from . import filters, fork, preloading  # noqa: F401  # so that no fork has to import `filters`
 from .messages import WITH_CORE
 
@@ -88,5 +89,7 @@ class Server:
 
 
 if __name__ == "__main__":
-    Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:]).serve()
+    if users_limit := int(sys.argv[2]):
+        open_files.restore_limit(users_limit)
+    Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[3:]).serve()
     os._exit(0)  # Ansible's exit handler would complain of a directory that is already gone

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from typing import ClassVar, TypeVar
 
 from ....core.agent.bootstrap import Greeting, Interpreter
-from ....core.agent.stream import Stream
+from ....core.agent.link import NotRunError
+from ....core.agent.remote import frames
+from ....core.agent.stream import ENDINGS, Stream
 from ....core.errors import CallboardError, UnreachableError
 from ....core.plugin_api.play_context import PlayContext
 from ....core.runtime import display
@@ -25,6 +28,10 @@ from .login import FAILED, SSH_FAILURE, Login, run_quietly, start_ssh, without_c
 T = TypeVar("T")
 
 _LOGGED_IN = b"callboard-logged-in"
+# Only a POSIX shell prints "posix".
+_NAME_THE_SHELL = 'echo "${callboard_unset-pos}ix"'
+# The master died before it opened a session, and ssh's own way out, a login that may not ask, was refused.
+_NO_SESSION = re.compile(r"mux_client_request_session: read from master failed.*Permission denied \(", re.DOTALL)
 _TUNING = ("timeout", "retries", "use_tty", "verbosity")  # a task that changes these needs no new login
 
 _forwarders: dict[str, Process] = {}  # by host, the login that holds the ports which the user forwards
@@ -37,6 +44,8 @@ class Ssh(Connection):
         super().__init__(context, settings, directory)
         self._master: Process | None = None
         self._master_options: tuple[str, ...] = ()
+        self._has_posix_shell: bool | None = None
+        self._has_terminal = True  # all commands so far had one, so ssh's stderr is its own
         self._logging_in = threading.Lock()
         if "paramiko" in context.connection:
             display.warn(f"The connection '{context.connection}' uses the system's ssh, with the options of 'ssh'.")
@@ -64,8 +73,19 @@ class Ssh(Connection):
         first = (*self._master_options, "-o", "ControlMaster=no", "-o", "BatchMode=yes", "-e", "none")
         # The host's terminal copies the modes of ssh's stdin, which give raw output its familiar "\r\n".
         use_tty = caller.context.options["use_tty"]
+        self._has_terminal &= use_tty
         argv = line.build(first=first, last=("-tt",) if use_tty else (), command=command)
         return start_ssh(argv, terminal_input=use_tty)
+
+    def needs_watcher(self, caller: Caller) -> bool:
+        """The hang-up of a terminal ends a command. Without one, `raw` may be for a switch, or for csh."""
+        if caller.context.options["use_tty"]:
+            return False
+        if caller.context.escalates:
+            return True
+        if self._has_posix_shell is None:
+            self._has_posix_shell = b"posix" in self._output_of(_NAME_THE_SHELL, caller).split()
+        return self._has_posix_shell
 
     def explain(self, rc: int, output: str) -> CallboardError:
         output = without_chatter(output)
@@ -74,6 +94,8 @@ class Ssh(Connection):
         return super().explain(rc, output)
 
     def check_command(self, rc: int, output: str) -> None:
+        if rc == SSH_FAILURE and self._has_terminal and _NO_SESSION.match(output):
+            raise NotRunError
         if rc == SSH_FAILURE or rc < 0:
             raise UnreachableError(FAILED + output)
 
@@ -90,6 +112,21 @@ class Ssh(Connection):
             return []
         self._master.kill()
         return [self._master]
+
+    def _output_of(self, command: str, caller: Caller) -> bytes:
+        """The end of it."""
+        stream = self.start_command(command, caller, asks=False)
+        stream.close_input()
+        output = b""
+        try:
+            while True:
+                kind, body = stream.read(caller.cancellation)
+                if kind in ENDINGS:
+                    return output
+                if kind == frames.STDOUT:
+                    output = (output + body)[-frames.CHUNK :]
+        finally:
+            stream.kill()
 
     def _log_in(self, line: CommandLine, caller: Caller) -> None:
         """Raw commands share a master, as under Ansible: the user's if one is running, else our own."""

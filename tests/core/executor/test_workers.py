@@ -1,9 +1,12 @@
 """The executor's shape, seen with real processes."""
 
 import os
+import resource
 import signal
+import socket
 import textwrap
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,9 +15,12 @@ import pytest
 from callboard.core.commands import CancelTask
 from callboard.core.events import HostStarted, Output, PluginLoaded, Status, WorkerEnded, WorkerStarted
 from callboard.core.executor.protocol.to_parent import PluginLoaderSend
+from callboard.core.executor.protocol.to_worker import Cancel
 from callboard.core.executor.results_thread import ResultsThread
+from callboard.core.executor.worker_handle import WorkerHandle
 from callboard.core.plugin_loader import PluginRef, registry
 from callboard.core.runtime import display
+from callboard.core.runtime.channel import Channel
 from support.cli import recap, wait_until
 
 
@@ -44,7 +50,7 @@ def open_files(pid):
 
 
 def results_thread(emit):
-    unused = ("pool", "jobs", "broker", "hostvars", "post", "on_result", "on_worker_lost", "on_crash")
+    unused = ("pool", "jobs", "broker", "hostvars", "post", "on_result", "on_timeout", "on_worker_lost", "on_crash")
     return ResultsThread(emit=emit, **dict.fromkeys(unused))
 
 
@@ -184,6 +190,103 @@ def test_a_timeout_ends_a_task_that_never_looks_up(project):
     done = project.play("[{hosts: a, gather_facts: false, tasks: [{probe: , timeout: 1}]}]")
     assert done.returncode == 2
     assert "Timed out after 1 second(s)" in done.stdout
+
+
+def test_a_thread_that_cannot_be_interrupted_still_obeys_ignore_errors(project):
+    install_action(project, "import time\ntime.sleep(600)")
+    done = project.play(
+        """
+        - hosts: a
+          gather_facts: false
+          tasks:
+            - {probe: , timeout: 1, ignore_errors: "{{ true }}", register: slept}
+            - assert: {that: slept.timedout.period == 1}
+        """
+    )
+    assert (done.returncode, recap(done.stdout)["a"]["ignored"]) == (0, 1), done.stdout
+
+
+def test_the_parent_times_out_a_stuck_worker_s_task_and_spares_its_neighbours(project):
+    done = project.play(
+        """
+        - hosts: all
+          gather_facts: false
+          vars: {text: "{{ 'a' * (80 if inventory_hostname == 'b' else 1) }}"}
+          tasks:
+            - {assert: {that: "text is not match('(a+)+b')"}, timeout: 2, ignore_errors: true, register: matched}
+            - assert: {that: "(matched.timedout is defined) == (inventory_hostname == 'b')"}
+            - block:
+                - {debug: {msg: "{{ text is match('(a+)+b') }}"}, timeout: 1}
+              rescue:
+                - command: "true"
+        """,
+        "--workers=1",
+    )
+    outcomes = {host: (n["ignored"], n["rescued"], n["failed"]) for host, n in recap(done.stdout).items()}
+    assert outcomes == {"a": (0, 0, 0), "b": (1, 1, 0), "c": (0, 0, 0)}, done.stdout
+
+
+def test_a_timeout_fires_while_another_task_stalls_the_worker_and_that_one_is_left_alone(project, drive):
+    run = drive(
+        """
+        - hosts: a,b
+          gather_facts: false
+          strategy: free
+          tasks:
+            - {ping: }
+            - {name: timed, shell: "touch begun; sleep 600", timeout: 5, when: inventory_hostname == 'a'}
+            - shell: until [ -e begun ]; do sleep 0.05; done
+            - {name: stuck, debug: {msg: "{{ ('a' * 80) is match('(a+)+b') }}"}}
+        """,
+        workers=1,
+    )
+    assert "Timed out after 5" in run.result("timed", "a").result["msg"]
+    worker = run.expect(WorkerStarted).pid
+    assert is_running(worker)
+    os.kill(worker, signal.SIGKILL)
+    assert "killed by SIGKILL" in run.result("stuck", "b").result["msg"]
+
+
+def test_the_parent_never_waits_for_a_worker_that_does_not_read():
+    ours, theirs = socket.socketpair()
+    with theirs:
+        worker = WorkerHandle(1, 0, Channel(ours), inject_facts=True)
+        assert not os.get_blocking(ours.fileno())  # macOS heeds only this, and not MSG_DONTWAIT
+        reason = "x" * 10_000_000
+        worker.send(Cancel(1, reason))
+        assert Channel(theirs).receive() == Cancel(1, reason)
+        worker.close()
+
+
+def test_workers_raise_the_limit_on_open_files_and_tasks_keep_the_user_s(project):
+    install_action(project, "import resource\nreturn {'limit': resource.getrlimit(resource.RLIMIT_NOFILE)[0]}")
+    project.write(
+        "lookup_plugins/limit.py",
+        """
+        import resource
+        from ansible.plugins.lookup import LookupBase
+        class LookupModule(LookupBase):
+            def run(self, terms, variables=None):
+                return [resource.getrlimit(resource.RLIMIT_NOFILE)[0]]
+        """,
+    )
+    project.write(
+        "site.yml",
+        """
+        - hosts: a
+          gather_facts: false
+          tasks:
+            - {probe: , register: worker}
+            - {shell: ulimit -n, register: shell}
+            - {raw: ulimit -n, register: raw}
+            - debug:
+                msg: "{{ worker.limit }} {{ shell.stdout }} {{ raw.stdout | trim }} {{ lookup('pipe', 'ulimit -n') }}"
+            - debug: {msg: "plugin {{ lookup('limit') }}"}
+        """,
+    )
+    limit = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (256, 1000))
+    output, _ = project.start("-i", "hosts", "site.yml", preexec_fn=limit).communicate()
+    assert "1000 256 256 256" in output and "plugin 256" in output, output
 
 
 def test_what_a_template_changes_does_not_outlive_its_task(project):

@@ -65,6 +65,14 @@ def test_a_host_that_was_reset_gets_a_new_login(become, by_a_task, resettable, s
     assert server.logins() == logins + 1
 
 
+def test_raw_gets_a_new_login_too(resettable, pool, shared):
+    variables, boots = resettable
+    target = make_target(pool, variables)
+    target.raw("true")
+    boots.write_text("\n")
+    assert target.raw(f"echo ran >>{shared}/runs; cat {shared}/runs").stdout == b"ran\r\n"
+
+
 def test_an_idle_agent_that_does_not_answer_is_replaced(server, pool, monkeypatch):
     monkeypatch.setattr(pooled_connection, "_PING_SECONDS", 2)
     target = make_target(pool, server.variables("ann", ansible_become=True))

@@ -17,6 +17,7 @@ from support.target import is_alive, make_target, probe, read_pids, shell
 @pytest.fixture(scope="module")
 def server(machine):
     machine.add_user("ann", "ann-pw", sudo="nopasswd")
+    machine.add_user("bob", "pw")
     return machine.start_sshd()
 
 
@@ -90,14 +91,35 @@ def test_without_python_only_raw_works(server, pool):
     assert server.logins() == logins + 1
 
 
-def test_cancelling_raw_ends_the_command(server, pool, shared, background):
+SU = {"ansible_become": True, "ansible_become_method": "su", "ansible_become_user": "bob", "ansible_become_pass": "pw"}
+NO_TTY = {"ansible_ssh_use_tty": False}
+RAW_WAYS = {
+    "tty": {},
+    "no-tty": NO_TTY,
+    "su": SU,
+    "su-no-tty": SU | NO_TTY,
+    "sudo-i-no-tty": {"ansible_become": True, "ansible_become_flags": "-i"} | NO_TTY,
+}
+
+
+@pytest.mark.parametrize("way", RAW_WAYS)
+def test_cancelling_raw_ends_the_command_and_no_daemon(way, server, pool, shared, background):
     cancellation = Cancellation()
-    target = make_target(pool, server.variables("ann"), cancellation=cancellation)
-    call = background(target.raw, f"echo $$ >{shared}/pids; exec sleep 300")
+    target = make_target(pool, server.variables("ann", **RAW_WAYS[way]), cancellation=cancellation)
+    done = target.raw(f"trap '' HUP; [ -t 0 ] || cat; sleep 300 >&- 2>&- & jobs -p >{shared}/daemon; exit 3")
+    assert (done.rc, done.stdout.strip()) == (3, b"")
+    call = background(target.raw, f"sleep 300 & jobs -p >{shared}/pids; wait")
     [pid] = read_pids(shared / "pids")
     cancellation.cancel("enough")
     assert isinstance(call.exception(60), CancelledError)
     wait_until(lambda: not is_alive(pid))
+    assert is_alive(read_pids(shared / "daemon")[0])
+
+
+def test_raw_without_a_terminal_reaches_another_kind_of_shell_as_written(server, machine, pool):
+    machine.write("/etc/switch", '#!/bin/sh\necho "got: $2"\n', "755")
+    target = make_target(pool, server.variables(machine.add_user("admin", shell="/etc/switch"), **NO_TTY))
+    assert target.raw("show version").stdout == b"got: show version\n"
 
 
 @pytest.mark.parametrize("option", ["ro", "noexec"])
@@ -119,6 +141,8 @@ def test_after_sigkill_only_daemons_are_left(victim, server, machine, project, s
         "plain": server.variables("ann"),
         "rooted": server.variables("ann", ansible_become=True),
         "bare": server.variables("ann"),
+        "bare-su": server.variables("ann", **SU),
+        "bare-no-tty": server.variables("ann", **NO_TTY),
         "here": {"ansible_connection": "local"},
     }
     project.write("hosts.json", json.dumps({"all": {"hosts": hosts}}))
@@ -134,13 +158,13 @@ def test_after_sigkill_only_daemons_are_left(victim, server, machine, project, s
             - shell: sleep 300 >/dev/null 2>&1 & echo $! >{shared}/daemon
               when: inventory_hostname == 'plain'
             - raw: echo $$ >>{shared}/pids; exec sleep 300
-              when: inventory_hostname == 'bare'
+              when: inventory_hostname.startswith('bare')
             - shell: echo $$ $PPID >>{shared}/pids; exec sleep 300
         """,
     )
-    with project.start("-i", "hosts.json", "--workers", "1", "site.yml") as run:
+    with project.start("-i", "hosts.json", "--workers", "1", "--forks", "6", "site.yml") as run:
         try:
-            remote = read_pids(shared / "pids", 7)
+            remote = read_pids(shared / "pids", 9)
             ours = descendants(run.pid)
             ssh = next(pid for pid in ours if Path(f"/proc/{pid}/comm").read_text() == "ssh\n")
             worker = int(Path(f"/proc/{ssh}/stat").read_text().rpartition(") ")[2].split()[1])
