@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..errors import CallboardError, LimitError, MissingFileError, ParseError, UndefinedError
 from ..loader import DataLoader
-from ..runtime import display
+from ..runtime import display, vault_reads
 from ..settings import Settings
 from ..source import origin_of
 from ..templating import Templar
@@ -90,7 +90,7 @@ class Compiler:
             raise LimitError(message, task.origin, "Does a file or role include itself with no end?")
         self._task_count = 0
         self.missing.clear()
-        scope = self._inside_include(task, loop_variables)
+        scope = self._inside_include(task, args.get("apply", {}), loop_variables)
         if task.kind == "include_role":
             name = str(args["name"])
             block = self._used_role(task, args, scope, LoopItem(loop_variables, label) if loop_variables else None)
@@ -154,18 +154,19 @@ class Compiler:
         finally:
             self._import_depth -= 1
 
-    def _inside_include(self, task: Task, loop_variables: Mapping[str, Any]) -> Scope:
+    def _inside_include(self, task: Task, apply: Mapping[str, Any], loop_variables: Mapping[str, Any]) -> Scope:
         """A dynamic include passes on its variables and `apply`, but none of its other keywords."""
         scope = replace(
             self._with_parameters(task.outer, task, loop_variables),
             collections=task.scope.collections,
             depth=task.outer.depth + 1,
             included_by=task.number,
+            vaulted=task.outer.vaulted or (bool(apply) and vault_reads.happened()),
         )
         if self._settings.hash_behaviour == "merge":
             # They also replace the `vars` around them, which would otherwise be merged in.
             scope = replace(scope, variables=task.scope.variables)
-        return narrow(scope, task.args.get("apply", {}), "vars under apply")
+        return narrow(scope, apply, "vars under apply")
 
     def _with_parameters(self, scope: Scope, task: Task, loop_variables: Mapping[str, Any]) -> Scope:
         """Add what an include or import sets above facts, for itself and for what it brings."""

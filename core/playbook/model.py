@@ -73,6 +73,7 @@ class Scope(Struct, frozen=True):
     route: tuple[Step, ...] = ()  # the includes and imports that lead to it, nearest first
     depth: int = 0
     included_by: int | None = None
+    vaulted: bool = False  # an include's `apply` may have rendered a vault value into it
 
 
 class Task(Shared):

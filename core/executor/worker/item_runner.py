@@ -238,7 +238,7 @@ class ItemRunner:
 
     def _render_include(self) -> None:
         task = self._task
-        included = self.templar.render({key: value for key, value in task.args.items() if key != "apply"})
+        included = self.templar.render(task.args)
         if task.extra_args:
             included |= self.templar.render(task.extra_args)
         self.included = included

@@ -13,10 +13,12 @@ _OUR_OWN_FACT = "discovered_interpreter_python"
 
 
 def is_written_in_vault(task: Task) -> bool:
-    """Whether the task, or a keyword that it inherits, stands in a vaulted file."""
+    """Whether the task, or a keyword that it inherits, stands in a vaulted file or was rendered from a vault value."""
+    scope = task.scope
+    if scope.vaulted:
+        return True
     if not vault_reads.names:
         return False
-    scope = task.scope
     inherited = [*scope.when, *scope.environment, *scope.module_defaults.values()]
     for values in scope.keywords.values():
         inherited += values
@@ -27,6 +29,9 @@ def names_set_by(task: Task, report: JobReport) -> list[str]:
     names = [task.own["register"]] if "register" in task.own else []
     for inclusion in report.inclusions:
         names += inclusion.loop_variables
+        applied = inclusion.args.get("apply", {}).get("vars")
+        if isinstance(applied, dict):
+            names += applied
     for _, change in report.changes:
         if isinstance(change, SetVariables):
             names += change.values

@@ -581,3 +581,28 @@
       - import_role: {name: inner}
     roles/inner/handlers/main.yml: |
       - {name: inner, debug: {msg: "{{ item }} {{ ansible_loop_var }}"}}
+
+- name: apply-is-rendered-by-the-include
+  args: -i hosts -f 1 site.yml
+  files:
+    hosts: |
+      a ansible_connection=local
+      b ansible_connection=local
+    site.yml: |
+      - hosts: a,b
+        gather_facts: false
+        vars: {first: play, second: play, raw: !unsafe "{{ first }}"}
+        tasks:
+          - include_role: {name: r, apply: {vars: {first: applied, second: "{{ first }} {{ role_name | default('-') }}"}}}
+          - include_tasks: {file: x.yml, apply: {vars: {second: "{{ inventory_hostname }} {{ item }}"}}}
+            loop: [1, 2]
+          - include_tasks: {file: x.yml, apply: {when: "inventory_hostname == 'b'", vars: {first: "{{ raw }}", second: "{{ omit }}"}}}
+          - include_tasks: {file: changes.yml, apply: {vars: {second: "{{ first }}"}}}
+          - include_tasks: {file: x.yml, apply: {vars: {own: 1, second: "{{ own }}"}}}
+    x.yml: |
+      - debug: {msg: "{{ first }}, {{ second }}"}
+    changes.yml: |
+      - set_fact: {first: changed}
+      - debug: {msg: "{{ first }}, {{ second }}"}
+    roles/r/tasks/main.yml: |
+      - debug: {msg: "{{ first }}, {{ second }}"}

@@ -94,6 +94,8 @@ ROUTES = (
     "- {include_tasks: show.yml, loop: ['{{ VALUE }}']}",
     "- {include_tasks: show.yml, vars: {item: '{{ VALUE }}'}}",
     "- {include_role: {name: shown}, loop: ['{{ VALUE }}'], loop_control: {loop_var: given}}",
+    "- include_tasks: {file: show.yml, apply: {vars: {item: '{{ VALUE }}'}}}",
+    "- include_tasks: {file: environment.yml, apply: {environment: {GIVEN: 'x{{ VALUE }}'}}}",
     "- {include_role: {name: shown}, vars: {given: '{{ VALUE }}'}}",
     "- {import_role: {name: shown}, vars: {given: '{{ VALUE }}'}}",
     "- block: [include_tasks: 'x{{ VALUE }}']\n  rescue: [debug: var=ansible_failed_result]",
@@ -131,6 +133,7 @@ OPEN_FILES = {
     "group_vars/all/open.yml": "beside: open\nansible_become_password: '{{ login }}'\nansible_password: '{{ login }}'",
     "show.yml": "- {name: 'item {{ item }}', debug: {msg: '{{ item | b64encode }}'}}",
     "roles/shown/tasks/main.yml": "- debug: {msg: '{{ given | b64encode }}'}",
+    "environment.yml": "- command: printenv GIVEN\n",
     "templates/outer.j2": "{% include 'inner.j2' %}\n",
     "templates/inner.j2": "{{ alias }}\n",
     "filter_plugins/own.py": """
