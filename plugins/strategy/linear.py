@@ -39,20 +39,24 @@ class _Lockstep:
         while found := self._lineup.next_task():
             task, hosts = found
             batch.checkpoint()
-            if task.kind == "meta":
-                batch.run_meta(task, hosts)
-                if not acts_on_own_host(task):
-                    self._lineup.start_over()
-                    self._lost = set(filter(self._state.has_failed, self._lost))
-                continue
             self._just_unreachable = set()
-            failed = self._run_task(task, hosts)
+            failed: set[str] = set()
+            if task.kind == "meta":
+                self._run_meta(task, hosts)
+            else:
+                failed = self._run_task(task, hosts)
             if self._tolerated is not None and self._too_many_lost(failed):
                 self._state.ends_run = True
                 self._fail_others(failed)
                 batch.emit(NoHostsLeft())
-                if all(map(self._state.has_failed, self._reachable_before())):
-                    return
+            if self._state.ends_run and len(self._lost) >= len(self._reachable_before()):
+                return
+
+    def _run_meta(self, task: Task, hosts: list[str]) -> None:
+        self._batch.run_meta(task, hosts)
+        if not acts_on_own_host(task):
+            self._lineup.start_over()
+            self._lost = set(filter(self._state.has_failed, self._lost))
 
     def _run_task(self, task: Task, hosts: list[str]) -> set[str]:
         """Returns the hosts that it failed."""

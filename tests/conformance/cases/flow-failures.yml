@@ -155,3 +155,39 @@
       b ansible_connection=local
       a ansible_connection=local
       c ansible_connection=local
+
+- name: max-fail-is-judged-after-meta-too
+  args: -i hosts -f 1 site.yml
+  files:
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+      c ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        max_fail_percentage: 50
+        tasks:
+          - block:
+              - {fail: {}, run_once: true}
+            rescue:
+              - meta: noop
+              - debug: {msg: rescued}
+
+- name: max-fail-lets-the-culprit-run-its-always
+  args: -i hosts -f 1 site.yml
+  files:
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+      c ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        max_fail_percentage: 30
+        tasks:
+          - block:
+              - {fail: {}, when: "inventory_hostname == 'b'", any_errors_fatal: true}
+            always:
+              - debug: {msg: one}
+              - debug: {msg: two}
