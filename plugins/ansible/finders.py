@@ -20,7 +20,6 @@ from ...core.plugin_loader.search import (
 )
 from ...core.runtime import display
 from . import folders
-from .adapters import adapt
 from .builtin import core_file, core_kind_folder
 from .hints import INSTALL_EXTRA, OUT_OF_SCOPE
 from .jinja_names import defining_file
@@ -38,6 +37,8 @@ class _Finder:
         self._redirecting: list[tuple[str, str]] = []  # guarded by the registry's lock
 
     def load(self, ref: PluginRef) -> Any:
+        from .adapters import adapt  # the whole bridge to ansible-core, which a run of bundled plugins never needs
+
         return adapt(ref)
 
     def _shared_action(self, name: str) -> PluginRef | None:

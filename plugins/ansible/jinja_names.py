@@ -13,7 +13,6 @@ from ...core.plugin_loader import PluginRef
 from ...core.plugin_loader.search import core_folder
 from ...core.runtime import display
 from . import folders
-from .sidecar.client import PluginProcess, plugin_setup
 
 # The class that a plugin file defines, and the method that lists what it offers.
 ENTRY_POINTS = {"filter": ("FilterModule", "filters"), "test": ("TestModule", "tests")}
@@ -86,6 +85,8 @@ def _computed_names(path: str, kind: str) -> Iterable[str]:
         from .jinja import plugin_table  # imports Jinja
 
         return plugin_table(path, kind)
+    from .sidecar.client import PluginProcess, plugin_setup  # the bridge to ansible-core
+
     setup = plugin_setup(PluginRef(kind, os.path.basename(path), "", path), None, needs_core=needs_core(path))
     with PluginProcess() as process:
         names: list[str] = process.call("filters:names", setup, path)

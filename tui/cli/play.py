@@ -17,7 +17,7 @@ from .arguments import Arguments
 from .presentation import Presentation
 
 # Not Jinja: a first worker that is wanted in the middle of its import would have to wait for it.
-_WORKERS_NEED = ("plugins.action.control.messages", "plugins.action.control.variables")
+_WORKERS_NEED = ("plugins.action.control.messages", "plugins.action.control.variables", "plugins.ansible.adapters")
 _UNUSED_FLAGS = ("sftp_extra_args", "scp_extra_args")
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from ...agent.reports import AgentsMessage
 from ...events import Event, Log
 from ...plugin_api.action import AddHost, JoinGroup
@@ -29,8 +31,7 @@ class CallbackSend:
     event: Event
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class OutputPiece:
+class OutputPiece(Struct, frozen=True):
     job: int
     stream: str
     text: str
@@ -63,20 +64,17 @@ class PluginLoaderSend:
     ref: PluginRef
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class FetchHosts:
+class FetchHosts(Struct, frozen=True):
     """It never waits for a vault password, but leaves such a host out."""
 
     hosts: tuple[str, ...] | None  # None for all
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class FetchHost:
+class FetchHost(Struct, frozen=True):
     host: str
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class FetchInventory:
+class FetchInventory(Struct, frozen=True):
     """A host's inventory variables, with the `group_vars` and `host_vars` of other directories than the playbook's."""
 
     host: str
