@@ -48,8 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
-    command, arguments = parse_arguments(argv)
     _require_working_directory()
+    command, arguments = parse_arguments(argv)
     if command == "play":
         from .cli.play import play as run_command
     elif command == "demo":

@@ -36,6 +36,7 @@ class _Lockstep:
 
     def run(self) -> None:
         batch = self._batch
+        was_any_due = False
         while found := self._lineup.next_task():
             task, hosts = found
             batch.checkpoint()
@@ -45,6 +46,9 @@ class _Lockstep:
                 self._run_meta(task, hosts)
             else:
                 failed = self._run_task(task, hosts)
+            if batch.handlers.is_any_due() != was_any_due:  # it decides where the hosts with no handlers stand
+                self._lineup.start_over()
+                was_any_due = not was_any_due
             if self._tolerated is not None and self._too_many_lost(failed):
                 self._state.ends_run = True
                 self._fail_others(failed)

@@ -208,7 +208,8 @@ class BatchState:
         if holder.flush:
             return not self._handlers.is_due(host, item)
         if item.implicit and item.args.get("_raw_params") == "flush_handlers":
-            return not self._handlers.is_notified(host)
+            # As in Ansible, a handler that a flush left undone keeps even the hosts that skipped that flush at it.
+            return not (self._handlers.is_notified(host) or self._handlers.is_any_due())
         # Task by task, since what a finished role imports is another role's, and may run again.
         if (role := item.scope.role) and not item.handler:
             return not role.allow_duplicates and (role.key, host) in self._roles_done

@@ -18,6 +18,7 @@ class Handlers:
         self._name = name_of
         self._notified: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._due: defaultdict[str, dict[int, Task]] = defaultdict(dict)
+        self._owing: set[str] = set()  # the hosts for which any is due
         self._included: Counter[str] = Counter()  # tasks that handlers have included in the host's present flush
         self._passed: dict[str, int] = {}
         self._group_count = -1
@@ -57,18 +58,24 @@ class Handlers:
         self._passed[host] = passed + self._included[host]
 
     def drop_due(self) -> bool:
-        dropped = any(self._due.values())
+        dropped = self.is_any_due()
         self._due.clear()
+        self._owing.clear()
         return dropped
 
     def is_notified(self, host: str) -> bool:
         return bool(self._notified.get(host) or self._due.get(host))
+
+    def is_any_due(self) -> bool:
+        return bool(self._owing)
 
     def is_due(self, host: str, handler: Task) -> bool:
         return handler.id in self._due[host]
 
     def mark_run(self, host: str, handler: Task) -> None:
         self._due[host].pop(handler.id, None)
+        if not self._due[host]:
+            self._owing.discard(host)
 
     def pending(self) -> list[tuple[str, str]]:
         """Each handler's title and host, for those that were notified and did not run."""
@@ -98,6 +105,7 @@ class Handlers:
         self._refresh()
         for name in self._notified.pop(host, ()):
             self._due[host] |= {handler.id: handler for handler in self.matching(name)}
+            self._owing.add(host)
 
     def _refresh(self) -> None:
         if self._group_count != len(self._play.handlers):
