@@ -107,6 +107,7 @@ class PlaybookExecutor:
         self._tally.unreachable |= self._unreachable
         groups = variables.inventory.groups()
         play_hosts = variables.match(patterns, None)  # whatever the play's `order`
+        goes_on = True
         self._manager.begin_play()
         try:
             for number, members in enumerate(batches, 1):
@@ -122,15 +123,17 @@ class PlaybookExecutor:
                 self._run_batch(batch, strategy, heading.play_id)
                 self._unreachable |= self._tally.unreachable
                 self._exit_code = batch.state.finish()
-                if batch.state.ends_run:
-                    return False
+                goes_on &= not batch.state.ends_run
                 if batch.state.ends_play:
                     break
                 if self._tally.losses() - losses == len(members):
                     return False
+                if batch.state.ends_run and number < len(batches):
+                    cause = "a host of this batch was unreachable, or had failed in an earlier play"
+                    display.warn(f"As in Ansible, max_fail_percentage lets the next batch run, since {cause}.")
         finally:
             self._manager.end_play()
-        return True
+        return goes_on
 
     def _make_batch(self, compiler: Compiler, body: Block, hosts: list[str], play_hosts: list[str]) -> Batch:
         return Batch(

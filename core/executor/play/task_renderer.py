@@ -78,7 +78,7 @@ class TaskRenderer:
     def banner(self, task: Task, host: str, *, lasting: bool = False) -> TaskStarted:
         """Shown before the task can ask for anything, so it never waits for a vault.
 
-        With `lasting`, as in Ansible, a task outside roles and includes keeps its name for later batches.
+        With `lasting`, as in Ansible, a task outside `roles` and includes keeps its name for later batches.
         """
         name = self._handler_names.get(task.id, task.name)
         check = self._settings.check
@@ -93,7 +93,7 @@ class TaskRenderer:
                 templar = self.task_templar(task, host)
                 vault_reads.start_over()
                 name, _ = templar.render_leniently(name)
-                if lasting and task.scope.role is None and not task.scope.depth:
+                if lasting and _is_read_with_play(task.scope):
                     self._play.shown_names[task.id] = str(name), vault_reads.happened()
             check = self.keyword(task, "check_mode", host, check)
         return TaskStarted(self._describe(task, str(name)), check)
@@ -106,3 +106,9 @@ class TaskRenderer:
             return info
         arguments = ", ".join(f"{key}={value}" for key, value in task.args.items())
         return replace(info, name=f"{info.name} {arguments}")
+
+
+def _is_read_with_play(scope: Scope) -> bool:
+    """Whether a task came by imports alone. Each `import_role` has a parent role, unless the play's tasks have it."""
+    role_imports = sum(step.kind == "import_role" for step in scope.route)
+    return not scope.depth and (scope.role is None or role_imports > len(scope.parent_roles))

@@ -191,3 +191,27 @@
             always:
               - debug: {msg: one}
               - debug: {msg: two}
+
+- name: max-fail-in-a-batch-with-an-earlier-failure
+  args: -i hosts -f 1 site.yml
+  files:
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+      c ansible_host=127.0.0.1 ansible_port=1
+      d ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - {fail: {}, when: inventory_hostname == 'a'}
+      - hosts: all
+        gather_facts: false
+        serial: 2
+        max_fail_percentage: 0
+        tasks:
+          - {fail: {}, when: inventory_hostname == 'b'}
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - debug: {msg: later}

@@ -606,3 +606,22 @@
       - debug: {msg: "{{ first }}, {{ second }}"}
     roles/r/tasks/main.yml: |
       - debug: {msg: "{{ first }}, {{ second }}"}
+
+- name: names-in-imported-roles-last
+  args: -i hosts -f 1 site.yml
+  files:
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        serial: 1
+        roles: [outer]
+        tasks:
+          - import_role: {name: outer}
+    roles/outer/tasks/main.yml: |
+      - {name: "outer {{ inventory_hostname }}", debug: {msg: x}}
+      - import_role: {name: inner}
+    roles/inner/tasks/main.yml: |
+      - {name: "inner {{ inventory_hostname }}", debug: {msg: x}}
