@@ -75,7 +75,9 @@ class _Lockstep:
         started = batch.start(task, hosts, once=once, shared=run_once)
         results = [batch.collect() for _ in range(started)]
         failed = {job.host for job, report in results if report.status is Status.FAILED and not report.ignore}
-        failed.update(batch.load_includes())
+        unloaded = batch.load_includes()
+        self._lost.update(unloaded)  # whatever rescue or `always` they have left
+        failed.update(unloaded)
         if failed and run_once:
             self._lineup.start_over()
         # Even if that is ignored.
@@ -93,7 +95,7 @@ class _Lockstep:
         return fatal and not is_set(task, "ignore_errors", host)
 
     def _too_many_lost(self, failed: set[str]) -> bool:
-        for host in filter(self._state.has_failed, failed):
+        for host in filter(self._state.has_failed, failed - self._lost):
             if self._state.has_work_left(host):
                 cause = "a host that fails inside a block with an `always` section"
                 display.warn(f"As in Ansible, max_fail_percentage does not count {cause}.", self._batch.play.origin)

@@ -54,7 +54,8 @@ def chosen_files(context: TaskContext, options: Options) -> Iterator[str]:
         is_ignored = any(ending.search(name) for ending in options["ignore_files"])
         if is_ignored or not options["files_matching"].search(name):
             continue
-        path = os.path.join(directory, name)
+        # As in Ansible, a directory that was listed from the working directory is read from the playbook's.
+        path = os.path.join(context.loader.basedir, directory, name)
         if os.path.splitext(name)[1].removeprefix(".") in options["extensions"]:
             yield path
         elif not options["ignore_unknown_extensions"]:
@@ -69,7 +70,7 @@ def _top(context: TaskContext, written: str) -> str:
         beside = os.path.dirname(context.origin.path) if context.origin else context.loader.basedir
         places = [os.path.join(beside, written)]
     elif written.partition("/")[0] == "vars":
-        places = [os.path.join(context.role_path, written), os.path.abspath(written)]
+        places = [os.path.join(context.role_path, written), written]
     else:
         places = [os.path.join(context.role_path, "vars", written)]
     for place in places:

@@ -215,3 +215,21 @@
         gather_facts: false
         tasks:
           - debug: {msg: later}
+
+- name: max-fail-counts-a-missing-include-in-a-rescued-block
+  args: -i hosts -f 1 site.yml
+  files:
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+      c ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        max_fail_percentage: 30
+        tasks:
+          - block:
+              - {include_tasks: missing.yml, when: inventory_hostname == 'a'}
+              - debug: {msg: body}
+            rescue:
+              - debug: {msg: rescue}
