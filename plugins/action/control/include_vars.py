@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
-from ....core.errors import CallboardError, LimitError, UnansweredError
+from ....core.errors import CallboardError, LimitError, MissingFileError, ParseError, UnansweredError
 from ....core.plugin_api.action import Result, SetVariables, TaskContext
 from ....core.values.merge import combine
 from ....core.values.names import warn_if_reserved
@@ -34,6 +34,8 @@ class IncludeVars(ControlAction):
         except (LimitError, UnansweredError, VaultLockedError):
             raise
         except CallboardError as error:
+            if options["dir"] and isinstance(error, ParseError | MissingFileError):
+                raise  # as in Ansible, the result then has no `ansible_facts`
             return loaded.result() | {"failed": True, "message": error.message, "msg": error.report()}
 
         result = loaded.result()
