@@ -52,8 +52,9 @@ class Role(Struct, eq=False):
         return f"{self.collection}.{self.name}" if self.collection else self.name
 
     def all_dependencies(self) -> list[Role]:
-        """Direct and indirect ones, in the order in which they run."""
-        return list(dict.fromkeys(role for direct in self.dependencies for role in direct.with_dependencies()))
+        """Direct and indirect ones, each at its last place, which is where its variables count."""
+        roles = [role for direct in self.dependencies for role in direct.with_dependencies()]
+        return list(reversed(dict.fromkeys(reversed(roles))))
 
     def with_dependencies(self) -> list[Role]:
         return [*self.all_dependencies(), self]

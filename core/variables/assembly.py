@@ -78,7 +78,7 @@ class Assembler:
         if host:
             low += _named(host.inventory)
             low.append(("facts", host.facts.variables))
-        low += _named(play.own)
+        low += self._replacing(play.own, flat)
 
         high = _named(exported)
         if role:
@@ -103,7 +103,7 @@ class Assembler:
         return low + high + highest
 
     def _replacing(self, layers: tuple[Layer, ...], flat: bool) -> list[Source]:
-        """Nested blocks, tasks and includes replace each other's dictionaries, whatever `hash_behaviour` is."""
+        """Nested plays, blocks and includes replace each other's dictionaries, whatever `hash_behaviour` is."""
         if flat and self._merge and len(layers) > 1:
             return _named([flatten(layers[-1].label, layers, False)])
         return _named(layers)

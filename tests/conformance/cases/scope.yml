@@ -625,3 +625,32 @@
       - import_role: {name: inner}
     roles/inner/tasks/main.yml: |
       - {name: "inner {{ inventory_hostname }}", debug: {msg: x}}
+
+- name: a-repeated-dependency-counts-at-its-last-place
+  args: -i hosts -f 1 site.yml
+  files:
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        roles: [top]
+        tasks:
+          - debug: {var: winner}
+    roles/top/meta/main.yml: |
+      dependencies: [middle, base]
+    roles/middle/meta/main.yml: |
+      dependencies: [base]
+    roles/middle/defaults/main.yml: |
+      winner: middle
+    roles/base/defaults/main.yml: |
+      winner: base
+
+- name: vars-of-import-playbook-replace-under-merge
+  args: -i localhost, site.yml
+  env: {ANSIBLE_HASH_BEHAVIOUR: merge}
+  files:
+    site.yml: |
+      - {import_playbook: inner.yml, vars: {settings: {outer: 1}}}
+    inner.yml: |
+      - {hosts: all, gather_facts: false, vars: {settings: {inner: 1}}, tasks: [debug: {var: settings}]}
