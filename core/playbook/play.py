@@ -62,11 +62,8 @@ class Play:
         self._role_names.append(role.full_name)
         self._dependency_names += [dependency.full_name for dependency in role.all_dependencies()]
         if public:
-            defaults = list(self._public.defaults)
-            variables = list(self._public.variables)
-            for added in role.with_dependencies():
-                defaults.append(added.defaults)
-                variables.append(added.variables)
+            defaults = [*self._public.defaults, *role.inherited_defaults(), role.defaults]
+            variables = [*self._public.variables, *(added.variables for added in role.with_dependencies())]
             self._public = PublicRoles(without_repeats(defaults), without_repeats(variables))
         self.variables_changed()
 

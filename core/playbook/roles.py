@@ -52,17 +52,21 @@ class Role(Struct, eq=False):
         return f"{self.collection}.{self.name}" if self.collection else self.name
 
     def all_dependencies(self) -> list[Role]:
-        """Direct and indirect ones, each at its last place, which is where its variables count."""
-        roles = [role for direct in self.dependencies for role in direct.with_dependencies()]
-        return list(reversed(dict.fromkeys(reversed(roles))))
+        """Direct and indirect ones, in the order in which they run."""
+        return list(dict.fromkeys(role for direct in self.dependencies for role in direct.with_dependencies()))
 
     def with_dependencies(self) -> list[Role]:
         return [*self.all_dependencies(), self]
 
+    def inherited_defaults(self) -> tuple[Layer, ...]:
+        """A dependency that comes twice counts at its last place here, but at its first for `vars`."""
+        layers = [layer for role in self.dependencies for layer in (*role.inherited_defaults(), role.defaults)]
+        return without_repeats(layers)
+
     def scope(self, chain: tuple[Role, ...], allow_duplicates: bool) -> RoleScope:
         """`chain` is the roles that brought this one, outermost first."""
         below = self.all_dependencies()
-        defaults = [role.defaults for role in (*below, *chain, self)]
+        defaults = [*self.inherited_defaults(), *(role.defaults for role in (*chain, self))]
         variables = []
         for role in chain:
             variables += [role.given_variables, role.variables]

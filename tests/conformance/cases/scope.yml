@@ -636,7 +636,7 @@
         gather_facts: false
         roles: [top]
         tasks:
-          - debug: {var: winner}
+          - debug: {msg: "{{ winner }} {{ of_vars }}"}
     roles/top/meta/main.yml: |
       dependencies: [middle, base]
     roles/middle/meta/main.yml: |
@@ -645,6 +645,10 @@
       winner: middle
     roles/base/defaults/main.yml: |
       winner: base
+    roles/middle/vars/main.yml: |
+      of_vars: middle
+    roles/base/vars/main.yml: |
+      of_vars: base
 
 - name: vars-of-import-playbook-replace-under-merge
   args: -i localhost, site.yml
