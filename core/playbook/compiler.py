@@ -93,7 +93,8 @@ class Compiler:
         scope = self._inside_include(task, args.get("apply", {}), loop_variables)
         if task.kind == "include_role":
             name = str(args["name"])
-            block = self._used_role(task, args, scope, LoopItem(loop_variables, label) if loop_variables else None)
+            own_label = label if "label" in task.own.get("loop_control", {}) else None
+            block = self._used_role(task, args, scope, LoopItem(loop_variables, own_label) if loop_variables else None)
         else:
             name = find_tasks_file(str(args["file"]), task, self.play.basedir)
             block = self._tasks_file(name, task, along_route(scope, task, os.path.dirname(str(args["file"]))))

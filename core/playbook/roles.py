@@ -97,7 +97,7 @@ class LoopItem(Struct, frozen=True):
     """One item of a looped `include_role`. Its variables count as given to the role."""
 
     variables: Mapping[str, Any]
-    label: str | None
+    label: str | None  # from `loop_control`
 
 
 class RoleReader:
