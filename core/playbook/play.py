@@ -103,5 +103,8 @@ class Play:
         parts: list[Task | Block] = []
         for section in self.sections:
             flush = implicit_meta("flush_handlers", Scope())
-            parts += [Block([section], always=[flush], kind="block")] if force_handlers else [section, flush]
+            if force_handlers:  # in a block of its own, so that `clear_host_errors` resumes a host that failed there
+                parts.append(Block([section], always=[Block([flush], kind="block")], kind="block"))
+            else:
+                parts += [section, flush]
         return Block(parts)

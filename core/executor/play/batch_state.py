@@ -171,8 +171,15 @@ class BatchState:
             self._roles_done.add((role.key, host))
 
     def leave_role(self, host: str, role: RoleScope) -> None:
-        if cursor := self._cursors[host]:
-            self._cursors[host] = play_iterator.leave_role(cursor, role.key)
+        cursor = self._cursors[host]
+        if cursor is None:
+            return
+        self._cursors[host] = play_iterator.leave_role(cursor, role.key)
+        if found := play_iterator.before_next(cursor, _completes_a_role):
+            place, marker = found
+            if marker.scope.role and marker.scope.role.key != role.key:
+                display.warn("As in Ansible, end_role skips only to the end of the next role that its own imports.")
+                self._cursors[host] = place
 
     def _end(self, host: str) -> None:
         cursor = self._cursors[host]
@@ -217,3 +224,7 @@ class BatchState:
         if gathers_facts and self._variables.settings.gathering == "smart":
             return bool(self._variables.facts(host).get(GATHERED))
         return False
+
+
+def _completes_a_role(task: Task) -> bool:
+    return task.implicit and task.args.get("_raw_params") == "role_complete"

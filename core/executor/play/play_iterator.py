@@ -116,6 +116,15 @@ def leave_role(cursor: Cursor, key: int) -> Cursor | None:
     return cursor
 
 
+def before_next(cursor: Cursor, wanted: Callable[[Task], bool]) -> tuple[Cursor, Task] | None:
+    """The next such task, and the place from which it comes next."""
+    while upcoming := advance(cursor, lambda item, holder: False):
+        if wanted(upcoming.task):
+            return cursor, upcoming.task
+        cursor = upcoming.cursor
+    return None
+
+
 def would_be_rescued(cursor: Cursor | None) -> bool:
     return any(level.section == BODY and level.block.sections[RESCUE] for level in _outwards(cursor))
 

@@ -233,3 +233,21 @@
               - debug: {msg: body}
             rescue:
               - debug: {msg: rescue}
+
+- name: clear-errors-resumes-a-host-whose-forced-handler-failed
+  args: -i hosts -f 1 site.yml
+  files:
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        force_handlers: true
+        pre_tasks:
+          - {debug: {msg: x}, changed_when: true, notify: h}
+        tasks:
+          - meta: clear_host_errors
+          - debug: {msg: on it goes}
+        handlers:
+          - {name: h, fail: {}, when: inventory_hostname == 'a'}
