@@ -90,7 +90,9 @@ class Compiler:
             raise LimitError(message, task.origin, "Does a file or role include itself with no end?")
         self._task_count = 0
         self.missing.clear()
-        scope = self._inside_include(task, args.get("apply", {}), loop_variables)
+        # As in Ansible, only a looped `include_tasks` leaves the templates under `apply` to the tasks that it brings.
+        is_lazy = task.kind == "include_tasks" and loop_variables
+        scope = self._inside_include(task, (task.args if is_lazy else args).get("apply", {}), loop_variables)
         if task.kind == "include_role":
             name = str(args["name"])
             own_label = label if "label" in task.own.get("loop_control", {}) else None

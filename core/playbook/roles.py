@@ -136,7 +136,7 @@ class RoleReader:
         # Uses that differ in other keywords alone, such as `become`, count as one run of the role.
         kind = identity_of([place, files, use.when, use.tags, set(use.parameters), set(use.variables)])
         values = [use.parameters, use.variables, item and item.label]
-        identity = kind, identity_of([values, use.keywords])
+        identity = kind, identity_of([values, use.keywords], ordered=True)
         if identity not in self._known:
             key = self._runs.number(kind, values)
             directory = RoleDirectory(place, self._loader, files or {})

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 
 
-def identity_of(value: object) -> Hashable:
-    """A key that is equal for equal data. The order of a mapping's keys does not count, and `1` is not `True`."""
+def identity_of(value: object, *, ordered: bool = False) -> Hashable:
+    """A key that is equal for equal data. `1` is not `True`, and the order of a mapping's keys counts if `ordered`."""
     if isinstance(value, str):
         return str(value)
     if isinstance(value, Mapping):
-        return "mapping", frozenset((identity_of(key), identity_of(item)) for key, item in value.items())
+        pairs = ((identity_of(key), identity_of(item, ordered=ordered)) for key, item in value.items())
+        return "mapping", tuple(pairs) if ordered else frozenset(pairs)
     if isinstance(value, list | tuple):
-        return "list", tuple(identity_of(item) for item in value)
+        return "list", tuple(identity_of(item, ordered=ordered) for item in value)
     if isinstance(value, set | frozenset):
         return "set", frozenset(identity_of(item) for item in value)
     if isinstance(value, Hashable):

@@ -597,6 +597,8 @@
           - include_tasks: {file: x.yml, apply: {vars: {second: "{{ inventory_hostname }} {{ item }}"}}}
             loop: [1, 2]
           - include_tasks: {file: x.yml, apply: {when: "inventory_hostname == 'b'", vars: {first: "{{ raw }}", second: "{{ omit }}"}}}
+          - {include_tasks: {file: x.yml, apply: {vars: {first: applied, second: "{{ first }}"}}}, loop: [1]}
+          - {include_role: {name: r, apply: {vars: {first: applied, second: "{{ first }}"}}}, loop: [1]}
           - include_tasks: {file: changes.yml, apply: {vars: {second: "{{ first }}"}}}
           - include_tasks: {file: x.yml, apply: {vars: {own: 1, second: "{{ own }}"}}}
     x.yml: |
