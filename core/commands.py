@@ -9,7 +9,7 @@ from msgspec import Struct
 from .source import Origin
 
 
-class Command(Struct, frozen=True):
+class Command(Struct, frozen=True, tag=True):
     pass
 
 
@@ -70,6 +70,14 @@ class ResolveHold(Command, frozen=True):
 class ResolveProposal(Command, frozen=True):
     id: int
     apply: bool
+    hosts: tuple[str, ...] | None = None  # apply it on these alone
+    and_the_rest: bool = False  # apply every later change too, unasked
+
+
+class UseSshAgent(Command, frozen=True):
+    """New logins get this socket in SSH_AUTH_SOCK."""
+
+    path: str
 
 
 class Stop(Command, frozen=True):

@@ -25,6 +25,7 @@ class ExitCode(IntEnum):
     HOST_FAILED = 2
     UNREACHABLE = 4
     BAD_OPTIONS = 5
+    DETACHED = 98  # the run goes on, so a script must not take it for a success
     INTERRUPTED = 99
     CRASH = 250
 

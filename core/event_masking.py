@@ -12,7 +12,7 @@ from .values import masking
 
 # These name things, or are words of our own. Readers match them across events, so a mask would break the board.
 SAFE_FIELDS = frozenset(
-    {"host", "hosts", "groups", "recap", "playbooks", "folder", "path", "action", "role", "job_id"}
+    {"host", "hosts", "later_hosts", "groups", "recap", "playbooks", "folder", "path", "action", "role", "job_id"}
     | {"strategy", "stream", "how", "decision", "state", "kind"}
     | {"method", "fingerprint", "choices"}
 )

@@ -74,6 +74,13 @@ class RunStarted(Event, frozen=True):
     check: bool = False
     diff: bool = False
     verbosity: int = 0
+    inventory: tuple[str, ...] = ()
+    limit: str = ""
+    tags: tuple[str, ...] = ()
+    skip_tags: tuple[str, ...] = ()
+    start_at_task: str = ""
+    confirm: bool = False
+    step: bool = False
 
 
 class PlaybookStarted(Event, frozen=True):
@@ -103,6 +110,8 @@ class PlayStarted(Event, frozen=True):
     batch: int = 1
     batches: int = 1
     check: bool = False
+    later_hosts: tuple[str, ...] = ()  # with the first batch: those of the others
+    later_plays: int = 0  # in this playbook and the next ones
 
 
 class PlayFinished(Event, frozen=True):
@@ -164,6 +173,7 @@ class HostFinished(Outcome, frozen=True):
     looped: bool = False  # its items came as ItemFinished, and `result` has no `results`
     ignored: bool = False
     rescued: bool = False
+    declined: bool = False  # it was skipped at a --confirm question
     silent: bool = False  # Ansible prints no line for it
 
 
@@ -250,6 +260,7 @@ class Preview(Struct, frozen=True, omit_defaults=True):
     hosts: tuple[str, ...]  # those with this same preview
     diffs: tuple[dict[str, Any], ...] = ()
     note: str = ""  # e.g. that the task has no check mode
+    arguments: tuple[dict[str, Any], ...] = ()  # of such a task, for each loop item; no file keeps them
 
 
 class ChangeProposed(Event, frozen=True):
@@ -304,3 +315,4 @@ class RunFinished(Event, frozen=True):
     custom_stats: dict[str, Any] = {}  # msgspec copies an empty default
     error: str = ""  # what ended the run early, with its place
     interrupted: bool = False
+    declined: dict[str, tuple[str, ...]] = {}  # at --confirm questions: a task's name to hosts

@@ -55,7 +55,7 @@ def _describe_play(number: int, play: Play, variables: VariableManager) -> Itera
         return
     body = play.body(force_handlers=False)
     if settings.list_tasks or settings.tags != ("all",) or settings.skip_tags:
-        body = keep_tagged(body, settings, templar_for)
+        body = keep_tagged(body, settings, templar_for, set())
     tasks = [(task, tags_of(task.scope, templar_for) | play_tags) for task in body.main_line() if not task.implicit]
     if settings.list_tasks:
         yield "    tasks:"

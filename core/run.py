@@ -16,6 +16,7 @@ from .errors import CallboardError, CancelledError, ExitCode
 from .events import Event, Level, Log, Outcome, PluginLoaded, RunFinished, RunStarted
 from .executor.event_bus import EventBus
 from .executor.nursery import Nursery
+from .executor.play.debts import Debts
 from .executor.play.early_questions import EarlyQuestions
 from .executor.play.playbook_executor import PlaybookExecutor
 from .executor.play.tally import Tally
@@ -66,7 +67,9 @@ class Run:
         self._prompted_vault_ids = [] if previous else prompted_ids(settings)
         self._variables: VariableManager | None = None
         self._manager: TaskQueueManager | None = None
-        self._tally = Tally()
+        self._tally: Tally = Tally()
+        self._tally.vaulted = bool(previous and previous._tally.vaulted)  # the names of owed handlers pass on
+        self._debts: Debts = Debts(previous._debts if previous else None)
         self._own_work = Cancellation()  # of the run's thread: an inventory script, a lookup in a task's name
         self._exit_code: int | None = None
         self._finished = threading.Event()
@@ -98,7 +101,7 @@ class Run:
         return self._exit_code if self._finished.wait(timeout) else None
 
     def again(self, hosts: Sequence[str]) -> Run:
-        """A new run on these hosts alone, with the secrets proven so far."""
+        """A new run on these hosts alone, with the secrets proven so far and the handlers that they are owed."""
         settings = replace(
             self.settings, limit=",".join(hosts) + ",", forks=self._switches.forks, hold=self._switches.hold
         )
@@ -124,11 +127,7 @@ class Run:
         current.bind("", self._own_work)
         display.sink = self._emit
         registry.observer = self._on_plugin
-        self._emit(
-            RunStarted(
-                settings.playbooks, os.getcwd(), settings.forks, settings.check, settings.diff, settings.verbosity
-            )
-        )
+        self._emit(_beginning(settings))
         if settings.hold:
             self._switches.announce()
         if not self._is_rerun:
@@ -180,6 +179,7 @@ class Run:
             stepper=Stepper(self.settings.step, self._broker.ask, self._can_ask and not self.settings.no_prompt),
             vars_prompts=vars_prompts,
             tally=self._tally,
+            debts=self._debts,
             emit=self._emit,
         )
         return executor.run(playbooks)
@@ -187,14 +187,16 @@ class Run:
     def _ending(self, code: int, error: BaseException | None) -> RunFinished:
         tally = self._tally
         pending = {name: tuple(dict.fromkeys(hosts)) for name, hosts in tally.pending_handlers.items()}
-        whole = partial(RunFinished, recap=tally.recap(), pending_handlers=pending, custom_stats=to_plain(tally.custom))
+        declined = {name: tuple(dict.fromkeys(hosts)) for name, hosts in tally.declined.items()}
+        ending = partial(RunFinished, pending_handlers=pending, declined=declined)
+        whole = partial(ending, recap=tally.recap(), custom_stats=to_plain(tally.custom))
         if error is None and not self._switches.stopping_now:
             return whole(int(code))
         if error is None or (self._switches.stopping and isinstance(error, _ENDED_BY_A_STOP)):
             return whole(int(ExitCode.INTERRUPTED), interrupted=True)
         if isinstance(error, CallboardError):
             # As in Ansible, an error in the playbook itself leaves no recap.
-            return RunFinished(int(error.exit_code), pending_handlers=pending, error=error.report())
+            return ending(int(error.exit_code), error=error.report())
         return whole(int(ExitCode.CRASH), error=describe_crash(error, self.settings.verbosity))
 
     def _obey_commands(self) -> None:
@@ -211,6 +213,10 @@ class Run:
                 self._broker.handle(command)
             case commands.SetPaused() | commands.SetForks() | commands.SetHold() | commands.Stop():
                 self._switches.obey(command)
+            case commands.UseSshAgent():
+                os.environ["SSH_AUTH_SOCK"] = command.path
+                if manager:
+                    manager.post(partial(manager.use_ssh_agent, command.path))
             case commands.CancelTask() if manager:
                 manager.post(partial(manager.cancel, command.host))
             case commands.DropHost() if manager:
@@ -235,6 +241,24 @@ class Run:
     def _on_plugin(self, method: str, name: str, collections: tuple[str, ...], ref: PluginRef) -> None:
         if method == "get" and not self._finished.is_set():
             self._emit(PluginLoaded(ref.kind, ref.name, ref.path))
+
+
+def _beginning(settings: Settings) -> RunStarted:
+    return RunStarted(
+        playbooks=settings.playbooks,
+        folder=os.getcwd(),
+        forks=settings.forks,
+        check=settings.check,
+        diff=settings.diff,
+        verbosity=settings.verbosity,
+        inventory=settings.inventory,
+        limit=settings.limit or "",
+        tags=() if settings.tags == ("all",) else settings.tags,
+        skip_tags=settings.skip_tags,
+        start_at_task=settings.start_at_task or "",
+        confirm=settings.confirm,
+        step=settings.step,
+    )
 
 
 def _may_quote_vault(error: BaseException | None) -> bool:

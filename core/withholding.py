@@ -9,7 +9,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .event_masking import SAFE_FIELDS, masked
-from .events import NO_LOG_FAILURE, WITHHELD, Event, Included, PlayStarted, QuestionAsked, TaskInfo, TaskStarted
+from .events import (
+    NO_LOG_FAILURE,
+    WITHHELD,
+    ChangeProposed,
+    Event,
+    Included,
+    PlayStarted,
+    QuestionAsked,
+    TaskInfo,
+    TaskStarted,
+)
 from .runtime import vault_reads
 
 WITHHELD_TEXT = "Withheld, since it may hold a vault value."
@@ -23,6 +33,8 @@ def for_storage(event: Event) -> Event:
     """The same object comes back if nothing had to be taken out."""
     if isinstance(event, QuestionAsked):
         event = _stored_question(event)
+    elif isinstance(event, ChangeProposed):  # a task that did not run has not said which arguments are secret
+        event = replace(event, previews=tuple(replace(preview, arguments=()) for preview in event.previews))
     elif isinstance(event, TaskStarted) and event.task.stored_name:
         event = replace(event, task=_stored_task(event.task), withheld=True)
     elif isinstance(event, PlayStarted | Included) and vault_reads.names:
@@ -56,7 +68,7 @@ def _stand_in(record: Struct, name: str, value: Any) -> Any:
         return value
     if name == "error" and getattr(record, "no_log", False) and value.startswith(NO_LOG_FAILURE):
         return value
-    if name == "pending_handlers":
+    if name in ("pending_handlers", "declined"):
         return {WITHHELD: tuple(dict.fromkeys(host for hosts in value.values() for host in hosts))}
     if isinstance(value, str):
         return WITHHELD_TEXT if name in _SENTENCES else WITHHELD

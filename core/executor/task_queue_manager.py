@@ -125,6 +125,9 @@ class TaskQueueManager:
     def reset_connection(self, host: str) -> None:
         self._pool.reset_connection(host)
 
+    def use_ssh_agent(self, path: str) -> None:
+        self._pool.use_ssh_agent(path)
+
     def set_waiting(self, host: str, waiting: bool) -> None:
         """The host has begun, or ceased, to wait for a person."""
         self._jobs.set_waiting(host, "person", waiting)

@@ -14,7 +14,7 @@ from ..settings import Settings
 from ..vault import Vault
 from .nursery import Nursery
 from .protocol.final_queue import FinalQueue
-from .protocol.to_worker import Reset, Setup
+from .protocol.to_worker import Reset, SetSshAgent, Setup
 from .worker_handle import WorkerHandle
 
 _CLOSING_SECONDS = 8
@@ -65,6 +65,10 @@ class WorkerPool:
         for worker in self.alive:
             if worker is not done_by:
                 worker.send(Reset(host))
+
+    def use_ssh_agent(self, path: str) -> None:
+        for worker in self.alive:
+            worker.send(SetSshAgent(path))
 
     def pass_on(self, message: AgentsMessage, sender: WorkerHandle) -> None:
         if isinstance(message, AgentsReport):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from ..errors import CallboardError, OptionsError
+from ..errors import CallboardError, OptionsError, suggest
 from ..loader import DataLoader
 from ..runtime import display
 from ..settings import Settings
@@ -145,7 +145,8 @@ class Inventory:
         for term in terms:
             self._limit += _read_limit_file(term[1:]) if term.startswith("@") else [term]
         if not self.match("all") and not is_empty:
-            raise CallboardError(f"--limit '{limit}' leaves none of the inventory's hosts.")
+            hint = suggest(limit, [*self._graph.hosts, *self._graph.groups])
+            raise CallboardError(f"--limit '{limit}' leaves none of the inventory's hosts.", hint=hint)
 
     def _select(self, terms: Sequence[str]) -> list[str]:
         graph = self._graph
@@ -155,6 +156,7 @@ class Inventory:
             members=graph.members,
             resolve=self.resolve,
             on_mismatch=self._settings.host_pattern_mismatch,
+            suggests=terms is self._limit,
         )
         return matcher.select(terms)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec import Struct
 
-from ..errors import CallboardError
+from ..errors import CallboardError, suggest
 from ..runtime import display
 from .addresses import is_address
 
@@ -35,6 +35,7 @@ class Matcher(Struct, frozen=True):
     members: Callable[[str], Sequence[str]]
     resolve: Callable[[str], str | None]  # a host's name, which may be the implicit localhost's
     on_mismatch: str = "ignore"
+    suggests: bool = False  # for what was typed; a playbook's empty groups are mostly meant
 
     def select(self, terms: Sequence[str]) -> list[str]:
         """Whatever the order of the terms, unions come first, then intersections, then exclusions."""
@@ -92,7 +93,8 @@ class Matcher(Struct, frozen=True):
         return [host for hosts in found for host in hosts]
 
     def _report_mismatch(self, name: str) -> None:
-        message = f"No host or group matches the pattern '{name}'."
+        hint = suggest(name, [*self.hosts, *self.groups]) if self.suggests else ""
+        message = f"No host or group matches the pattern '{name}'. {hint}".rstrip()
         if self.on_mismatch == "error":
             raise CallboardError(message)
         if self.on_mismatch == "warning":

@@ -37,6 +37,7 @@ class Compiler:
         self, play: Play, settings: Settings, loader: DataLoader, templar_for: Callable[[Play, Scope], Templar]
     ) -> None:
         self.play = play
+        self.seen_tags: set[str] = set()
         self.missing: list[CallboardError] = []
         self.parser = TaskParser(settings, self.missing)
         self._settings = settings

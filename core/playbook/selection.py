@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatch
 from typing import Any
 
+from ..errors import suggest
+from ..runtime import display
 from ..settings import Settings
 from ..templating import Templar, has_template
 from .model import Block, Scope, Task
 
 TemplarFor = Callable[[Scope], Templar]
+
+_SPECIAL_TAGS = ("all", "always", "never", "tagged", "untagged")
 
 
 def tags_of(scope: Scope, templar_for: TemplarFor) -> set[str]:
@@ -55,8 +59,20 @@ def _keep_items(items: Iterable[Task | Block], wanted: Callable[[Task], bool]) -
     return kept
 
 
-def keep_tagged(block: Block, settings: Settings, templar_for: TemplarFor) -> Block:
-    return keep(block, lambda task: is_wanted(tags_of(task.scope, templar_for), settings))
+def keep_tagged(block: Block, settings: Settings, templar_for: TemplarFor, seen_tags: set[str]) -> Block:
+    def wanted(task: Task) -> bool:
+        tags = tags_of(task.scope, templar_for)
+        seen_tags.update(tags)
+        return is_wanted(tags, settings)
+
+    return keep(block, wanted)
+
+
+def warn_of_unknown_tags(settings: Settings, seen_tags: set[str]) -> None:
+    """Only at the end, since a dynamic include may bring any tag."""
+    for tag in (*settings.tags, *settings.skip_tags):
+        if tag not in seen_tags and tag not in _SPECIAL_TAGS:
+            display.warn(f"No task that this run reached has the tag '{tag}'. {suggest(tag, seen_tags)}".rstrip())
 
 
 def start_at(block: Block, pattern: str) -> Block | None:

@@ -1,4 +1,4 @@
-"""How a run's text ends: its error, the PLAY RECAP, and the handlers that never ran."""
+"""How a run's text ends: its error, the PLAY RECAP, the handlers that never ran and the changes that were declined."""
 
 from __future__ import annotations
 
@@ -34,6 +34,8 @@ def show_ending(printer: Printer, settings: Settings, end: RunFinished) -> None:
     for handler, hosts in end.pending_handlers.items():
         warning = f"[WARNING]: The handler '{handler}' was notified and did not run on {some_hosts(hosts)}."
         printer.show(warning, "warn", stderr=True)
+    for task, hosts in end.declined.items():
+        printer.show(f"[WARNING]: The change '{task}' was declined on {some_hosts(hosts)}.", "warn", stderr=True)
 
 
 def show_recap(printer: Printer, recap: dict[str, HostRecap], *, stderr: bool = False) -> None:

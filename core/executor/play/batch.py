@@ -16,6 +16,7 @@ from ..steering.stepper import Stepper
 from ..steering.switches import Switches
 from ..task_queue_manager import TaskQueueManager
 from .batch_state import BatchState
+from .debts import PlayDebts
 from .handlers import Handlers
 from .includes import Includes
 from .meta_actions import MetaActions
@@ -37,6 +38,7 @@ class Batch:
         switches: Switches,
         stepper: Stepper,
         tally: Tally,
+        debts: PlayDebts,
         emit: Callable[[Event], None],
     ) -> None:
         self.play = compiler.play
@@ -46,7 +48,7 @@ class Batch:
         self.stepper = stepper
         self.emit = emit
         self.renderer = TaskRenderer(self.play, variables)
-        self.handlers = Handlers(self.play, self.renderer.handler_name)
+        self.handlers = Handlers(self.play, self.renderer.handler_name, debts)
         self.state = BatchState(body, hosts, play_hosts, self.handlers, tally, variables)
         self._compiler = compiler
         self._manager = manager

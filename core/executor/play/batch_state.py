@@ -34,6 +34,7 @@ class BatchState:
         self._handlers = handlers
         self._tally = tally
         self._variables = variables
+        self._last_flush = next(filter(_is_implicit_flush, reversed(list(body.tasks()))), None)
         self._cursors: dict[str, Cursor | None] = dict.fromkeys(hosts, Cursor(body))
         self._cursors.update(dict.fromkeys(tally.failed.intersection(hosts)))
         self._unlisted: set[str] = set()  # not in `ansible_play_hosts`, though they have not failed
@@ -58,7 +59,7 @@ class BatchState:
         if to.cursor.block.flush:
             self._handlers.mark_run(host, to.task)
         elif to.task.handler:
-            self._handlers.count_included(host)
+            self._handlers.count_included(host, to.task)
 
     def count_step(self, host: str) -> tuple[int, int]:
         """For progress: which of its tasks the host now starts, and of how many."""
@@ -214,7 +215,9 @@ class BatchState:
             return False
         if holder.flush:
             return not self._handlers.is_due(host, item)
-        if item.implicit and item.args.get("_raw_params") == "flush_handlers":
+        if _is_implicit_flush(item):
+            if item is self._last_flush:  # the task that once notified them has not come by
+                self._handlers.recall(host)
             # As in Ansible, a handler that a flush left undone keeps even the hosts that skipped that flush at it.
             return not (self._handlers.is_notified(host) or self._handlers.is_any_due())
         # Task by task, since what a finished role imports is another role's, and may run again.
@@ -228,3 +231,7 @@ class BatchState:
 
 def _completes_a_role(task: Task) -> bool:
     return task.implicit and task.args.get("_raw_params") == "role_complete"
+
+
+def _is_implicit_flush(task: Task) -> bool:
+    return task.implicit and task.args.get("_raw_params") == "flush_handlers"

@@ -84,6 +84,7 @@ class Includes:
             if host in errors:
                 self._outcomes.fail_include(job, [_load_failure(job, report, error) for error in errors[host]])
             else:
+                self._outcomes.pass_task(job)
                 self._outcomes.announce(job, report, silent=True)
             self._state.enter(host, blocks[host])
         return list(errors)
@@ -110,7 +111,7 @@ class Includes:
             if group.task.handler:
                 block = Block(list(block.main_line()))  # as in Ansible, with no `rescue` and no `always`
             else:
-                block = keep_tagged(block, self._settings, self._renderer.templar)
+                block = keep_tagged(block, self._settings, self._renderer.templar, self._compiler.seen_tags)
             self._loaded[group.key] = name, block
         return self._loaded[group.key]
 

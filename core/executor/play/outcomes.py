@@ -51,6 +51,9 @@ class Outcomes:
         rescued = False
         if report.status is Status.SKIPPED:
             self._tally.count(host, "skipped")
+            if report.declined:
+                self._tally.declined[job.task.title()].append(host)
+                self._tally.vaulted |= vault_reads.is_in_vaulted_file(job.task.origin)
         elif report.ignore:
             self._tally.count(host, "ignored")
             self.count_ok(host, changed=bool(report.result.get("changed")))
@@ -66,6 +69,8 @@ class Outcomes:
             for delegate, change in report.changes:
                 self._apply(change, [delegate] if delegate else self._sharers(job))
             self.count_ok(host, changed=report.status is Status.CHANGED)
+        if report.ignore or report.status not in (Status.FAILED, Status.UNREACHABLE):
+            self.pass_task(job)
         self.announce(job, report, rescued=rescued)
         vault_reads.start_over()
 
@@ -78,6 +83,10 @@ class Outcomes:
             if report.looped:  # a loop has no line of its own, and its items have passed
                 self._emit(Log(Level.ERROR, report.error, job.host, vaulted=report.vaulted))
         self.announce(job, reports[0])
+
+    def pass_task(self, job: Job) -> None:
+        for host in self._sharers(job):
+            self._handlers.pass_task(host, job.task)
 
     def count_ok(self, host: str, *, changed: bool = False) -> None:
         self._tally.count(host, "ok")
@@ -99,6 +108,7 @@ class Outcomes:
             looped=report.looped,
             ignored=report.ignore,
             rescued=rescued,
+            declined=report.declined,
             silent=silent,
             vaulted=report.vaulted,
         )
@@ -125,7 +135,7 @@ class Outcomes:
 
     def _notify(self, job: Job, name: str) -> None:
         if self._handlers.matching(name):
-            self._handlers.notify(job.host, name, flushing=self._state.is_flushing(job.host))
+            self._handlers.notify(job.host, name, job.task, flushing=self._state.is_flushing(job.host))
             self._emit(HandlerNotified(job.host, name, vaulted=vault_reads.happened()))
             return
         message = f"The requested handler '{name}' was not found: none has that name, and none listens to it."

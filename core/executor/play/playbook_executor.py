@@ -19,7 +19,7 @@ from ...playbook.compiler import Compiler
 from ...playbook.model import Block, Task
 from ...playbook.play import Play
 from ...playbook.reader import Playbook
-from ...playbook.selection import keep_tagged, start_at
+from ...playbook.selection import keep_tagged, start_at, warn_of_unknown_tags
 from ...plugin_loader import strategy_loader
 from ...runtime import display, vault_reads
 from ...source import origin_of
@@ -29,6 +29,7 @@ from ..steering.stepper import Stepper
 from ..steering.switches import Switches
 from ..task_queue_manager import TaskQueueManager
 from .batch import Batch
+from .debts import Debts, PlayDebts
 from .tally import Tally
 from .vars_prompts import VarsPrompts
 
@@ -43,6 +44,7 @@ class PlaybookExecutor:
         stepper: Stepper,
         vars_prompts: VarsPrompts,
         tally: Tally,
+        debts: Debts,
         emit: Callable[[Event], None],
     ) -> None:
         self._manager = manager
@@ -52,6 +54,8 @@ class PlaybookExecutor:
         self._stepper = stepper
         self._vars_prompts = vars_prompts
         self._tally = tally
+        self._debts = debts
+        self._later_plays = 0
         self._emit = emit
         self._start_at = self._settings.start_at_task
         self._play_numbers = itertools.count(1)
@@ -60,6 +64,8 @@ class PlaybookExecutor:
         self._exit_code: int = ExitCode.OK
 
     def run(self, playbooks: list[Playbook]) -> int:
+        compilers = [compiler for playbook in playbooks for compiler in playbook.plays]
+        self._later_plays = len(compilers)
         for playbook in playbooks:
             if playbook is not playbooks[0]:
                 self._emit(PlaybookFinished(self._tally.recap()))
@@ -70,13 +76,16 @@ class PlaybookExecutor:
                     break
             if self._exit_code:
                 self._write_retry_file(playbook.path)
-                break
+                return self._exit_code
+        warn_of_unknown_tags(self._settings, {tag for compiler in compilers for tag in compiler.seen_tags})
         return self._exit_code
 
     def _run_play(self, compiler: Compiler) -> bool:
         """Returns whether the playbook goes on."""
         play, variables = compiler.play, self._variables
         self._manager.checkpoint()
+        self._later_plays -= 1
+        debts = self._debts.of_next_play(play)
         vault_reads.start_over()
         variables.enter(play.basedir)
         variables.set_progress(dict)
@@ -94,12 +103,13 @@ class PlaybookExecutor:
         if vaulted:
             vault_reads.add_names(["ansible_play_name"])
         heading = PlayStarted(next(self._play_numbers), play.name, (), (), strategy=str(strategy), vaulted=vaulted)
+        heading = replace(heading, later_plays=self._later_plays)
         if not hosts:
             self._emit(heading)
             return True
         self._describe(hosts)
         batches = list(_batches(hosts, play.data.get("serial"), templar))
-        body = self._body(play, templar)
+        body = self._body(compiler, templar)
         check = self._settings.check
         with suppress(UndefinedError):  # it may use each host's variables
             check = keywords.setting(play.data, "check_mode", templar, check)
@@ -115,10 +125,12 @@ class PlaybookExecutor:
                 if groups is not variables.inventory.groups():  # a batch has changed the inventory
                     groups = variables.inventory.groups()
                     play_hosts = variables.match(patterns, None)
-                batch = self._make_batch(compiler, remaining, members, play_hosts)
+                batch = self._make_batch(compiler, remaining, members, play_hosts, debts)
                 active = batch.state.active_hosts()
                 listed = tuple(active or members)
-                self._emit(replace(heading, hosts=listed, tasks=remaining.outline(), batch=number, at=time.time()))
+                later = tuple(hosts[len(members) :]) if number == 1 else ()
+                started = replace(heading, hosts=listed, later_hosts=later, tasks=remaining.outline(), batch=number)
+                self._emit(replace(started, at=time.time()))
                 losses = self._tally.losses()
                 self._run_batch(batch, strategy, heading.play_id)
                 self._unreachable |= self._tally.unreachable
@@ -135,7 +147,9 @@ class PlaybookExecutor:
             self._manager.end_play()
         return goes_on
 
-    def _make_batch(self, compiler: Compiler, body: Block, hosts: list[str], play_hosts: list[str]) -> Batch:
+    def _make_batch(
+        self, compiler: Compiler, body: Block, hosts: list[str], play_hosts: list[str], debts: PlayDebts
+    ) -> Batch:
         return Batch(
             compiler=compiler,
             body=body,
@@ -146,6 +160,7 @@ class PlaybookExecutor:
             switches=self._switches,
             stepper=self._stepper,
             tally=self._tally,
+            debts=debts,
             emit=self._emit,
         )
 
@@ -155,7 +170,7 @@ class PlaybookExecutor:
             run_strategy = strategy_loader.get(strategy, batch.play.scope.collections)
             run_strategy(batch)
         finally:
-            for handler, host in batch.handlers.pending():
+            for handler, host in batch.handlers.close(batch.state.hosts):
                 self._tally.pending_handlers[handler].append(host)
             self._tally.vaulted |= batch.handlers.is_pending_vaulted(batch.renderer.vaulted_names)
             self._emit(PlayFinished(play_id))
@@ -167,12 +182,13 @@ class PlaybookExecutor:
             group_names = self._variables.inventory.group_names
             self._emit(HostsDescribed({host: tuple(map(str, group_names(host))) for host in new}))
 
-    def _body(self, play: Play, templar: Templar) -> Block:
+    def _body(self, compiler: Compiler, templar: Templar) -> Block:
+        play = compiler.play
         force_handlers = keywords.setting(play.data, "force_handlers", templar, self._settings.force_handlers)
         parts: list[Task | Block] = [play.body(force_handlers)]
         if keywords.setting(play.data, "gather_facts", templar, self._settings.gathering != "explicit"):
             parts.insert(0, _gathering_task(play))
-        return keep_tagged(Block(parts), self._settings, partial(self._variables.templar, play))
+        return keep_tagged(Block(parts), self._settings, partial(self._variables.templar, play), compiler.seen_tags)
 
     def _from_start(self, body: Block) -> Block:
         if self._start_at is None:

@@ -16,7 +16,8 @@ class Tally:
         self.unreachable: set[str] = set()
         self.custom: dict[str, dict[str, Any]] = {}
         self.pending_handlers: defaultdict[str, list[str]] = defaultdict(list)
-        self.vaulted = False  # a custom statistic or the name of a pending handler may hold a vault value
+        self.declined: defaultdict[str, list[str]] = defaultdict(list)
+        self.vaulted = False  # a custom statistic, or a name in those two, may hold a vault value
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def count(self, host: str, field: str) -> None:

@@ -66,6 +66,8 @@ class JobReport(Struct):
     inclusions: list[Inclusion] = []
     failed_task: dict[str, Any] = {}  # its name and arguments as rendered, for a rescue
     unchecked: bool = False  # a preview that could not tell what would change
+    arguments: list[dict[str, Any]] = []  # of such a preview, for each item
+    declined: bool = False
     fatal: CallboardError | None = None  # it ends the whole run
 
 

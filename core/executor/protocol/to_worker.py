@@ -91,8 +91,24 @@ class Reset(Struct, frozen=True):
     host: str
 
 
+class SetSshAgent(Struct, frozen=True):
+    path: str
+
+
 class EndPlay(Struct, frozen=True):
     """Both sides forget the shared objects sent so far."""
 
 
-Order = Setup | AddPlugins | AddVaultNames | StartJob | Reply | Cancel | Ping | Reset | EndPlay | AgentsMessage
+Order = (
+    Setup
+    | AddPlugins
+    | AddVaultNames
+    | StartJob
+    | Reply
+    | Cancel
+    | Ping
+    | Reset
+    | SetSshAgent
+    | EndPlay
+    | AgentsMessage
+)

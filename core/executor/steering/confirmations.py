@@ -54,7 +54,7 @@ class Confirmations:
         if len(this_round.reports) < len(this_round.jobs):
             return
         asking = [job.host for job in this_round.jobs if this_round.needs_consent(job)]
-        if not asking:
+        if not asking or not self._enabled:
             self._jobs.add(this_round.jobs)
             return
         number = next(self._numbers)
@@ -70,11 +70,16 @@ class Confirmations:
         if this_round is None:
             return
         self._emit(ProposalClosed(command.id, command.apply))
+        chosen = set(this_round.reports if command.hosts is None else command.hosts)
         for job in this_round.jobs:
-            if command.apply or not this_round.needs_consent(job):
+            if (command.apply and job.host in chosen) or not this_round.needs_consent(job):
                 self._jobs.add([job])
             else:
-                self._jobs.finish(job, skip_report("Skipped by the operator"))
+                self._jobs.finish(job, replace(skip_report("Declined by the operator"), declined=True))
+        if command.apply and command.and_the_rest:
+            self._enabled = False
+            for number in list(self._proposed):
+                self.resolve(ResolveProposal(number, apply=True))
 
     def withdraw_all(self) -> None:
         while self._proposed:
@@ -89,8 +94,8 @@ def _fold(reports: dict[str, JobReport]) -> tuple[Preview, ...]:
     for host, report in reports.items():
         diffs = tuple(diff for diff in report.shown.get("diff", ()) if isinstance(diff, dict) and diff)
         note = _note(report, bool(diffs))
-        key = identity_of([note, *map(_without_header, diffs)])
-        previews.setdefault(key, Preview((), diffs, note))
+        key = identity_of([note, report.arguments, *map(_without_header, diffs)])
+        previews.setdefault(key, Preview((), diffs, note, tuple(report.arguments)))
         hosts.setdefault(key, []).append(host)
     return tuple(replace(preview, hosts=tuple(hosts[key])) for key, preview in previews.items())
 

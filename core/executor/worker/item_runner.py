@@ -58,7 +58,7 @@ class ItemRunner:
         self._task = job.task
         self._variables = variables
         self._services = services
-        self._args = job.task.args
+        self.arguments = job.task.args  # rendered, once the action has begun
         self._delegate: str | None = None
         self._flags: dict[str, bool] = {}
         self._cause: CallboardError | None = None
@@ -122,8 +122,8 @@ class ItemRunner:
         try:
             name, _ = self.templar.render_leniently(self._task.name)
         except CallboardError:
-            return {"args": self._args}
-        return {"name": name, "args": self._args}
+            return {"args": self.arguments}
+        return {"name": name, "args": self.arguments}
 
     def flag(self, keyword: str) -> bool:
         if keyword in self._flags:
@@ -263,7 +263,7 @@ class ItemRunner:
             self.result = {"changed": False}
             return
         context.args = render_arguments(task, context.action, context.plugin, self.templar)
-        self._args = dict(context.args)
+        self.arguments = dict(context.args)
         if "notify" in task.scope.keywords:
             for entry in keywords.as_tuple(task.keyword("notify", self.templar)):
                 self.notify += map(str, keywords.as_tuple(entry))

@@ -154,9 +154,19 @@ def _add_preview(report: JobReport, items: list[ItemRunner]) -> None:
     report.unchecked = any(item.unchecked for item in items)
     diffs: list[Any] = []
     for item in items:
-        if not item.no_log:
-            diffs += keywords.as_tuple(item.result.get("diff"))
+        if item.no_log:
+            continue
+        diffs += (_titled(diff, item.arguments) for diff in keywords.as_tuple(item.result.get("diff")))
+        if item.unchecked and status_of(item.result) is Status.SKIPPED:
+            report.arguments.append(to_plain(item.arguments))
     report.shown["diff"] = to_plain(diffs)
+
+
+def _titled(diff: Any, arguments: dict[str, Any]) -> Any:
+    """A new file's diff names only its source."""
+    if isinstance(diff, dict) and diff.get("after_header") and "dest" in arguments:
+        return {"before_header": arguments["dest"]} | diff
+    return diff
 
 
 def _without(result: Result, unwanted: str) -> Result:

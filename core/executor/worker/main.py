@@ -13,7 +13,19 @@ from ...plugin_loader import registry
 from ...runtime import open_files, sharing, vault_reads
 from ...runtime.channel import Channel
 from ..protocol.to_parent import PongSend
-from ..protocol.to_worker import AddPlugins, AddVaultNames, Cancel, EndPlay, Order, Ping, Reply, Reset, Setup, StartJob
+from ..protocol.to_worker import (
+    AddPlugins,
+    AddVaultNames,
+    Cancel,
+    EndPlay,
+    Order,
+    Ping,
+    Reply,
+    Reset,
+    SetSshAgent,
+    Setup,
+    StartJob,
+)
 from .job_thread import JobThread
 from .services import WorkerServices
 
@@ -64,6 +76,8 @@ class Worker:
                 self._services.send(PongSend())
             case Reset():
                 self._services.pool.reset(order.host)
+            case SetSshAgent():
+                os.environ["SSH_AUTH_SOCK"] = order.path
             case AgentsReport() | EndIdleAgents():
                 self._services.pool.idle_agents.receive(order)
             case AddPlugins():
