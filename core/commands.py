@@ -75,13 +75,29 @@ class ResolveProposal(Command, frozen=True):
 
 
 class UseSshAgent(Command, frozen=True):
-    """New logins get this socket in SSH_AUTH_SOCK."""
+    """SSH_AUTH_SOCK has changed in this process. Tell the workers that have already started."""
 
     path: str
 
 
 class Stop(Command, frozen=True):
     now: bool = False  # cancel the running tasks rather than wait for them
+
+
+AnyCommand = (
+    Answer
+    | Decline
+    | UsePrevious
+    | SetPaused
+    | SetForks
+    | SetHold
+    | CancelTask
+    | DropHost
+    | ResolveHold
+    | ResolveProposal
+    | UseSshAgent
+    | Stop
+)
 
 
 class Definition(Struct, frozen=True):

@@ -274,6 +274,7 @@ class ChangeProposed(Event, frozen=True):
 class ProposalClosed(Event, frozen=True):
     id: int
     applied: bool
+    and_the_rest: bool = False  # no later change will be proposed
 
 
 class SteeringChanged(Event, frozen=True):

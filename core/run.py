@@ -213,10 +213,8 @@ class Run:
                 self._broker.handle(command)
             case commands.SetPaused() | commands.SetForks() | commands.SetHold() | commands.Stop():
                 self._switches.obey(command)
-            case commands.UseSshAgent():
-                os.environ["SSH_AUTH_SOCK"] = command.path
-                if manager:
-                    manager.post(partial(manager.use_ssh_agent, command.path))
+            case commands.UseSshAgent() if manager:
+                manager.post(partial(manager.use_ssh_agent, command.path))
             case commands.CancelTask() if manager:
                 manager.post(partial(manager.cancel, command.host))
             case commands.DropHost() if manager:

@@ -2,7 +2,7 @@
 dark: true
 colours:
   background: "#12151c"
-  surface: "#1b2029"
+  surface: "#22252b"
   selection: "#283246"
   border: "#39414f"
   text: "#d9dee8"
@@ -15,5 +15,6 @@ colours:
   unreachable: "#e9a9cc"
   running: "#ffffff"
   waiting: "#c4a7ff"
+  slow: "#2fd4a6"
   added: "#56b4e9"
   removed: "#ff8a3d"

@@ -1,7 +1,7 @@
 dark: true
 colours:
   background: "#12151c"
-  surface: "#1b2029"
+  surface: "#22252b"
   selection: "#283246"
   border: "#39414f"
   text: "#d9dee8"
@@ -14,5 +14,6 @@ colours:
   unreachable: "#ffa066"
   running: "#62cfe0"
   waiting: "#cf9bff"
+  slow: "#ff8ad8"
   added: "#6fcf8f"
   removed: "#ff7a85"

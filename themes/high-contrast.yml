@@ -1,7 +1,7 @@
 dark: true
 colours:
   background: "#000000"
-  surface: "#000000"
+  surface: "#121212"
   selection: "#00306b"
   border: "#ffffff"
   text: "#ffffff"
@@ -13,6 +13,7 @@ colours:
   failed: "#ff9c9c"
   unreachable: "#ffb347"
   running: "#33ffff"
-  waiting: "#ff9cff"
+  waiting: "#d7b8ff"
+  slow: "#ff9cff"
   added: "#4dff7c"
   removed: "#ff9c9c"

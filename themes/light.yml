@@ -1,7 +1,7 @@
 dark: false
 colours:
   background: "#fcfcfa"
-  surface: "#eef0f3"
+  surface: "#ebecee"
   selection: "#dbe5f7"
   border: "#bcc3ce"
   text: "#22272f"
@@ -14,5 +14,6 @@ colours:
   unreachable: "#a84400"
   running: "#00697f"
   waiting: "#7c35bd"
+  slow: "#b01e86"
   added: "#15703a"
   removed: "#bf2032"

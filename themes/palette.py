@@ -31,6 +31,7 @@ class Colours(msgspec.Struct, frozen=True):
     unreachable: str
     running: str
     waiting: str
+    slow: str
     added: str
     removed: str
 

@@ -7,44 +7,23 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NoReturn
 
-from ..core.errors import CallboardError, ExitCode
-from ..core.runtime import display
-from ..core.values.crash import describe_crash
-from ..core.values.text import clean
+from ..core.errors import CallboardError
 from .cli.arguments import parse_arguments
+from .cli.exits import exit_code_of, exit_with
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports and playbooks make many objects, and hardly any cycles
 
 
 def run_and_exit() -> NoReturn:
-    code = main()
-    if "atexit" in sys.modules:  # a plugin or the screen may have something to clear up
-        sys.exit(code)
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):
-            stream.flush()
-    os._exit(code)  # taking the interpreter apart would cost a tenth of a short run
+    exit_with(main())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     _open_missing_streams()
-    try:
-        return int(_dispatch(list(sys.argv[1:] if argv is None else argv)))
-    except CallboardError as error:
-        _complain(error.report())
-        return int(error.exit_code)
-    except KeyboardInterrupt:
-        _complain("User interrupted execution")
-        return int(ExitCode.INTERRUPTED)
-    except Exception as error:
-        _complain(describe_crash(error, display.verbosity))
-        return int(ExitCode.CRASH)
-    finally:
-        gc.freeze()  # or Python searches the whole run for cycles as it exits
+    return exit_code_of(lambda: _dispatch(list(sys.argv[1:] if argv is None else argv)))
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -54,6 +33,8 @@ def _dispatch(argv: list[str]) -> int:
         from .cli.play import play as run_command
     elif command == "demo":
         from .demo.command import demo as run_command
+    elif command == "attach":
+        from .cli.watch import attach as run_command
     elif command == "runs":
         from .cli.journals import runs as run_command
     else:
@@ -75,8 +56,3 @@ def _require_working_directory() -> None:
         os.getcwd()
     except OSError as error:
         raise CallboardError(f"The current directory cannot be used: {error.strerror}.") from None
-
-
-def _complain(message: str) -> None:
-    with suppress(OSError):
-        os.write(2, f"[ERROR]: {clean(message)}\n".encode())

@@ -1,7 +1,7 @@
 """The process that forks every worker.
 
-Forking is safe only with one thread and before Textual has taken the terminal, so the nursery is forked
-first, and stays that way. It ends when the parent's end of its socket closes.
+Forking is safe only with one thread, so the nursery is forked first, and stays that way.
+It ends when the parent's end of its socket closes.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from ..errors import CallboardError
+from ..runtime.terminal import leave_terminal
 
 _NUMBER = struct.Struct("!q")
 _NEW_WORKER = 0  # any other request is the pid of a worker to end and reap
@@ -86,7 +87,8 @@ def _be_child(work: Callable[[], None]) -> NoReturn:
 
 
 def _serve(channel: socket.socket, preload: Sequence[str]) -> None:
-    _leave_terminal()
+    leave_terminal()
+    _reset_signals()
     from .worker.main import serve  # after the fork, so that the parent imports its own code meanwhile
 
     for module in preload:
@@ -127,14 +129,8 @@ def _end_worker(pid: int) -> int:
     return os.waitstatus_to_exitcode(status)
 
 
-def _leave_terminal() -> None:
-    os.setsid()
+def _reset_signals() -> None:
     signal.set_wakeup_fd(-1)
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
-    nothing = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
-        os.dup2(nothing, descriptor)
-    if nothing > 2:
-        os.close(nothing)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import fcntl
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 from msgspec import Struct
 
-from ..events import RunFinished
-from .reader import JournalError, read_ends
+from ..errors import ExitCode
+from ..events import RunFinished, RunStarted
+from .reader import JournalError, read_ends, read_events
 
 KEPT_RUNS = 200
 KEPT_BYTES = 2**30
@@ -28,11 +29,19 @@ class RunRecord(Struct, frozen=True):
     running: bool
 
 
-def journal_directory() -> str:
+def state_directory() -> str:
     state = os.environ.get("XDG_STATE_HOME", "")
     if not os.path.isabs(state):
         state = os.path.expanduser("~/.local/state")
-    return os.path.join(state, "callboard", "runs")
+    return os.path.join(state, "callboard")
+
+
+def journal_directory() -> str:
+    return os.path.join(state_directory(), "runs")
+
+
+def run_id(path: str) -> str:
+    return os.path.basename(path).removesuffix(_SUFFIX)
 
 
 def new_journal_path(started: float) -> str:
@@ -47,29 +56,30 @@ def list_runs() -> Iterator[RunRecord]:
     for path in _paths():
         with suppress(JournalError):
             header, end = read_ends(path)
-            name = os.path.basename(path).removesuffix(_SUFFIX)
             yield RunRecord(
-                id=name,
+                id=run_id(path),
                 path=path,
                 started=header.at,
                 playbooks=header.playbooks,
                 folder=header.folder,
                 end=end,
-                running=end is None and _is_open(path),
+                running=end is None and is_being_written(path),
             )
 
 
-def previous_run(playbooks: Sequence[str], directory: str) -> str | None:
-    """The journal of the last run of these playbooks that was not cut short."""
-
-    def full_paths(names: Sequence[str]) -> list[str]:
-        return [os.path.normpath(os.path.join(directory, name)) for name in names]
-
+def previous_run(started: RunStarted) -> str | None:
+    """The journal of the last run that was asked to do the same, and succeeded."""
     for run in list_runs():
-        complete = run.end and run.end.recap is not None and not run.end.interrupted
-        if complete and run.folder == directory and full_paths(run.playbooks) == full_paths(playbooks):
-            return run.path
+        if run.folder == started.folder and run.end and run.end.exit_code == ExitCode.OK:
+            earlier = next(read_events(run.path, only=[RunStarted]), None)
+            if isinstance(earlier, RunStarted) and _intent(earlier) == _intent(started):
+                return run.path
     return None
+
+
+def _intent(run: RunStarted) -> object:
+    playbooks = [os.path.normpath(os.path.join(run.folder, name)) for name in run.playbooks]
+    return playbooks, run.inventory, run.limit, run.tags, run.skip_tags, run.start_at_task, run.check, run.forks
 
 
 def find_run(name: str | None, directory: str) -> str:
@@ -83,12 +93,16 @@ def find_run(name: str | None, directory: str) -> str:
         )
     if os.path.isfile(name):
         return name
-    ids = {os.path.basename(path).removesuffix(_SUFFIX): path for path in _paths()}
-    found = [path for run_id, path in ids.items() if run_id.startswith(name) or run_id.endswith(name)]
+    ids = {run_id(path): path for path in _paths()}
+    found = [path for full_id, path in ids.items() if is_named(full_id, name)]
     if len(found) == 1:
         return found[0]
     problem = f"'{name}' fits {len(found)} runs." if found else f"There is no run '{name}'."
     raise JournalError(problem, hint="`callboard runs` lists them.")
+
+
+def is_named(full_id: str, name: str) -> bool:
+    return full_id.startswith(name) or full_id.endswith(name)
 
 
 def prune() -> None:
@@ -97,7 +111,7 @@ def prune() -> None:
     for number, path in enumerate(_paths(), 1):
         with suppress(OSError):
             total += os.path.getsize(path)
-            if (number > KEPT_RUNS or total > KEPT_BYTES) and not _is_open(path):
+            if (number > KEPT_RUNS or total > KEPT_BYTES) and not is_being_written(path):
                 os.unlink(path)
 
 
@@ -110,7 +124,7 @@ def _paths() -> list[str]:
     return [f"{directory}/{name}" for name in sorted(names, reverse=True) if name.endswith(_SUFFIX)]
 
 
-def _is_open(path: str) -> bool:
+def is_being_written(path: str) -> bool:
     """A writer holds a lock on its journal, which the system frees however the writer ends."""
     try:
         with open(path, "rb") as file:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+import operator
+from functools import reduce
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from msgspec import Struct
@@ -48,3 +50,9 @@ def event_types(base: type[Event] = Event) -> list[type[Event]]:
     for kind in base.__subclasses__():
         leaves += event_types(kind) or [kind]
     return leaves
+
+
+if TYPE_CHECKING:
+    AnyEvent = Event
+else:
+    AnyEvent = reduce(operator.or_, event_types())  # the union by which msgspec decodes them

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import operator
 import os
-from collections.abc import Iterator, Sequence
-from functools import cache, reduce
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import BinaryIO
 
 import msgspec
 
 from ..errors import CallboardError
 from ..events import Event, Level, Log, RunFinished
-from .format import VERSION, Header, event_types
+from .format import VERSION, AnyEvent, Header, event_types
 
 _LONGEST_HEADER = 2**20
 _TAIL_STEP = 2**14
 _LONGEST_LAST_LINE = 2**26
+_FOLLOW_SECONDS = 0.1
 _DAMAGE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -24,23 +25,30 @@ class JournalError(CallboardError):
     pass
 
 
-class _AnyEvent(msgspec.Struct):
+class _Tagged(msgspec.Struct):
     event: str
 
 
-def read_events(path: str, only: Sequence[type[Event]] = ()) -> Iterator[Event]:
-    """A cut-off last line and unknown kinds of event are left out. A damaged line becomes a warning."""
-    return (event for event, _, _ in read_placed_events(path, only))
+def read_events(
+    path: str, only: Sequence[type[Event]] = (), may_grow: Callable[[], bool] = lambda: False
+) -> Iterator[Event]:
+    """A cut-off last line and unknown kinds of event are left out. A damaged line becomes a warning.
+
+    At the file's end it waits for more, for as long as `may_grow` is true.
+    """
+    return (event for event, _, _ in read_placed_events(path, only, may_grow))
 
 
-def read_placed_events(path: str, only: Sequence[type[Event]] = ()) -> Iterator[tuple[Event, int, int]]:
+def read_placed_events(
+    path: str, only: Sequence[type[Event]], may_grow: Callable[[], bool]
+) -> Iterator[tuple[Event, int, int]]:
     """Each event, with the offset and length of its line."""
     wanted = tuple(map(_line_start, only))
     try:
         with open(path, "rb") as file:
             at = _read_header(file, path).at
             offset = file.tell()
-            for number, line in enumerate(file, 2):
+            for number, line in enumerate(_lines(file, may_grow), 2):
                 if not wanted or line.startswith(wanted):
                     if event := decode_event(line):
                         at = event.at
@@ -74,7 +82,22 @@ def decode_event(line: bytes) -> Event | None:
 
 @cache
 def _decoder() -> msgspec.json.Decoder[Event]:
-    return msgspec.json.Decoder(reduce(operator.or_, event_types()))
+    return msgspec.json.Decoder(AnyEvent)
+
+
+def _lines(file: BinaryIO, may_grow: Callable[[], bool]) -> Iterator[bytes]:
+    is_last_look = False
+    while True:
+        for line in file:
+            if not (line.endswith(b"\n") or is_last_look):
+                file.seek(-len(line), os.SEEK_CUR)
+                break
+            yield line
+        if is_last_look:
+            return
+        is_last_look = not may_grow()
+        if not is_last_look:
+            time.sleep(_FOLLOW_SECONDS)
 
 
 def _line_start(kind: type[Event]) -> bytes:
@@ -83,7 +106,7 @@ def _line_start(kind: type[Event]) -> bytes:
 
 def _is_from_later_release(line: bytes) -> bool:
     try:
-        tag = msgspec.json.decode(line, type=_AnyEvent).event
+        tag = msgspec.json.decode(line, type=_Tagged).event
     except _DAMAGE:
         return False
     return all(kind.__struct_config__.tag != tag for kind in event_types())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from array import array
 from collections import OrderedDict, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from ..events import Event, Outcome, Status
 from .format import encode_line
@@ -20,20 +20,25 @@ class ResultStore:
     """`journal` is the writer that sees each event just before `keep` does, or the path of one to replay."""
 
     def __init__(self, journal: JournalWriter | str | None = None) -> None:
-        self._writer = journal if isinstance(journal, JournalWriter) else None
-        self._path = journal.path if isinstance(journal, JournalWriter) else journal
+        self._paths: list[tuple[int, str | None]] = []  # each with the first handle that is in it
         self._offsets = array("q")
         self._lengths = array("q")
         self._caches: defaultdict[str, _Cache] = defaultdict(_Cache)
         self._unmasked = _Cache()
-        self._masked_jobs: set[tuple[str, int]] = set()
         self._latest: tuple[Event | None, Place] = (None, NOWHERE)
         self._lock = threading.Lock()
+        self.go_on_in(journal)
 
-    def events(self) -> Iterator[Event]:
+    def go_on_in(self, journal: JournalWriter | str | None) -> None:
+        """For a rerun. The results kept so far stay."""
+        self._writer = journal if isinstance(journal, JournalWriter) else None
+        self._path = journal.path if isinstance(journal, JournalWriter) else journal
+        self._paths.append((len(self._offsets), self._path))
+
+    def events(self, may_grow: Callable[[], bool] = lambda: False) -> Iterator[Event]:
         """Replay the journal. Each result can be given to `keep` before the next event is taken."""
         if self._path:
-            for event, offset, length in read_placed_events(self._path):
+            for event, offset, length in read_placed_events(self._path, (), may_grow):
                 self._latest = (event, Place(offset, length, whole=True))
                 yield event
 
@@ -53,16 +58,13 @@ class ResultStore:
             for cache in self._caches.values():
                 if cached := cache.get(handle):
                     return cached
-        return self._read(self._offsets[handle], self._lengths[handle])
+        path = next(path for first, path in reversed(self._paths) if first <= handle)
+        return self._read(path, self._offsets[handle], self._lengths[handle])
 
     def keep_unmasked(self, outcome: Outcome) -> None:
         size = len(encode_line(outcome))
         with self._lock:
             self._unmasked.add(_identity(outcome), outcome, size)
-            self._masked_jobs.add((outcome.host, outcome.task_id))
-
-    def has_unmasked(self, host: str, task_id: int) -> bool:
-        return (host, task_id) in self._masked_jobs
 
     def unmasked(self, outcome: Outcome) -> Outcome | None:
         """The result with the typed answers in it. None if it had none, or was not kept."""
@@ -75,13 +77,13 @@ class ResultStore:
         latest, place = self._latest
         return place if latest is outcome else NOWHERE
 
-    def _read(self, offset: int, length: int) -> Outcome | None:
-        if not self._path or not length:
+    def _read(self, path: str | None, offset: int, length: int) -> Outcome | None:
+        if not path or not length:
             return None
         if self._writer:
             self._writer.flush()
         try:
-            with open(self._path, "rb", buffering=0) as file:
+            with open(path, "rb", buffering=0) as file:
                 file.seek(offset)
                 event = decode_event(file.read(length))
         except OSError:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from ..events import Event, HostFinished, HostHeld, Level, Log, Outcome, Output, Retrying, RunFinished
 from ..runtime.batching import Batcher
 from ..withholding import for_storage
-from .directory import new_journal_path, prune
+from .directory import new_journal_path, prune, run_id
 from .format import VERSION, Header, encode_line
 
 OUTPUT_HEAD = 64 * 1024  # characters of live output, for each host and task
@@ -37,6 +37,7 @@ class JournalWriter:
     def __init__(self, playbooks: Sequence[str], directory: str, warn: Callable[[str], None]) -> None:
         started = time.time()
         self.path = new_journal_path(started)
+        self.id = run_id(self.path)
         self.lost = False
         self._warn = warn
         self._descriptor: int | None = None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from ...core.events import Event, HostFinished, ItemFinished, Outcome, RunFinished, Status, TaskInfo, TaskStarted
 from ...core.settings import Settings
 from .default import failure_line, failure_role, task_title
@@ -23,16 +25,17 @@ class Summary:
         self._formatter = ResultFormatter(settings)
         self._tasks: dict[int, TaskInfo] = {}
         self._failed_items: dict[str, list[Part]] = {}
-        self._failures: dict[int, list[Part]] = {}
-        self._failed_hosts: list[str] = []
+        self._failures: list[tuple[int, str, list[Part]]] = []  # by task and host
+        self._left_out: list[str] = []
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, HostFinished):
             items = self._failed_items.pop(event.host, [])
             if _is_failure(event) and not (event.ignored or event.rescued):
-                self._failed_hosts.append(event.host)
-                if len(self._failed_hosts) <= SHOWN_FAILURES:
-                    self._failures.setdefault(event.task_id, []).extend(items or self._describe(event))
+                if len(self._failures) < SHOWN_FAILURES:
+                    self._failures.append((event.task_id, event.host, items or self._describe(event)))
+                else:
+                    self._left_out.append(event.host)
         elif isinstance(event, ItemFinished):
             if _is_failure(event):
                 items = self._failed_items.setdefault(event.host, [])
@@ -43,12 +46,22 @@ class Summary:
         elif isinstance(event, RunFinished):
             self.end = event
 
+    def forget(self, hosts: Collection[str]) -> None:
+        """They are about to run again."""
+        again = set(hosts)
+        self.end = None
+        self._failures = [(task_id, host, parts) for task_id, host, parts in self._failures if host not in again]
+        self._left_out = [host for host in self._left_out if host not in again]
+
     def show(self, printer: Printer) -> None:
-        for task_id, parts in self._failures.items():
+        by_task: dict[int, list[Part]] = {}
+        for task_id, _, parts in self._failures:
+            by_task.setdefault(task_id, []).extend(parts)
+        for task_id, parts in by_task.items():
             printer.show(banner(task_title(self._tasks[task_id]), printer.width))
             for text, role in dict.fromkeys(parts):
                 printer.show(text, role)
-        if others := self._failed_hosts[SHOWN_FAILURES:]:
+        if others := self._left_out:
             printer.show(f"\nTasks also failed on {some_hosts(others)}. `callboard replay` has them all.", "error")
         if self.end:
             show_ending(printer, self._settings, self.end)

@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ...core.commands import Command, Stop
-from ..plurals import counted
+from ..plurals import counted, in_words
 from .form import CTRL_C, ENTER, ESCAPE, Choice, Form, Note
 
 _YES = ("y", ENTER)
 _NO = ("n", ESCAPE)
+
+
+class Detach(Command, frozen=True):
+    """The screen acts on this itself."""
+
+
+class Proceed(Command, frozen=True):
+    """And on this."""
 
 
 class ConfirmationForm(Form):
@@ -40,3 +50,29 @@ class StopForm(Form):
             Choice((CTRL_C,), "stop now", (Stop(now=True),)),
             Choice(_NO, "keep going", ()),
         ]
+
+
+class QuitForm(StopForm):
+    """`stops_after` is set for a run that is paused."""
+
+    def __init__(self, running_tasks: int, stops_after: float | None) -> None:
+        super().__init__(running_tasks)
+        self.title = "Detach, or stop the run?"
+        self._stops_after = stops_after
+
+    def notes(self) -> list[Note]:
+        course = "goes on, and a question waits"
+        if self._stops_after is not None:
+            course = f"stays paused, and stops after {in_words(self._stops_after)}"
+        return [*super().notes(), Note(f"Detached, it {course}. `callboard attach` brings it back.")]
+
+    def choices(self) -> list[Choice]:
+        return [Choice(("d",), "detach", (Detach(),)), *super().choices()]
+
+
+class RerunForm(Form):
+    def __init__(self, hosts: Sequence[str], chosen_by: str) -> None:
+        super().__init__(f"Run again on {counted(len(hosts), 'host')}?", chosen_by)
+
+    def choices(self) -> list[Choice]:
+        return [Choice((ENTER,), "run", (Proceed(),)), Choice((ESCAPE,), "cancel", ())]

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from ...core.commands import ResolveProposal
+import json
+import shlex
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ...core.commands import Command, ResolveProposal
 from ...core.events import ChangeProposed, Preview
 from ...plugins.callback.recap import some_hosts
 from ..plurals import counted
-from .form import Choice, Form
+from .form import ESCAPE, Choice, Form, Note
 
 NO_DIFF = "It would change, and gives no diff."
+CHOOSE = Choice(("h",), "choose hosts")
+
+_THE_REST = Choice(("r",), "apply all the rest")
+_BACK = Choice(("n", ESCAPE), "back")
+_COMMAND_KEYS = ("_raw_params", "cmd", "argv")
 
 
 def describe_hosts(preview: Preview) -> tuple[str, str]:
@@ -16,15 +27,51 @@ def describe_hosts(preview: Preview) -> tuple[str, str]:
     return counted(len(preview.hosts), "host"), some_hosts(preview.hosts)
 
 
+def describe_arguments(preview: Preview) -> list[str]:
+    """What a task with no check mode would be run with, for each loop item."""
+    lines = []
+    for arguments in preview.arguments:
+        command = next((arguments[key] for key in _COMMAND_KEYS if arguments.get(key)), None)
+        if isinstance(command, list):
+            lines.append(f"$ {shlex.join(map(str, command))}")
+        elif command:
+            lines.append(f"$ {command}")
+        for key, value in arguments.items():
+            if value is not command and not key.startswith("_"):
+                lines.append(f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}")
+    return lines
+
+
 class ProposalForm(Form):
-    """Enter and Esc do nothing: a key pressed from habit must not decide a change."""
+    """Enter and Esc decide nothing: a key pressed from habit must not. For CHOOSE, a renderer changes `chosen`."""
 
     def __init__(self, proposal: ChangeProposed, task_name: str) -> None:
         super().__init__("Apply this change?", task_name)
         self.proposal = proposal
+        self.hosts = [host for preview in proposal.previews for host in preview.hosts]
+        self.chosen = set(self.hosts)
+        self._offers_the_rest = False
+
+    def notes(self) -> list[Note]:
+        if self._offers_the_rest:
+            return [Note("Every later change will be applied on every host, unseen and unasked.", "warning")]
+        return []
 
     def choices(self) -> list[Choice]:
-        return [
-            Choice(("a",), "apply", (ResolveProposal(self.proposal.id, apply=True),)),
-            Choice(("s",), "skip", (ResolveProposal(self.proposal.id, apply=False),)),
-        ]
+        apply = ResolveProposal(self.proposal.id, apply=bool(self.chosen))
+        label = "apply"
+        if len(self.chosen) < len(self.hosts):
+            apply = replace(apply, hosts=tuple(host for host in self.hosts if host in self.chosen))
+            label = f"apply on {len(self.chosen)} of {len(self.hosts)}"
+        if self._offers_the_rest:
+            return [Choice(("y",), f"{label}, and all the rest", (replace(apply, and_the_rest=True),)), _BACK]
+        choices = [Choice(("a",), label, (apply,)), Choice(("s",), "skip", (ResolveProposal(apply.id, apply=False),))]
+        if len(self.hosts) > 1:
+            choices.append(CHOOSE)
+        return [*choices, _THE_REST] if self.chosen else choices
+
+    def press(self, key: str, typed: str = "") -> Sequence[Command] | None:
+        if key in self.keys() and key in (*_THE_REST.keys, *_BACK.keys):
+            self._offers_the_rest = not self._offers_the_rest
+            return None
+        return super().press(key)

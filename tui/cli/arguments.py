@@ -13,8 +13,10 @@ from ...core.values.text import clean
 
 Arguments = dict[str, Any]  # only the flags that were given
 
+UNATTENDED_SECONDS = 3600
+
 _USAGE = """callboard PLAYBOOK... [flags]
-       callboard demo | runs | replay [RUN]"""
+       callboard demo | runs | attach [RUN] | replay [RUN]"""
 
 _ABOUT = """Runs your Ansible playbooks unchanged, on a live board, and asks for a secret
 when a host needs it. It takes ansible-playbook's flags, ansible.cfg and
@@ -22,7 +24,8 @@ ANSIBLE_* variables.
 
 commands:
   demo          run a bundled playbook on local hosts, to see the screen
-  runs          list the journals of past runs
+  runs          list the runs that are going on, and past ones
+  attach [RUN]  come back to a run that is going on, by default this directory's
   replay [RUN]  open a past run, by default this directory's last"""
 
 _EXAMPLES = """examples:
@@ -35,14 +38,15 @@ _EXAMPLES = """examples:
 
 exit codes:
   0 success, 1 error, 2 a host failed or bad usage, 4 a host was unreachable or
-  a file is malformed, 5 bad settings, 99 interrupted, 250 a bug in callboard"""
+  a file is malformed, 5 bad settings, 98 detached, 99 interrupted,
+  250 a bug in callboard"""
 
 
 def parse_arguments(argv: list[str]) -> tuple[str, Arguments]:
     """The subcommand, which is "play" for a playbook, and its arguments."""
     if "_ARGCOMPLETE" in os.environ:
         _complete()
-    if argv and argv[0] in _SUBCOMMANDS:
+    if argv and argv[0] in _SUBCOMMANDS and not (argv[0] in _ONCE_PLAYBOOK_NAMES and os.path.isfile(argv[0])):
         return argv[0], vars(_SUBCOMMANDS[argv[0]]().parse_args(argv[1:]))
     return "play", vars(play_parser().parse_args(argv))
 
@@ -150,8 +154,16 @@ def _add_output(group: argparse._ArgumentGroup) -> None:
 
 def _add_run_output(group: argparse._ArgumentGroup) -> None:
     _add_output(group)
-    group.add_argument("--exit-when-done", action="store_true", help="leave the screen when the run ends")
+    _add_exit_when_done(group)
+    group.add_argument(
+        "--unattended-limit", type=_count, metavar="SECONDS",
+        help=f"stop a paused run that has no screen (default {UNATTENDED_SECONDS})",
+    )  # fmt: skip
     group.add_argument("--no-journal", action="store_true", help="keep no journal of this run")
+
+
+def _add_exit_when_done(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--exit-when-done", action="store_true", help="leave the screen when the run ends")
 
 
 def _add_help(group: argparse._ArgumentGroup) -> None:
@@ -169,9 +181,21 @@ def _demo_parser() -> argparse.ArgumentParser:
 
 
 def _runs_parser() -> argparse.ArgumentParser:
-    parser = _Parser("callboard runs", "Lists the journals of past runs, newest first.")
+    parser = _Parser("callboard runs", "Lists the runs that are going on and the journals of past ones, newest first.")
     group = parser.add_argument_group("flags")
     group.add_argument("--json", action="store_true", help="print each run as a line of JSON")
+    _add_help(group)
+    return parser
+
+
+def _attach_parser() -> argparse.ArgumentParser:
+    parser = _Parser("callboard attach", "Opens the screen on a run that is going on, and exits with its status.")
+    group = parser.add_argument_group("arguments")
+    run = group.add_argument(
+        "run", nargs="?", metavar="RUN", help="an id, its start or end (default: this directory's)"
+    )
+    run.completer = _run_ids  # type: ignore[attr-defined]
+    _add_exit_when_done(group)
     _add_help(group)
     return parser
 
@@ -188,7 +212,8 @@ def _replay_parser() -> argparse.ArgumentParser:
     return parser
 
 
-_SUBCOMMANDS = {"demo": _demo_parser, "runs": _runs_parser, "replay": _replay_parser}
+_SUBCOMMANDS = {"demo": _demo_parser, "runs": _runs_parser, "attach": _attach_parser, "replay": _replay_parser}
+_ONCE_PLAYBOOK_NAMES = ("attach",)  # a file of such a name ran in the first release, and still does
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,33 +1,37 @@
-"""One use of the command: a run and its reruns, with their front end, journals and log file."""
+"""The run's process: a run and its reruns, with their front end, journals and log file."""
 
 from __future__ import annotations
 
 import os
+import socket
 import threading
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from ...core.commands import Stop
 from ...core.errors import ExitCode
 from ...core.events import Event, Level, Log, RunFinished, SteeringChanged
 from ...core.executor.nursery import Nursery
-from ...core.journal import JournalWriter, ResultStore
+from ...core.journal import JournalWriter
 from ...core.run import Run
 from ...core.runtime import display
+from ...core.runtime.terminal import leave_terminal
 from ...core.settings import Settings
 from ...core.values.crash import describe_crash
 from ...core.withholding import for_storage
-from ...plugins.callback.console import STDERR, Console
+from ...plugins.callback.console import Console
 from ...plugins.callback.default import DefaultOutput
 from ...plugins.callback.json_lines import JsonLinesOutput
 from ...plugins.callback.log_file import LogFile
 from ...plugins.callback.recap import show_recap
-from ...plugins.callback.summary import Summary
 from ..terminal.asker import TerminalAsker
 from .presentation import Presentation, can_use_terminal
 from .supervisor import STOP_SECONDS, Supervisor
 
-# For a screen that hangs: mouse, focus, paste and key reports off, the cursor and the shell's screen back.
-_LEAVE_SCREEN = b"\x1b[?1000;1003;1004;1006;1015;2004l\x1b[<u\x1b[?1049l\x1b[?7;25h"
+if TYPE_CHECKING:
+    from ..attach.server import RunServer
+    from ..attach.sockets import Listener
+
 _POLL_SECONDS = 1.0  # a signal that lands on another thread is only handled once the main one wakes
 
 
@@ -43,25 +47,10 @@ class Invocation:
         self._winding_down = False
         self._crashed = False
         self._warned: set[str] = set()
-        self._summary: Summary | None = None
         self._closers: list[Callable[[], None]] = []
-        self._leave_screen: Callable[[], None] | None = None
-        self._after_screen: list[tuple[str, str]] = []
+        self._server: RunServer | None = None
 
-    def run(self) -> RunFinished:
-        """Returns how the last run ended."""
-        try:
-            if self._presentation.front_end == "screen":
-                self._run_on_screen()
-            else:
-                self._run_as_text()
-        finally:
-            self._close()
-        if self._crashed:
-            return RunFinished(ExitCode.CRASH)
-        return self._end or RunFinished(ExitCode.INTERRUPTED)
-
-    def _run_as_text(self) -> None:
+    def run_as_text(self) -> RunFinished:
         run = self._run
         console = self._console
         if self._presentation.front_end == "json":
@@ -81,6 +70,41 @@ class Invocation:
         if error and self._end and self._end.interrupted:
             self._warn(f"Standard output cannot be written ({error.strerror}), so the run was stopped.")
             show_recap(console, self._end.recap or {}, stderr=True)
+        return self._ending()
+
+    def serve_screens(self, first_screen: socket.socket, listener: Listener | None) -> RunFinished:
+        from ..attach.server import RunServer
+
+        self._run.unlock()
+        leave_terminal()
+        server = self._server = RunServer(
+            self._run,
+            self._record,
+            listener=listener,
+            terminate=self._supervisor.stop,
+            unattended_limit=self._presentation.unattended_limit,
+            notice=self._presentation.notice,
+        )
+        self._closers.insert(0, server.close)
+        self._supervisor.start()
+        if server.start(first_screen):
+            try:
+                server.serve()
+            except Exception as error:
+                self._on_crash(error, "The board")
+            self._wait()
+        return self._ending()
+
+    def close(self) -> None:
+        for close in self._closers:
+            close()
+        self._console.flush()
+
+    def _ending(self) -> RunFinished:
+        """How the last run ended."""
+        if self._crashed:
+            return RunFinished(ExitCode.CRASH)
+        return self._end or RunFinished(ExitCode.INTERRUPTED)
 
     def _ask_on_terminal(self, run: Run) -> None:
         asker = TerminalAsker(run.send, self._console.held, run.settings.diff_context)
@@ -95,33 +119,8 @@ class Invocation:
 
         self._supervisor.offer_stop = offer_stop
 
-    def _run_on_screen(self) -> None:
-        self._run.unlock()
-        from ..screen.app import request_exit, show_run
-
-        self._leave_screen = request_exit
-        self._supervisor.start()
-        try:
-            presentation = self._presentation
-            show_run(
-                self._run, record=self._record, exit_when_done=presentation.exit_when_done, notice=presentation.notice
-            )
-        except Exception as error:
-            if os.isatty(1):  # otherwise the terminal was lost, which is no fault of the screen's
-                self._on_crash(error, "The screen")
-        if self._summary and self._end is None:
-            self._run.send(Stop(now=True))  # a run never goes on unseen
-            self._supervisor.stop()
-            self._wait()
-        self._leave_screen = None
-        self._console.measure()
-        if self._summary:
-            self._summary.show(self._console)
-        for text, role in self._after_screen:
-            self._console.show(text, role, stderr=True)
-
-    def _record(self, run: Run) -> ResultStore:
-        """Attach all that a run leaves behind. The screen calls this for each rerun too."""
+    def _record(self, run: Run) -> JournalWriter | None:
+        """Attach all that a run leaves behind. It is called for each rerun too."""
         self._run = run
         self._end = None
         journal = None
@@ -134,11 +133,8 @@ class Invocation:
             logged = DefaultOutput(run.settings, log)
             run.subscribe(self._expendable(lambda event: logged(for_storage(event)), "The log file"))
             self._closers.append(log.close)
-        if self._presentation.front_end == "screen":
-            self._summary = Summary(run.settings)
-            self._subscribe(run, self._summary, "The summary")
         run.subscribe(self._watch)
-        return ResultStore(journal)
+        return journal
 
     def _subscribe(self, run: Run, listener: Callable[[Event], None], name: str) -> None:
         """The run would only put a listener's crash in its last event, which this listener may be the one to show."""
@@ -175,12 +171,14 @@ class Invocation:
 
     def _stop(self) -> None:
         self._run.send(Stop(now=True))
-        if leave := self._leave_screen:
-            leave()
+        if self._server:
+            self._server.end_soon()
 
     def _on_crash(self, error: Exception, what: str) -> None:
         if not self._crashed:
             self._crashed = True
+            if self._server:
+                self._server.crashed = True
             self._say(f"[ERROR]: {describe_crash(error, self._settings.verbosity, what)}", "error")
             self._supervisor.stop()
 
@@ -189,22 +187,15 @@ class Invocation:
             return
         self._warned.add(text)
         self._say(f"[WARNING]: {text}", "warn")
-        if self._leave_screen and self._end is None:  # for the log view; on a thread, since we may be in a listener
+        if self._server and self._end is None:  # for the log view; on a thread, since we may be in a listener
             threading.Thread(target=display.sink, args=[Log(Level.WARNING, text)], daemon=True).start()
 
     def _say(self, text: str, role: str) -> None:
-        if self._leave_screen:
-            self._after_screen.append((text, role))
+        if self._server:
+            self._server.last_words.append((text, role))
         else:
             self._console.show(text, role, stderr=True)
 
     def _last_words(self) -> None:
-        if self._leave_screen:
-            self._console.write(_LEAVE_SCREEN, STDERR)
-        self._console.show(f"[ERROR]: The run did not stop within {STOP_SECONDS} seconds.", "error", stderr=True)
-        self._close()
-
-    def _close(self) -> None:
-        for close in self._closers:
-            close()
-        self._console.flush()
+        self._say(f"[ERROR]: The run did not stop within {STOP_SECONDS} seconds.", "error")
+        self.close()

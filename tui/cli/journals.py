@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import threading
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...core.errors import ExitCode
 from ...core.events import Event, Level, Log, RunFinished
-from ...core.journal import RunRecord, find_run, list_runs, read_events
+from ...core.journal import RunRecord, find_run, is_being_written, list_runs, read_events
 from ...core.journal.reader import read_ends
 from ...core.settings import Settings
 from ...core.settings.load import load_settings
@@ -18,22 +19,26 @@ from ...plugins.callback.default import DefaultOutput
 from ...plugins.callback.json_lines import JsonLinesOutput
 from ...plugins.callback.printer import Part
 from ...plugins.callback.results import to_json
+from ..attach.protocol import RunStatus
+from ..attach.sockets import live_runs
+from ..model.monitor import ReplayMonitor
 from .arguments import Arguments
 from .presentation import FrontEnd, Presentation
 from .supervisor import Supervisor
 
 _HEADINGS = ("RUN", "STARTED", "TOOK", "RESULT", "HOSTS", "PLAYBOOK", "DIRECTORY")
 _RESULT_ROLES = {"ok": "ok", "changed": "changed", "running": "skip", "interrupted": "warn", "cut off": "warn"}
+_RESULT_ROLES |= {"paused": "warn", "waiting for an answer": "warn"}
 
 
 def runs(arguments: Arguments) -> int:
     console = Console(Settings(nocolor=bool(os.environ.get("NO_COLOR"))))
-    found = list(list_runs())
+    found, states = _all_runs()
     if arguments.get("json"):
         for run in found:
-            console.show(to_json(_as_data(run)))
+            console.show(to_json(_as_data(run) | ({"state": states[run.id]} if run.id in states else {})))
     elif found:
-        for row in _table(found):
+        for row in _table(found, states):
             console.show_parts(row)
     else:
         console.show("No run has a journal yet.")
@@ -46,13 +51,31 @@ def replay(arguments: Arguments) -> int:
     read_ends(path)  # a file that is no journal is refused before the screen opens
     front_end = Presentation.take_from(arguments).front_end
     if front_end == "screen":
-        from ..screen.app import request_exit, show_replay
+        from ..screen.app import CallboardApp
 
-        Supervisor(request_exit, lambda: None).start()
-        show_replay(path)
+        leaving = threading.Event()
+        Supervisor(leaving.set, lambda: None).start()
+        CallboardApp(ReplayMonitor(path), leaving).show()
     else:
         _print_again(path, load_settings(arguments), front_end)
     return ExitCode.OK
+
+
+def _all_runs() -> tuple[list[RunRecord], dict[str, str]]:
+    """With the state of each that a screen could be attached to."""
+    going = {run.status.ids[-1]: run.status for run in live_runs() if not run.status.finished}
+    found = {run.id: run for run in list_runs()}
+    for run_id, status in going.items():
+        without_journal = RunRecord(run_id, "", status.started, status.playbooks, status.folder, None, running=True)
+        found.setdefault(run_id, without_journal)
+    states = {run_id: _state(status) for run_id, status in going.items()}
+    return sorted(found.values(), key=lambda run: -run.started), states
+
+
+def _state(status: RunStatus) -> str:
+    if status.paused:
+        return "paused"
+    return "waiting for an answer" if status.waiting else "running"
 
 
 def _print_again(path: str, settings: Settings, front_end: FrontEnd) -> None:
@@ -61,7 +84,8 @@ def _print_again(path: str, settings: Settings, front_end: FrontEnd) -> None:
     output: Callable[[Event], None] = JsonLinesOutput(console) if front_end == "json" else text_output
     event = None
     try:
-        for event in read_events(path):
+        # A script gets what is there, and is not kept waiting.
+        for event in read_events(path, may_grow=lambda: os.isatty(1) and is_being_written(path)):
             output(event)
             if console.stdout_error:
                 return
@@ -99,8 +123,8 @@ def _as_data(run: RunRecord) -> dict[str, Any]:
     }
 
 
-def _table(found: list[RunRecord]) -> Iterator[list[Part]]:
-    rows = [_HEADINGS, *map(_cells, found)]
+def _table(found: list[RunRecord], states: dict[str, str]) -> Iterator[list[Part]]:
+    rows = [_HEADINGS, *(_cells(run, states.get(run.id) or _result(run)) for run in found)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         parts = [(f"{cell:{width}}  ", "") for cell, width in zip(row[:-1], widths, strict=False)]
@@ -110,12 +134,12 @@ def _table(found: list[RunRecord]) -> Iterator[list[Part]]:
         yield [*parts, (row[-1], "")]
 
 
-def _cells(run: RunRecord) -> tuple[str, ...]:
+def _cells(run: RunRecord, result: str) -> tuple[str, ...]:
     return (
         run.id,
         time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started)),
         _duration(run.end.at - run.started) if run.end else "-",
-        _result(run),
+        result,
         str(len(run.end.recap)) if run.end and run.end.recap else "-",
         " ".join(run.playbooks),
         _with_tilde(run.folder),

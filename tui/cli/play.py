@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import os
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,6 +19,10 @@ from ...core.settings.load import load_settings
 from ...plugins import finders
 from .arguments import Arguments
 from .presentation import Presentation
+
+if TYPE_CHECKING:
+    from ..attach.sockets import Listener
+    from .invocation import Invocation
 
 # Not Jinja: a first worker that is wanted in the middle of its import would have to wait for it.
 _WORKERS_NEED = ("plugins.action.control.messages", "plugins.action.control.variables", "plugins.ansible.adapters")
@@ -35,15 +43,35 @@ def play(arguments: Arguments) -> int:
     return run_playbooks(settings, presentation).exit_code
 
 
-def run_playbooks(settings: Settings, presentation: Presentation) -> RunFinished:
+def run_playbooks(
+    settings: Settings, presentation: Presentation, clean_up: Callable[[], None] = lambda: None
+) -> RunFinished:
+    """`clean_up` is called when the run is over, by its own process, which may outlive this one."""
+    if presentation.front_end != "screen":
+        with _invocation(settings, presentation, clean_up) as invocation:
+            return invocation.run_as_text()
+
+    def serve(first_screen: socket.socket, listener: Listener | None) -> int:
+        with _invocation(settings, presentation, clean_up) as invocation:
+            return invocation.serve_screens(first_screen, listener).exit_code
+
+    from .watch import start_and_watch
+
+    return start_and_watch(settings, serve, exit_when_done=presentation.exit_when_done)
+
+
+@contextmanager
+def _invocation(settings: Settings, presentation: Presentation, clean_up: Callable[[], None]) -> Iterator[Invocation]:
     """The nursery is forked before any thread starts, and imports the workers' code while we import ours."""
     nursery = Nursery.start([f"callboard.{module}" for module in _WORKERS_NEED])
     try:
         from .invocation import Invocation
 
-        return Invocation(settings, presentation, nursery).run()
+        with closing(Invocation(settings, presentation, nursery)) as invocation:
+            yield invocation
     finally:
         nursery.close()
+        clean_up()
 
 
 def _is_missing_file(playbook: str) -> bool:

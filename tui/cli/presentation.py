@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .arguments import Arguments
+from .arguments import UNATTENDED_SECONDS, Arguments
 
 FrontEnd = Literal["screen", "plain", "json"]
 
@@ -17,6 +17,7 @@ class Presentation(Struct, frozen=True):
     journal: bool = True
     exit_when_done: bool = False
     notice: str = ""  # a line for the vault dialog
+    unattended_limit: int = UNATTENDED_SECONDS
 
     @classmethod
     def take_from(cls, arguments: Arguments, notice: str = "") -> Presentation:
@@ -30,8 +31,13 @@ class Presentation(Struct, frozen=True):
             front_end = "plain"
         else:
             front_end = "screen"
-        journal = not arguments.pop("no_journal", False)
-        return cls(front_end, journal=journal, exit_when_done=arguments.pop("exit_when_done", False), notice=notice)
+        return cls(
+            front_end,
+            journal=not arguments.pop("no_journal", False),
+            exit_when_done=arguments.pop("exit_when_done", False),
+            notice=notice,
+            unattended_limit=arguments.pop("unattended_limit", UNATTENDED_SECONDS),
+        )
 
 
 def has_screen() -> bool:

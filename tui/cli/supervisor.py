@@ -22,10 +22,13 @@ _STOP = 0  # a request that is not a signal
 class Supervisor:
     """Handlers only queue the signal. A thread acts on it, since a handler may interrupt code that holds a lock."""
 
-    def __init__(self, stop: Callable[[], None], last_words: Callable[[], None]) -> None:
+    def __init__(
+        self, stop: Callable[[], None], last_words: Callable[[], None], on_hang_up: Callable[[], None] | None = None
+    ) -> None:
         self.offer_stop: Callable[[], bool] = lambda: False  # on Ctrl-C: True if it offered a gentle stop
         self.stopping = False
         self._stop = stop
+        self._on_hang_up = on_hang_up or stop
         self._last_words = last_words
         self._requests: SimpleQueue[int] = SimpleQueue()
         self._deadline: float | None = None
@@ -57,7 +60,10 @@ class Supervisor:
                 continue
             self.stopping = True
             self._deadline = time.monotonic() + STOP_SECONDS
-            self._stop()
+            if request == signal.SIGHUP:
+                self._on_hang_up()
+            else:
+                self._stop()
 
     def _give_up(self) -> None:
         """Workers, and through them the remote commands, end when this process does."""

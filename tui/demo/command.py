@@ -26,14 +26,13 @@ def demo(arguments: Arguments) -> int:
     presentation = Presentation.take_from(arguments, notice=NOTICE)
     finders.install()
     try:
-        scratch = tempfile.TemporaryDirectory(prefix="callboard-demo-", ignore_cleanup_errors=True)
+        directory = tempfile.mkdtemp(prefix="callboard-demo-")
     except OSError as error:
         raise CallboardError(f"The demo needs a temporary directory: {error.strerror}.") from None
-    with scratch as directory:
-        settings = prepare_demo(Path(directory), arguments, ask=can_use_terminal())
-        if presentation.front_end != "screen" and not settings.vault_password_files:
-            _say(NOTICE)
-        end = run_playbooks(settings, presentation)
+    settings = prepare_demo(Path(directory), arguments, ask=can_use_terminal())
+    if presentation.front_end != "screen" and not settings.vault_password_files:
+        _say(NOTICE)
+    end = run_playbooks(settings, presentation, clean_up=lambda: shutil.rmtree(directory, ignore_errors=True))
     if not _went_as_scripted(end):
         return end.exit_code
     if end.exit_code:

@@ -5,13 +5,17 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, cast
+
+from msgspec.structs import replace
 
 from ...core import events
 from ...core.events import Level, Log, TaskInfo
+from ..plurals import counted
 from .digest import LONGEST_SUMMARY, Digest, cause, first_line, last_line
 from .engine import Engine
-from .feed import LOG_ENTRIES, Burst, Message
+from .estimate import Timeline
+from .feed import LOG_ENTRIES, Burst, Message, Rerun
 from .records import FAILURES, TOLERATED, Host, Item, JobRecord, Play, State, Task
 from .tails import Tails
 
@@ -41,9 +45,10 @@ class Board:
         self.warnings = 0
         self.tails = Tails()
         self.engine = Engine()
+        self.timeline = Timeline()
+        self.rerun_hosts: tuple[str, ...] = ()
+        self.asking: set[str] = set()
         self.revision = 0
-        self._asking: set[str] = set()
-        self._questions_changed = False
         self._handlers: dict[type, Callable[[Any], None]] = {
             events.RunStarted: self._run_started,
             events.PlaybookStarted: self._playbook_started,
@@ -67,10 +72,11 @@ class Board:
             events.ProposalClosed: self._proposal_closed,
             events.SteeringChanged: self._steering_changed,
             events.Log: self._log,
-            events.WorkerStarted: self.engine.apply,
-            events.WorkerEnded: self.engine.apply,
-            events.LockChanged: self.engine.apply,
-            events.PluginLoaded: self.engine.apply,
+            events.WorkerStarted: self._engine_changed,
+            events.WorkerEnded: self._engine_changed,
+            events.LockChanged: self._engine_changed,
+            events.PluginLoaded: self._engine_changed,
+            Rerun: self._rerun,
             events.RunFinished: self._run_finished,
         }
 
@@ -81,8 +87,8 @@ class Board:
                 self.last_event_at = message.at
             if handler := self._handlers.get(type(message)):
                 handler(message)
-        if self._questions_changed:
-            self._mark_asking_hosts()
+            if type(message) in Timeline.KINDS:
+                self.timeline.apply(cast(events.Event, message))
 
     def end(self) -> None:
         """Nothing more will come: whatever is still open stays unfinished."""
@@ -90,7 +96,7 @@ class Board:
         self.revision += 1
         self.questions.clear()
         self.proposals.clear()
-        self._mark_asking_hosts()
+        self._mark_asking_hosts(self.last_event_at)
         for job in list(self.running.values()):
             self._end_job(job, State.STOPPED, self.last_event_at, job.elapsed(self.last_event_at))
 
@@ -106,6 +112,11 @@ class Board:
     def failed_hosts(self) -> list[str]:
         return [host.name for host in self.hosts.values() if host.verdict in FAILURES]
 
+    @property
+    def needs_an_answer(self) -> bool:
+        questions = any(asked.question.seconds is None for asked in self.questions.values())
+        return questions or bool(self.proposals or self.held_hosts)
+
     def short_path(self, path: str) -> str:
         """From the directory of the run, or else from the playbook's."""
         run_directory = self.started.folder if self.started else ""
@@ -116,8 +127,8 @@ class Board:
 
     def is_slow(self, job: JobRecord, now: float) -> bool:
         """Whether it has taken several times as long as it took most other hosts."""
-        elapsed = now - job.started
-        if job.state is not State.RUNNING or elapsed < _SLOW_AFTER:
+        elapsed = job.elapsed(now)
+        if job.state is not State.RUNNING or job.waiting_since or elapsed < _SLOW_AFTER:
             return False
         task = self.tasks[job.task_id]
         ended = len(task.jobs) - task.running
@@ -126,10 +137,26 @@ class Board:
         return unusual and elapsed > _SLOW_FACTOR * usual_seconds
 
     def _run_started(self, event: events.RunStarted) -> None:
+        if self.started and self.rerun_hosts:
+            event = replace(event, limit=self.started.limit)  # the board still has all of those hosts
         self.started = event
         self.playbook = event.playbooks[0] if event.playbooks else ""
         if not self.steering.forks:
             self.steering = events.SteeringChanged(forks=event.forks)
+
+    def _rerun(self, rerun: Rerun) -> None:
+        """Every host keeps what it has done, and the others their verdicts too."""
+        self.rerun_hosts = rerun.hosts
+        self.finished = None
+        self.ended = False
+        self.steering = events.SteeringChanged(self.steering.forks, hold=self.steering.hold)
+        self.timeline = Timeline()
+        again = set(rerun.hosts)
+        self.failures = [job for job in self.failures if job.host not in again]
+        for host in map(self._host, rerun.hosts):
+            host.verdict = State.CHANGED if State.CHANGED in host.marks else State.PENDING
+            host.recap = None
+            host.ahead = 0
 
     def _playbook_started(self, event: events.PlaybookStarted) -> None:
         self.playbook = event.path
@@ -140,21 +167,25 @@ class Board:
 
     def _play_started(self, event: events.PlayStarted) -> None:
         play = self.play
-        if play is None or play.id != event.play_id:
+        if play is None or event.batch == 1:
             play = Play(event.play_id, event.name, [self._new_task(info) for info in event.tasks])
+            play.all_hosts = event.hosts + event.later_hosts
+            play.later_plays = event.later_plays
             self.plays.append(play)
         play.hosts = event.hosts
         play.strategy = event.strategy
         play.position = -1
         play.batch, play.batches = event.batch, event.batches
-        for name in event.hosts:
+        play.was_cut_short = False
+        for name in event.hosts + event.later_hosts:
             host = self._host(name)
+            host.step = 0
             host.ahead = 0 if host.verdict in FAILURES else len(event.tasks)
         if not event.hosts:
             self._log(Log(Level.INFO, f"No hosts matched the play '{event.name}'.", at=event.at))
 
     def _play_finished(self, event: events.PlayFinished) -> None:
-        if self.play and not self.steering.stopping:
+        if self.play and not (self.steering.stopping or self.play.was_cut_short):
             for name in self.play.hosts:
                 host = self.hosts[name]
                 if host.verdict not in FAILURES:
@@ -162,6 +193,8 @@ class Board:
 
     def _no_hosts_left(self, event: events.NoHostsLeft) -> None:
         self._log(Log(Level.INFO, "No more hosts left.", at=event.at))
+        if self.play:
+            self.play.was_cut_short = True
 
     def _task_started(self, event: events.TaskStarted) -> None:
         task = self._placed_task(event.task)
@@ -182,9 +215,10 @@ class Board:
 
     def _host_started(self, event: events.HostStarted) -> None:
         host = self._host(event.host)
+        host.step = event.step
         host.ahead = max(0, event.steps - event.step)
-        if self.play and host.play_id != self.play.id:
-            host.play_id = self.play.id
+        if host.play_number != len(self.plays):
+            host.play_number = len(self.plays)
             if host.verdict in FAILURES:  # only `clear_host_errors` lets it into another play
                 host.verdict = State.CHANGED if State.CHANGED in host.marks else State.OK
         self._job(host, event.task_id, event.at)
@@ -222,9 +256,10 @@ class Board:
             _add_item(job, Item(result.label, result.state, result.summary, result.handle))
             return
         job.handle = result.handle
+        self._set_waiting(job, False, result.at)
         job.summary = self._final_summary(job, result)
         host.last_line = job.summary or host.last_line
-        self._end_job(job, result.state, result.at, result.seconds)
+        self._end_job(job, result.state, result.at, max(0.0, result.seconds - job.waited))
         task = self.tasks[job.task_id]
         if result.silent and task.silent and result.state <= State.OK:
             del host.jobs[-1], host.marks[-1]
@@ -239,8 +274,10 @@ class Board:
             return f"{worst.label}: {worst.summary}"
         if result.state > State.CHANGED:
             return result.summary
-        count = len(job.items) + job.items_left_out
-        return "1 item" if count == 1 else f"{count} items"
+        changed = [item.label for item in job.items if item.state is State.CHANGED]
+        if changed:
+            return first_line(f"changed {', '.join(changed)}")
+        return f"{counted(len(job.items) + job.items_left_out, 'item')}, none changed"
 
     def _host_held(self, event: events.HostHeld) -> None:
         host = self._host(event.host)
@@ -251,6 +288,7 @@ class Board:
         if job.state is not State.WAITING:
             self.failures.append(job)
         self._set_state(job, State.WAITING)
+        self._set_waiting(job, True, event.at)
 
     def _host_released(self, event: events.HostReleased) -> None:
         host = self._host(event.host)
@@ -258,6 +296,7 @@ class Board:
         if host.held and job:
             self.failures.remove(job)
             self._set_state(job, State.RUNNING)
+            self._set_waiting(job, False, event.at)
             job.note = ""
             if event.decision == "retry":
                 job.restart(event.at)
@@ -266,19 +305,24 @@ class Board:
 
     def _question_asked(self, event: events.QuestionAsked) -> None:
         self.questions[event.id] = event
-        self._questions_changed = True
+        self._mark_asking_hosts(event.at)
 
     def _question_closed(self, event: events.QuestionClosed) -> None:
         self.questions.pop(event.id, None)
-        self._questions_changed = True
+        self._mark_asking_hosts(event.at)
 
     def _change_proposed(self, event: events.ChangeProposed) -> None:
         self.proposals[event.id] = event
-        self._questions_changed = True
+        self._mark_asking_hosts(event.at)
 
     def _proposal_closed(self, event: events.ProposalClosed) -> None:
         self.proposals.pop(event.id, None)
-        self._questions_changed = True
+        if event.and_the_rest and self.started:
+            self.started = replace(self.started, confirm=False)
+        self._mark_asking_hosts(event.at)
+
+    def _engine_changed(self, event: Any) -> None:
+        self.engine.apply(event)
 
     def _steering_changed(self, event: events.SteeringChanged) -> None:
         self.steering = event
@@ -297,20 +341,50 @@ class Board:
             host.recap = recap
             if (recap.unreachable or recap.failed) and host.verdict not in FAILURES:
                 host.verdict = State.UNREACHABLE if recap.unreachable else State.FAILED
+        self._mark_unfinished_hosts(event)
         if event.error:
             self._log(Log(Level.ERROR, event.error, at=event.at))
 
-    def _mark_asking_hosts(self) -> None:
-        asking: set[str] = set()
+    def _mark_unfinished_hosts(self, end: events.RunFinished) -> None:
+        plays_were_left = bool(self.play and self.play.later_plays) and (end.interrupted or bool(end.error))
+        owed = {name for hosts in end.pending_handlers.values() for name in hosts}
+        for name in self.rerun_hosts or self.hosts:
+            host = self.hosts[name]
+            if host.verdict in FAILURES:
+                continue
+            if not end.exit_code:
+                host.ahead = 0  # the playbook itself ended their play
+            elif host.jobs and (host.ahead or plays_were_left or name in owed):
+                host.verdict = State.STOPPED
+
+    def _mark_asking_hosts(self, at: float) -> None:
+        proposed = {
+            name: proposal.task_id
+            for proposal in self.proposals.values()
+            for preview in proposal.previews
+            for name in preview.hosts
+        }
+        asking = set(proposed)
         for asked in self.questions.values():
-            asking.update(asked.hosts or [asked.question.host])
-        for proposal in self.proposals.values():
-            asking.update(name for preview in proposal.previews for name in preview.hosts)
+            if asked.question.seconds is None:  # a countdown is the task's own time
+                asking.update(asked.hosts or [asked.question.host])
         asking.discard("")
-        for name in sorted(asking ^ self._asking):
-            self._host(name).asking = name in asking
-        self._asking = asking
-        self._questions_changed = False
+        for name in sorted(asking ^ self.asking):
+            host = self._host(name)
+            host.asking = name in asking
+            host.proposed_task = proposed.get(name)
+            if host.current:
+                self._set_waiting(host.current, host.asking, at)
+        self.asking = asking
+
+    def _set_waiting(self, job: JobRecord, waiting: bool, at: float) -> None:
+        if waiting and job.waiting_since is None:
+            job.waiting_since = at
+            _count_working(self.tasks[job.task_id], -1, at)
+        elif not waiting and job.waiting_since is not None:
+            job.waited += at - job.waiting_since
+            job.waiting_since = None
+            _count_working(self.tasks[job.task_id], 1, at)
 
     def _host(self, name: str) -> Host:
         host = self.hosts.get(name)
@@ -346,9 +420,8 @@ class Board:
             task.jobs.append(job)
             task.counts[State.RUNNING] += 1
             task.revision += 1
-            if not task.running:
-                task.busy_since = at
             task.running += 1
+            _count_working(task, 1, at)
         job.revision += 1
         return job
 
@@ -364,6 +437,7 @@ class Board:
         host, task = self.hosts[job.host], self.tasks[job.task_id]
         if host.held:
             self.failures.remove(job)
+        self._set_waiting(job, False, at)
         self._set_state(job, state)
         job.seconds = seconds
         job.note = ""
@@ -372,16 +446,22 @@ class Board:
         host.seconds += seconds
         task.host_seconds += seconds
         task.running -= 1
-        if not task.running:
-            task.busy_seconds += max(0.0, at - task.busy_since)
+        _count_working(task, -1, at)
         if state in FAILURES or state in TOLERATED:
             self.failures.append(job)
         if state in FAILURES:
             host.verdict = state
-        elif state in (State.CHANGED, State.STOPPED):
+        elif state in (State.CHANGED, State.DECLINED, State.STOPPED):
             host.verdict = max(host.verdict, state)
         else:
             host.verdict = max(host.verdict, State.OK)
+
+
+def _count_working(task: Task, change: int, at: float) -> None:
+    if task.working:
+        task.busy_seconds += max(0.0, at - task.busy_since)
+    task.busy_since = at
+    task.working += change
 
 
 def _find(play: Play, task: Task) -> int:

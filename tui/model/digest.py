@@ -21,7 +21,7 @@ _PREAMBLE = re.compile(r"^(?:(?:Task|Module|Action) failed: )+")
 _STATES = {status: State[status.name] for status in Status}
 
 
-class Digest(Struct, frozen=True, gc=False):
+class Digest(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="event", tag=True):
     """Stands in for a HostFinished or an ItemFinished, so that no queue holds whole results."""
 
     at: float
@@ -58,6 +58,8 @@ def digest(outcome: Outcome, handle: int) -> Digest:
 
 def _state_of(outcome: Outcome) -> State:
     state = _STATES[outcome.status]
+    if isinstance(outcome, HostFinished) and outcome.declined:
+        return State.DECLINED
     if isinstance(outcome, HostFinished) and state in FAILURES:
         if outcome.ignored:
             return State.IGNORED
@@ -68,19 +70,21 @@ def _state_of(outcome: Outcome) -> State:
 
 def _hash_content(outcome: Outcome, diffs: list[Mapping[str, Any]]) -> int:
     result = outcome.result
-    parts = [result.get("rc")]
+    parts = [result.get("rc"), result.get("dest") or result.get("path")]
     if outcome.always_show:
         parts.append(shown_fields(result))
     else:
         parts += [result.get("msg"), result.get("stdout"), result.get("stderr")]
     for diff in diffs:
-        parts += [diff.get("before"), diff.get("after"), diff.get("prepared")]
+        parts += [diff.get("before_header"), diff.get("before"), diff.get("after"), diff.get("prepared")]
     # Text is hashed without a copy: it may be very long.
     return hash(tuple(part if isinstance(part, str) else repr(part) for part in parts))
 
 
 def summarise(outcome: Outcome) -> str:
     result = outcome.result
+    if isinstance(outcome, HostFinished) and outcome.declined:
+        return "declined"
     if outcome.no_log and outcome.error.startswith(NO_LOG_FAILURE):
         return f"{first_line(outcome.error.removeprefix(NO_LOG_FAILURE)).rstrip('.')} (no_log)"
     if outcome.no_log:
@@ -121,7 +125,9 @@ def diffs_of(result: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     """The entries of a result's `diff` that say something."""
     found = result.get("diff")
     diffs = found if isinstance(found, list) else [found]
-    return [diff for diff in diffs if isinstance(diff, dict) and _has_content(diff)]
+    # A new file's diff names only its source.
+    title = {"before_header": result["dest"]} if result.get("dest") else {}
+    return [title | diff for diff in diffs if isinstance(diff, dict) and _has_content(diff)]
 
 
 def _has_content(diff: Mapping[str, Any]) -> bool:

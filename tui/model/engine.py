@@ -15,18 +15,19 @@ class Worker(Struct):
 
 
 class Plugin(Struct):
+    kind: str
+    name: str
     path: str
     loaders: set[int | None]  # workers; None is the parent
 
 
-class Engine:
-    def __init__(self) -> None:
-        self.workers: list[Worker] = []
-        self.lock_holder: LockChanged | None = None
-        self.lock_queue: list[tuple[int, str]] = []
-        self.times_locked = 0
-        self.plugins: dict[tuple[str, str], Plugin] = {}
-        self.revision = 0
+class Engine(Struct):
+    workers: list[Worker] = []
+    lock_holder: LockChanged | None = None
+    lock_queue: list[tuple[int, str]] = []
+    times_locked: int = 0
+    plugins: dict[str, Plugin] = {}
+    revision: int = 0
 
     def apply(self, event: WorkerStarted | WorkerEnded | LockChanged | PluginLoaded) -> None:
         self.revision += 1
@@ -38,8 +39,8 @@ class Engine:
             case LockChanged():
                 self._lock_changed(event)
             case PluginLoaded():
-                plugin = self.plugins.setdefault((event.kind, event.name), Plugin(event.path, set()))
-                plugin.loaders.add(event.worker)
+                plugin = Plugin(event.kind, event.name, event.path, set())
+                self.plugins.setdefault(f"{event.kind} {event.name}", plugin).loaders.add(event.worker)
 
     def _worker_ended(self, event: WorkerEnded) -> None:
         for worker in self.workers:

@@ -1,22 +1,24 @@
-"""Carries events from the run's threads to the screen's, without waiting and without piling up output."""
+"""Carries events from the run's threads to the board, without waiting and without piling up output."""
 
 from __future__ import annotations
 
 import threading
 from collections import deque
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from ...core.events import Event, Log, Outcome, Output
 from ...core.journal import ResultStore
 from .digest import Digest, digest
+from .hiding import for_screen
 from .tails import Tail
 
 LONGEST_LOG_ENTRY = 8_000
 LOG_ENTRIES = 10_000
 
 
-class Burst(Struct):
+class Burst(Struct, tag_field="event", tag=True):
     """The output of one host's task since the screen last looked."""
 
     at: float
@@ -25,7 +27,14 @@ class Burst(Struct):
     tail: Tail
 
 
-Message = Event | Digest | Burst
+class Rerun(Struct, tag_field="event", tag=True):
+    """The events that follow are those of a new run on these hosts."""
+
+    at: float
+    hosts: tuple[str, ...]
+
+
+Message = Event | Digest | Burst | Rerun
 
 
 class Feed:
@@ -39,7 +48,9 @@ class Feed:
         self._bursts: dict[str, Burst] = {}
 
     def __call__(self, event: Event) -> None:
-        message = digest(event, self._store.keep(event)) if isinstance(event, Outcome) else event
+        handle = self._store.keep(event) if isinstance(event, Outcome) else 0
+        event = for_screen(event)
+        message = digest(event, handle) if isinstance(event, Outcome) else event
         with self._lock:
             if isinstance(event, Output):
                 self._burst(event).tail.add(event.stream, event.text)
@@ -49,6 +60,10 @@ class Feed:
                 if isinstance(message, Digest) and message.label is None:
                     self._bursts.pop(message.host, None)
                 self._messages.append(message)
+
+    def start_rerun(self, hosts: Sequence[str]) -> None:
+        with self._lock:
+            self._messages.append(Rerun(0.0, tuple(hosts)))
 
     def take(self) -> list[Message]:
         with self._lock:

@@ -1,44 +1,35 @@
-"""Joins a board to where its events come from: a live run, or a journal."""
+"""Joins a board to where its events come from. `attach/client.py` has the live kind."""
 
 from __future__ import annotations
 
-import os
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 
 from ...core.commands import Command
-from ...core.errors import CallboardError
 from ...core.events import Outcome
-from ...core.journal import ResultStore, previous_run, read_events
-from ...core.run import Run
+from ...core.journal import ResultStore, is_being_written
 from .board import Board
-from .estimate import Timeline, seconds_left
 from .feed import Feed
-from .records import JobRecord
-from .variable_queries import VariableQueries
+from .requests import FetchResult, FetchSource, Reply, Request, fetch_result, fetch_source
 
-_REPLAY_BATCH = 1_000
+_CATCHING_UP_SECONDS = 0.05
 
 
 class Monitor:
-    """What every widget reads. Without a run it is a replay, which cannot be steered or inspected."""
+    """What every widget reads."""
 
-    def __init__(self, store: ResultStore, clock: Callable[[], float] = time.time) -> None:
-        self.run: Run | None = None
-        self.variable_queries: VariableQueries | None = None
-        self.revealing = False  # results are fetched with the typed answers in them
+    is_live = False  # a replay cannot be steered or inspected
+    can_detach = False
+    unattended_limit = 0.0
+    notice = ""  # a line for the vault dialog
+
+    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+        self.board = Board()
+        self.revealing = False  # results are fetched with the secrets in them
+        self.late_replies = 0  # it grows when `ask` would now give what it did not
         self._clock = clock
         self._drained_at = clock()
-        self._reset(store)
-
-    def _reset(self, store: ResultStore) -> None:
-        self.board = Board()
-        self._store = store
-        self._feed = Feed(store)
-        self._timeline = Timeline()
-        self._last_timeline: Timeline | None = None
 
     @property
     def now(self) -> float:
@@ -47,70 +38,73 @@ class Monitor:
 
     @property
     def steerable(self) -> bool:
-        return self.run is not None and not self.board.ended
+        return self.is_live and not self.board.ended
 
     def drain(self) -> None:
+        """Bring the board up to date."""
         self._drained_at = self._clock()
-        if messages := self._feed.take():
-            self.board.apply(messages)
-            for message in messages:
-                if isinstance(message, Timeline.KINDS):
-                    self._timeline.apply(message)
+
+    def ask(self, request: Request) -> Reply | None:
+        """None until the reply is there. Callers just ask again."""
+        raise NotImplementedError
+
+    def forget_replies(self) -> None:
+        self.late_replies += 1
 
     def fetch(self, handle: int | None) -> Outcome | None:
-        outcome = None if handle is None else self._store.fetch(handle)
-        if outcome and self.revealing:
-            return self._store.unmasked(outcome) or outcome
-        return outcome
+        reply = None if handle is None else self.ask(FetchResult(handle, self.revealing))
+        return reply.event if reply and isinstance(reply.event, Outcome) else None
 
-    def hides_answer(self, job: JobRecord) -> bool:
-        """Whether a typed answer is masked in one of the job's results."""
-        return self._store.has_unmasked(job.host, job.task_id)
+    def is_fetching(self, handle: int) -> bool:
+        return self.ask(FetchResult(handle, self.revealing)) is None
 
     def send(self, command: Command) -> None:
-        if self.run is not None:
-            self.run.send(command)
+        pass
+
+    def run_again(self, hosts: Sequence[str]) -> None:
+        pass
 
     def seconds_left(self) -> float | None:
-        if self._last_timeline is None or self.board.ended:
-            return None
-        return seconds_left(self._timeline, self._last_timeline, self.now)
+        return None
 
 
 class ReplayMonitor(Monitor):
+    """It starts at the journal's end, and follows one that is still being written."""
+
     def __init__(self, path: str) -> None:
-        super().__init__(ResultStore(path))
-        for number, event in enumerate(self._store.events()):
-            self._feed(event)
-            if number % _REPLAY_BATCH == 0:
-                self.drain()
+        super().__init__()
+        self._path = path
+        self._store = ResultStore(path)
+        self._feed = Feed(self._store)
+        self._caught_up = threading.Event()
+        self._is_read = False
+        threading.Thread(target=self._read, name="journal", daemon=True).start()
+        while not self._caught_up.wait(_CATCHING_UP_SECONDS):
+            self.drain()
         self.drain()
-        self.board.end()
 
+    def drain(self) -> None:
+        super().drain()
+        was_read = self._is_read
+        self.board.apply(self._feed.take())
+        if was_read and not self.board.ended:
+            self.board.end()
 
-class LiveMonitor(Monitor):
-    run: Run
+    def ask(self, request: Request) -> Reply:
+        if isinstance(request, FetchResult):
+            return fetch_result(self._store, request)
+        return fetch_source(request) if isinstance(request, FetchSource) else Reply()
 
-    def __init__(self, run: Run, record: Callable[[Run], ResultStore], clock: Callable[[], float] = time.time) -> None:
-        super().__init__(record(run), clock)
-        self._record = record
-        self._follow(run)
+    def _read(self) -> None:
+        try:
+            for event in self._store.events(self._may_grow):
+                self._feed(event)
+        finally:
+            self._is_read = True
+            self._caught_up.set()
 
-    def run_again(self) -> None:
-        """Start over on the hosts that failed."""
-        run = self.run.again(self.board.failed_hosts)
-        self._reset(self._record(run))
-        self._follow(run)
-
-    def _follow(self, run: Run) -> None:
-        self.run = run
-        self.variable_queries = VariableQueries(run)
-        run.subscribe(self._feed)
-        run.subscribe_unmasked(self._store.keep_unmasked)
-        run.start()
-        threading.Thread(target=self._read_last_run, name="estimate", daemon=True).start()
-
-    def _read_last_run(self) -> None:
-        with suppress(CallboardError, OSError):  # then there is no estimate, which is all that it costs
-            if path := previous_run(self.run.settings.playbooks, os.getcwd()):
-                self._last_timeline = Timeline(read_events(path, only=Timeline.KINDS))
+    def _may_grow(self) -> bool:
+        if not is_being_written(self._path):
+            return False
+        self._caught_up.set()
+        return True

@@ -1,6 +1,8 @@
-"""Finds a task's own lines in its file."""
+"""Finds a task's own lines in its file, and the place that an error names."""
 
 from __future__ import annotations
+
+import re
 
 from ...core.errors import CallboardError
 from ...core.events import TaskInfo
@@ -10,6 +12,7 @@ from ...core.vault import is_encrypted
 
 _LARGEST_FILE = 8 * 1024 * 1024
 _MOST_LINES = 400
+_ORIGIN = re.compile(r"^Origin: (/.+?)(?::(\d+))?(?::\d+)?$", re.MULTILINE)
 
 
 def task_lines(task: TaskInfo) -> list[tuple[int, str]]:
@@ -37,6 +40,15 @@ def task_lines(task: TaskInfo) -> list[tuple[int, str]]:
     while end > 1 and not _is_code(lines[end - 1]):
         end -= 1
     return list(enumerate(lines[:end], task.line))
+
+
+def place_of_error(error: str) -> tuple[str, int] | None:
+    """The file and line that an error names last, which is its innermost cause."""
+    places = _ORIGIN.findall(error)
+    if not places:
+        return None
+    path, line = places[-1]
+    return path, int(line or 1)
 
 
 def _indent(line: str) -> int:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from msgspec import Struct
+
 from .records import JobRecord
 
 TAIL_SIZE = 64 * 1024  # characters for one task on one host
@@ -9,15 +13,12 @@ TOTAL_SIZE = 16 * 1024 * 1024  # for all of them; the longest untouched go first
 _COST_OF_A_TAIL = 400  # so that very many tiny ones count too
 
 
-class Tail:
+class Tail(Struct):
     """Pieces of stdout and stderr, in the order in which they came."""
 
-    __slots__ = ("dropped", "pieces", "size")
-
-    def __init__(self) -> None:
-        self.pieces: list[tuple[str, str]] = []
-        self.size = 0
-        self.dropped = 0
+    pieces: list[tuple[str, str]] = []
+    size: int = 0
+    dropped: int = 0
 
     def add(self, stream: str, text: str) -> None:
         pieces = self.pieces
@@ -47,6 +48,9 @@ class Tails:
 
     def get(self, job: JobRecord) -> Tail | None:
         return self._tails.get(job)
+
+    def items(self) -> Iterable[tuple[JobRecord, Tail]]:
+        return self._tails.items()
 
     def extend(self, job: JobRecord, more: Tail) -> Tail:
         tail = self.forget(job) or Tail()

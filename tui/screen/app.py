@@ -1,11 +1,11 @@
-"""The Textual app, and the two ways into it: a live run and a replay."""
+"""The Textual app, for a live run or a replay."""
 
 from __future__ import annotations
 
 import gc
 import os
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, ClassVar
 
@@ -18,47 +18,30 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES
 
 from ...core.events import Level, Log
-from ...core.journal import ResultStore
-from ...core.run import Run
 from ...themes.palette import DEFAULT, STYLESHEET, load_palettes
 from ...themes.preferences import Preferences, config_directory, load_preferences, save_preferences
-from ..model.monitor import LiveMonitor, Monitor, ReplayMonitor
+from ..model.monitor import Monitor
 from .driver import TerminalDriver
 from .keys import GROUPS
-from .pacing import TICK, InputPriority
+from .pacing import TICK
+from .palette import BoardCommands, applies
 from .run import RunScreen
 from .widgets.painter import Painter, textual_theme
-
-_exit_requested = threading.Event()
-
-
-def show_run(run: Run, *, record: Callable[[Run], ResultStore], exit_when_done: bool = False, notice: str = "") -> Run:
-    """Start the run and show it until the operator leaves. Returns the last run, since there may be reruns."""
-    monitor = LiveMonitor(run, record)
-    CallboardApp(monitor, exit_when_done=exit_when_done, notice=notice).show()
-    return monitor.run
-
-
-def show_replay(path: str) -> None:
-    CallboardApp(ReplayMonitor(path)).show()
-
-
-def request_exit() -> None:
-    """Make the screen restore the terminal and return, without asking. Safe from any thread or a signal handler."""
-    _exit_requested.set()
 
 
 class CallboardApp(App[None], inherit_bindings=False):
     TITLE = "callboard"
     CSS_PATH = STYLESHEET
+    COMMANDS: ClassVar = {BoardCommands}
     COMMAND_PALETTE_BINDING = "ctrl+p"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
 
-    def __init__(self, monitor: Monitor, *, exit_when_done: bool = False, notice: str = "") -> None:
+    def __init__(self, monitor: Monitor, leaving: threading.Event, *, exit_when_done: bool = False) -> None:
+        """Once `leaving` is set, from any thread, it restores the terminal and returns without asking."""
         # With native colours, Textual answers NO_COLOR by sending none; otherwise it sends greys.
         super().__init__(driver_class=TerminalDriver, ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self._input_priority = InputPriority()
+        self._leaving = leaving
         self._crash: Exception | None = None
         self._palettes, self._theme_problems = load_palettes(config_directory() / "themes")
         for palette in self._palettes.values():
@@ -69,13 +52,14 @@ class CallboardApp(App[None], inherit_bindings=False):
             self.unregister_theme(name)
         self._painter = Painter(self._palettes[self.theme])
         self._monitor = monitor
-        self._make_screen = partial(RunScreen, self._painter, monitor, notice, exit_when_done)
+        self._make_screen = partial(RunScreen, self._painter, monitor, exit_when_done)
+
+    @property
+    def is_detaching(self) -> bool:
+        return self.board_screen.steering.is_detaching
 
     def show(self) -> None:
-        try:
-            self.run()
-        finally:
-            _exit_requested.clear()
+        self.run()
         if self._crash:
             raise self._crash
 
@@ -88,16 +72,12 @@ class CallboardApp(App[None], inherit_bindings=False):
         self.watch(self, "title", self._set_terminal_title)
         self.set_interval(TICK * 2, self._poll)
 
-    def on_unmount(self) -> None:
-        self._input_priority.release(now=True)
-
     def on_ready(self) -> None:
         if not self.is_headless:
             gc.freeze()  # a full collection would otherwise walk all of Textual, between a key and its paint
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste | events.MouseDown) and not event.is_forwarded:
-            self._input_priority.claim()
             harmless = ("ctrl+c", "q") if self._monitor.board.ended else ("ctrl+c",)
             is_harmless = isinstance(event, events.Key) and event.key in harmless
             if event.time < self.board_screen.dialogs.guard_until and not is_harmless:
@@ -122,7 +102,7 @@ class CallboardApp(App[None], inherit_bindings=False):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for group, keys in GROUPS.items():
             for key in keys:
-                if group != "Move" and key.action != "app.command_palette":
+                if applies(group, key, self._monitor):
                     act = partial(self.run_action, key.action, self.board_screen)
                     yield SystemCommand(key.description, f"{group} · {key.shown}".replace("[", r"\["), act)
         for name in self._palettes:
@@ -154,8 +134,7 @@ class CallboardApp(App[None], inherit_bindings=False):
             self._driver.write(f"\x1b]2;{title}\x07")
 
     def _poll(self) -> None:
-        self._input_priority.release()
-        if _exit_requested.is_set() or (isinstance(self._driver, TerminalDriver) and self._driver.is_lost):
+        if self._leaving.is_set() or (isinstance(self._driver, TerminalDriver) and self._driver.is_lost):
             self.exit()
 
     def _handle_exception(self, error: Exception) -> None:

@@ -22,17 +22,24 @@ def _held_key(choice: Choice, action: str, description: str) -> Key:
     return Key(",".join(choice.keys), choice.shown, action, description, choice.label)
 
 
+# Where two share a key, the first has it whenever it applies.
 GROUPS: dict[str, tuple[Key, ...]] = {
+    "At the end": (
+        Key("s", "s", "summary", "Summary", "summary"),
+        Key("r", "r", "rerun", "Run again on the failed, filtered or marked hosts", "rerun"),
+    ),
     "Look": (
         Key("n", "n", "failure(1)", "Next failure", "next failure"),
         Key("N", "N", "failure(-1)", "Previous failure"),
         Key("h", "h", "view('hosts')", "Hosts", "hosts"),
+        Key("m", "m", "view('map')", "Map of all hosts", "map"),
         Key("t", "t", "view('tasks')", "Tasks", "tasks"),
         Key("l", "l", "view('log')", "Log", "log"),
         Key("w", "w", "view('workers')", "Workers, lock and plugins"),
         Key("slash", "/", "filter", "Filter a list, or search a text", "filter"),
         Key("f", "f", "trouble_only", "Show only what is in trouble", "trouble only"),
         Key("o", "o", "order", "Change the order", "order"),
+        Key("space", "Space", "mark", "Mark this host, for a rerun", "mark"),
     ),
     "Steer": (
         Key("p", "p", "steer('pause')", "Pause or resume", "pause"),
@@ -48,7 +55,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("question_mark", "?", "help", "This list of keys", "help"),
         Key("colon,ctrl+p", ": Ctrl-P", "app.command_palette", "Find a command by name"),
         Key("T", "T", "app.next_theme", "Next theme"),
-        Key("q", "q", "steer('quit')", "Quit", "quit"),
+        Key("q", "q", "steer('quit')", "Quit, or detach", "quit"),
     ),
     "Detail": (
         Key("1", "1", "tab('output')", "Output"),
@@ -60,17 +67,17 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("u", "u", "reveal", "Show or hide a secret value"),
         Key("right_square_bracket", "]", "match(1)", "Next match", "next match"),
         Key("left_square_bracket", "[", "match(-1)", "Previous match", "previous"),
-        Key("z", "z", "zoom", "Give the detail all the room", "zoom"),
+        Key("z", "z", "zoom", "Give the detail or the summary all the room", "zoom"),
         Key("y", "y", "copy", "Copy to the clipboard", "copy"),
     ),
     "A held host": (
-        _held_key(held_host.RETRY, "steer('retry')", "Retry; at the end, rerun failed hosts"),
+        _held_key(held_host.RETRY, "steer('retry')", "Retry the task"),
         _held_key(held_host.SKIP, "steer('skip')", "Skip the task"),
         _held_key(held_host.FAIL, "steer('fail')", "Let it fail"),
         _held_key(held_host.ARGUMENTS, "steer('edit_arguments')", "Change the arguments"),
         _held_key(held_host.VARIABLES, "steer('edit_variables')", "Set variables"),
         _held_key(held_host.EDIT, "steer('edit_task')", "Open the task in $EDITOR"),
-        Key("E", "E", "steer('edit_culprit')", "Open the file that the error names"),
+        Key("E", "E", "steer('edit_culprit')", "Open the file that the error names", "edit"),
         Key("R", "R", "steer('retry_all')", "Retry all held hosts", "retry all"),
         Key("S", "S", "steer('skip_all')", "Skip on all held hosts"),
         Key("X", "X", "steer('fail_all')", "Let all held hosts fail"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import time
 
 from ..model.monitor import Monitor
@@ -10,8 +9,6 @@ from ..model.monitor import Monitor
 TICK = 0.1  # seconds between two looks at the run's events
 _CPU_SHARE = 0.06  # of a core, for following the run. A key is always painted at once
 _LONGEST_GAP = 0.5
-_SHORT_TURN = 0.0005
-_PRIORITY_SECONDS = 2.0
 
 
 class Pacer:
@@ -24,9 +21,8 @@ class Pacer:
         self._second = 0
 
     def is_due(self) -> bool:
-        board, queries = self._monitor.board, self._monitor.variable_queries
-        answers = queries.revision if queries else 0
-        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering, answers)
+        board, replies = self._monitor.board, self._monitor.late_replies
+        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering, replies)
         second = self._shown_second()
         if urgent == self._urgent and second == self._second and not self._is_progress_due():
             return False
@@ -51,23 +47,3 @@ class Pacer:
             return False
         gap = min(_LONGEST_GAP, (time.thread_time() - self._cpu_at_paint) / _CPU_SHARE)
         return time.monotonic() - self._painted_at >= gap
-
-
-class InputPriority:
-    """The run's threads share the interpreter, and each time the screen wakes it waits out one of their turns.
-
-    While the operator is typing, the turns are made short. Otherwise long ones are cheaper for the run.
-    """
-
-    def __init__(self) -> None:
-        self._usual_turn = sys.getswitchinterval()
-        self._until: float | None = None
-
-    def claim(self) -> None:
-        self._until = time.monotonic() + _PRIORITY_SECONDS
-        sys.setswitchinterval(_SHORT_TURN)
-
-    def release(self, *, now: bool = False) -> None:
-        if self._until is not None and (now or time.monotonic() > self._until):
-            self._until = None
-            sys.setswitchinterval(self._usual_turn)

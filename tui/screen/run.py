@@ -41,10 +41,10 @@ class RunScreen(Screen[None], inherit_bindings=False):
     ALLOW_SELECT = False
     AUTO_FOCUS = ""
 
-    def __init__(self, painter: Painter, monitor: Monitor, notice: str, exit_when_done: bool) -> None:
+    def __init__(self, painter: Painter, monitor: Monitor, exit_when_done: bool) -> None:
         super().__init__()
         self.panes = Panes(painter, monitor)
-        self.dialogs = DialogHost(painter, Inbox(monitor, notice), self._dialog_changed)
+        self.dialogs = DialogHost(painter, Inbox(monitor), self._dialog_changed)
         self.steering = RunControls(self.app, painter, monitor, self.panes, self.dialogs, self.say)
         self.steering.leave_when_done = exit_when_done
         self._painter = painter
@@ -53,17 +53,18 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self._keys = Lines(painter, self._draw_keys, id="keys")
         self._pacer = Pacer(monitor)
         self._message = ("", 0.0)
+        self._has_ended = False
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self.panes, self.dialogs, self._keys)
 
     def on_mount(self) -> None:
-        self._monitor.drain()
+        self._drain()
         self.sync()
         self.set_interval(TICK, self.tick)
 
     def tick(self) -> None:
-        self._monitor.drain()
+        self._drain()
         if self._monitor.board.ended and self.steering.leave_when_done:
             self.app.exit()
         elif self._pacer.is_due():
@@ -85,6 +86,8 @@ class RunScreen(Screen[None], inherit_bindings=False):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """An open dialog gets every key but those that scroll."""
         dialog = self.dialogs.current
+        if action in ("summary", "rerun") and not self._monitor.board.ended:
+            return False  # a held host has these keys
         if dialog is None or (action == "failure" and isinstance(dialog, HelpDialog)):
             return True
         if dialog.wants_arrows:
@@ -94,6 +97,9 @@ class RunScreen(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.dialogs.sync()
         self.sync()
+
+    def on_screen_resume(self) -> None:
+        self.dialogs.sync()
 
     def on_scroller_clicked(self, event: Scroller.Clicked) -> None:
         if event.scroller in self.panes.reachable:
@@ -113,12 +119,22 @@ class RunScreen(Screen[None], inherit_bindings=False):
             self.dialogs.current.close()
         self.say(self.panes.visit_failure(direction))
 
+    def action_summary(self) -> None:
+        self.panes.show_summary()
+
+    def action_rerun(self) -> Awaitable[None] | None:
+        return self.action_steer("rerun")
+
+    def action_mark(self) -> None:
+        if self.panes.active is self.panes.fleet:
+            self.panes.toggle_mark()
+
     def action_view(self, name: str) -> None:
         self.panes.show_view(name)
 
     def action_filter(self) -> Awaitable[None]:
         pane = self.panes.active
-        example = "a name, group or status; !word leaves out" if pane is self.panes.hosts else ""
+        example = "a name, group or status; !word leaves out" if pane is self.panes.fleet else ""
 
         def search(text: str) -> None:
             pane.search(text)
@@ -149,8 +165,11 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.action_move(pages * max(1, self._scroller.size.height - 1))
 
     def action_step(self, direction: int) -> None:
-        if self.panes.view == "hosts":
-            self.panes.hosts.pin(self.panes.host)
+        if self.panes.active is self.panes.host_map:
+            self.panes.host_map.step(direction)
+        elif self.panes.fleet:
+            self.panes.show_detail()
+            self.panes.hold_selection()
             self.panes.jobs.move(direction)
         elif self.panes.view == "tasks":
             self.panes.tasks.move(direction)
@@ -166,14 +185,13 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.panes.back()
 
     def action_tab(self, tab: str) -> None:
-        if tab == "variables" and self._monitor.run is None:
+        if tab == "variables" and not self._monitor.is_live:
             self.say("A replay has no variables: the journal does not keep them.")
             return
-        if not self.panes.has_detail:
-            self.panes.show_view("hosts")
+        self.panes.show_detail()
         self.panes.detail.tab = tab
         if tab == "variables":
-            self.panes.hosts.pin(self.panes.hosts.selected)
+            self.panes.hold_selection()
             self.panes.jobs.pin(self.panes.jobs.selected)
             self.panes.active = self.panes.detail.names
 
@@ -183,15 +201,16 @@ class RunScreen(Screen[None], inherit_bindings=False):
             self.sync()
 
         self.action_tab("variables")
-        if self._monitor.run is None:
+        if not self._monitor.is_live:
             return None
         last = self.panes.detail.expression
         return self.dialogs.open(LineDialog(self._painter, "expression", last, "groups.all | length", evaluate))
 
     def action_reveal(self) -> None:
-        if self._monitor.run is None:
+        if not self._monitor.is_live:
             self.say("A replay has no secrets to show: the journal does not keep them.")
         elif self.panes.has_detail and self.panes.detail.tab != "source":
+            self.panes.hold_selection()
             self.panes.detail.toggle_secret()
         else:
             self.say("This is for a task's output, diff, result or variables: 1 to 4 show them.")
@@ -226,16 +245,28 @@ class RunScreen(Screen[None], inherit_bindings=False):
 
     @property
     def _pager(self) -> Pager:
+        if self.panes.shows_summary:
+            return self.panes.summary
         return self.panes.main if isinstance(self.panes.main, Pager) else self.panes.detail.pager
+
+    def _drain(self) -> None:
+        monitor = self._monitor
+        earlier_end = monitor.board.finished
+        monitor.drain()
+        if earlier_end and monitor.board.finished != earlier_end:  # a rerun, which any screen may have started
+            self._has_ended = False
+            monitor.forget_replies()
+            self.steering.start_over()
+            self.panes.start_over()
+        if monitor.board.ended and not self._has_ended:
+            self._has_ended = True
+            self.panes.show_end()
 
     def _dialog_changed(self) -> None:
         dialog = self.dialogs.current
         self._keys.display = dialog is None or dialog.has_class("slim")
         self.panes.display = not (dialog and dialog.covers_board)
-        asking = dialog is not None and dialog.has_class("question")
-        self.app.title = "? callboard needs an answer" if asking else "callboard"
-        while asking and self.app.screen is not self:  # no question may hide behind the command palette
-            self.app.pop_screen()
+        self.app.title = "? callboard needs an answer" if self.dialogs.is_asking else "callboard"
         self.sync()
 
     def _draw_keys(self, width: int) -> list[Line]:

@@ -4,27 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from textual.app import App, SuspendNotSupported
 
 from ...core import commands
 from ...core.errors import CallboardError
 from ...core.events import HostHeld, SteeringChanged
+from ...core.values.masking import MASK
 from ..asking import held_host
-from ..asking.confirmations import ConfirmationForm
+from ..asking.confirmations import ConfirmationForm, Detach
 from ..asking.editor import edit_file
 from ..asking.form import CTRL_C, Choice
 from ..asking.held_host import Editable, HeldHostForm
-from ..model.monitor import LiveMonitor, Monitor
+from ..model.monitor import Monitor
+from ..model.queries import list_hosts
 from ..model.records import FAILURES, Host, JobRecord
+from ..model.source import place_of_error
 from ..plurals import counted
 from .dialogs.editing import LineDialog, YamlDialog
 from .dialogs.form import FormDialog, StopDialog
 from .dialogs.host import DialogHost
+from .dialogs.rerun import RerunDialog
 from .panes import Panes
+from .widgets.pages import hold_of
 from .widgets.painter import Painter
 
-_ORIGIN = re.compile(r"^Origin: (/.+?)(?::(\d+))?(?::\d+)?$", re.MULTILINE)
+_ONLY_A_REPLAY = "A replay cannot be steered."
 
 
 class RefusedError(CallboardError):
@@ -42,6 +48,7 @@ class RunControls:
         say: Callable[[str], None],
     ) -> None:
         self.leave_when_done = False
+        self.is_detaching = False
         self._app = app
         self._painter = painter
         self._monitor = monitor
@@ -124,18 +131,20 @@ class RunControls:
         form = ConfirmationForm(question, consequence, commands.DropHost(host.name))
         return self._dialogs.open(FormDialog(self._painter, form, self._monitor.send))
 
+    def rerun(self) -> Awaitable[None]:
+        if not (self._monitor.is_live and self._monitor.board.finished):
+            raise RefusedError("The run's process has ended." if self._monitor.is_live else _ONLY_A_REPLAY)
+        hosts, chosen_by = self._hosts_to_rerun()
+        start = partial(self._monitor.run_again, hosts)
+        return self._dialogs.open(RerunDialog(self._painter, self._monitor, hosts, chosen_by, start))
+
+    def start_over(self) -> None:
+        """A rerun has begun."""
+        self._last_stop = None
+        self._drafts.clear()
+
     def retry(self) -> None:
-        monitor = self._monitor
-        if not (isinstance(monitor, LiveMonitor) and monitor.board.ended):
-            self._resolve([self._held_host()], held_host.RETRY)
-        elif failed := monitor.board.failed_hosts:
-            monitor.run_again()
-            self._last_stop = None
-            self._drafts.clear()
-            self._panes.start_over()
-            self._say(f"Running again on {counted(len(failed), 'host')}.")
-        else:
-            raise RefusedError("No host failed, so there is nothing to run again.")
+        self._resolve([self._held_host()], held_host.RETRY)
 
     def skip(self) -> None:
         self._resolve([self._held_host()], held_host.SKIP)
@@ -166,11 +175,24 @@ class RunControls:
         self._open_editor(task.path, task.line)
 
     def edit_culprit(self) -> None:
-        places = _ORIGIN.findall(self._shown_error())
-        if not places:
+        place = place_of_error(self._shown_error())
+        if place is None:
             raise RefusedError("No error here names a file.")
-        path, line = places[-1]
-        self._open_editor(path, int(line or 1))
+        self._open_editor(*place)
+
+    def _hosts_to_rerun(self) -> tuple[list[str], str]:
+        """And what chose them."""
+        board, fleet = self._monitor.board, self._panes.fleet or self._panes.hosts
+        if self._panes.marked:
+            return [name for name in board.hosts if name in self._panes.marked], "those that are marked"
+        shown = list_hosts(board, self._monitor.now, fleet.query_text)
+        among = f" and match /{fleet.query_text}" if fleet.query_text else ""
+        if failed := [host.name for host in shown if host.verdict in FAILURES]:
+            return failed, f"those that failed{among}"
+        if unfinished := [host.name for host in shown if host.is_unfinished]:
+            return unfinished, f"those that did not finish{among}"
+        which = "that the filter shows " if fleet.query_text else ""
+        raise RefusedError(f"No host {which}has failed. Space marks others.")
 
     @property
     def _shown_job(self) -> JobRecord | None:
@@ -189,7 +211,7 @@ class RunControls:
                 problem = edit_file(path, line)
         except SuspendNotSupported:
             problem = "An editor needs a terminal."
-        self._panes.detail.reread()
+        self._monitor.forget_replies()
         if not problem and self._monitor.steerable and self._monitor.board.held_hosts:
             self._say(f"{held_host.RETRY.shown} retries with the file as it is now.")
         else:
@@ -206,12 +228,21 @@ class RunControls:
                 self._drafts[each.held.host, task_id, what] = edited
                 each.edits[what] = edited
                 self._choose(each, held_host.RETRY)
-            if self._monitor.variable_queries:
-                self._monitor.variable_queries.forget()
+            self._monitor.forget_replies()
 
-        original = form.held.arguments if what == "arguments" else ""
+        original = self._arguments(form.held) if what == "arguments" else ""
         text = self._drafts.get((form.held.host, task_id, what), original)
         return self._dialogs.open(YamlDialog(self._painter, form.edit_title(what), text, len(peers) - 1, retry))
+
+    def _arguments(self, held: HostHeld) -> str:
+        """Stars must not be taken for the value, and be sent to the host."""
+        if MASK not in held.arguments:
+            return held.arguments
+        job = self._monitor.board.hosts[held.host].current
+        revealed = hold_of(self._monitor, job) if job else None
+        if revealed is None or revealed is held:
+            raise RefusedError("The arguments hold a secret. Press u to show it, and then a.")
+        return revealed.arguments
 
     def _resolve(self, forms: list[HeldHostForm], choice: Choice) -> None:
         for form in forms:
@@ -225,10 +256,14 @@ class RunControls:
 
     def _offer_stop(self, leave: bool) -> Awaitable[None]:
         def stop(command: commands.Command) -> None:
-            self.leave_when_done |= leave
-            self._stop(command)
+            if isinstance(command, Detach):
+                self.is_detaching = True
+                self._app.exit()
+            else:
+                self.leave_when_done |= leave
+                self._stop(command)
 
-        return self._dialogs.open(StopDialog(self._painter, self._monitor, stop))
+        return self._dialogs.open(StopDialog(self._painter, self._monitor, stop, leaving=leave))
 
     def _stop(self, command: commands.Command) -> None:
         self._last_stop = command
@@ -253,7 +288,7 @@ class RunControls:
 
     def _need_run(self) -> None:
         if not self._monitor.steerable:
-            raise RefusedError("The run has ended." if self._monitor.run else "A replay cannot be steered.")
+            raise RefusedError("The run has ended." if self._monitor.is_live else _ONLY_A_REPLAY)
 
     def _host(self) -> Host:
         self._need_run()

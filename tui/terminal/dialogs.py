@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
 
 import yaml
 
@@ -18,7 +19,7 @@ from ..asking.editor import edit_file
 from ..asking.form import ENTER, ESCAPE, TAB, Form, Note
 from ..asking.held_host import HeldHostForm
 from ..asking.host_keys import HostKeysForm, fingerprint
-from ..asking.proposal import NO_DIFF, ProposalForm, describe_hosts
+from ..asking.proposal import CHOOSE, NO_DIFF, ProposalForm, describe_arguments, describe_hosts
 from ..asking.questions import CountdownForm, EntryForm, StepForm, form_for
 from .keyboard import Keyboard
 from .tty import Superseded, Tty
@@ -64,8 +65,14 @@ class TerminalDialog:
         for preview in form.proposal.previews:
             self._tty.say(": ".join(describe_hosts(preview)))
             diff = "".join(text for text, _ in diff_parts(list(preview.diffs), diff_context))
-            self._tty.say(f"{preview.note}\n{diff}".strip("\n") or NO_DIFF)
-        return form.press(self._choose(form)) or ()
+            self._tty.say("\n".join([preview.note, *describe_arguments(preview), diff]).strip("\n") or NO_DIFF)
+        while True:
+            key = self._choose(form)
+            if commands := form.press(key):
+                return commands
+            if key in CHOOSE.keys:
+                self._choose_hosts(form)
+            self._show_notes(form.notes())
 
     def resolve_hold(self, form: HeldHostForm, task: TaskInfo) -> Sequence[Command]:
         self._introduce(form)
@@ -121,6 +128,12 @@ class TerminalDialog:
         if form.prompt:
             self._tty.say(form.prompt)
         return form.press(self._keyboard.read_key(form.keys(), on_tick=show_time)) or ()
+
+    def _choose_hosts(self, form: ProposalForm) -> None:
+        if patterns := self._read_text("Hosts, as names or globs: ").replace(",", " ").split():
+            chosen = [host for host in form.hosts if any(host == each or fnmatchcase(host, each) for each in patterns)]
+            form.chosen = set(chosen)
+            self._tty.say(f"Chosen: {', '.join(chosen) or 'none'}")
 
     def _edit_arguments(self, form: HeldHostForm) -> None:
         arguments = form.edits.get("arguments") or _on_one_line(form.held.arguments)

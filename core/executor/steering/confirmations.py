@@ -69,7 +69,7 @@ class Confirmations:
         this_round = self._proposed.pop(command.id, None)
         if this_round is None:
             return
-        self._emit(ProposalClosed(command.id, command.apply))
+        self._emit(ProposalClosed(command.id, command.apply, command.apply and command.and_the_rest))
         chosen = set(this_round.reports if command.hosts is None else command.hosts)
         for job in this_round.jobs:
             if (command.apply and job.host in chosen) or not this_round.needs_consent(job):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ....core.events import ChangeProposed, QuestionAsked
 from ....core.questions import QuestionKind
+from ...asking.proposal import ProposalForm
 from ...asking.questions import CountdownForm, EntryForm, form_for
 from ..widgets.painter import Painter
 from .base import Dialog
@@ -13,6 +14,14 @@ from .host_keys import HostKeysDialog
 from .inbox import Inbox, Request
 from .proposal import ProposalDialog
 from .questions import CountdownDialog, EntryDialog, StepDialog
+
+
+def title_of(inbox: Inbox, request: Request) -> str:
+    if isinstance(request, QuestionAsked):
+        return request.title
+    task = inbox.monitor.board.tasks.get(request.task_id)
+    form = ProposalForm(request, task.info.name if task else "")
+    return f"{form.title}  {form.subject}"
 
 
 def dialog_for(painter: Painter, inbox: Inbox, requests: Sequence[Request]) -> Dialog:

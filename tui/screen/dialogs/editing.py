@@ -22,7 +22,6 @@ class LineDialog(Dialog):
     """Takes the key bar's place. With `live`, `then` hears every keystroke, and "" on Esc."""
 
     covers_detail = False
-    yields_to_questions = True
 
     def __init__(
         self, painter: Painter, label: str, value: str, example: str, then: Callable[[str], None], *, live: bool = False

@@ -9,7 +9,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from ....core.commands import Command
-from ...asking.confirmations import StopForm
+from ...asking.confirmations import QuitForm, StopForm
 from ...asking.form import CTRL_R, ENTER, ESCAPE, TAB, Form, Note
 from ...model.monitor import Monitor
 from ..widgets.formats import text_lines
@@ -91,12 +91,18 @@ class FormDialog(Dialog):
 
 
 class StopDialog(FormDialog):
-    def __init__(self, painter: Painter, monitor: Monitor, send: Callable[[Command], None]) -> None:
-        super().__init__(painter, StopForm(len(monitor.board.running)), send)
+    def __init__(self, painter: Painter, monitor: Monitor, send: Callable[[Command], None], *, leaving: bool) -> None:
         self._monitor = monitor
+        self._offers_detach = leaving and monitor.can_detach
+        super().__init__(painter, self._present_form(), send)
 
     def sync(self) -> None:
-        board = self._monitor.board
-        self.done |= board.ended
-        self.form = StopForm(len(board.running))
+        self.done |= self._monitor.board.ended
+        self.form = self._present_form()
         super().sync()
+
+    def _present_form(self) -> Form:
+        board = self._monitor.board
+        if self._offers_detach:
+            return QuitForm(len(board.running), self._monitor.unattended_limit if board.steering.paused else None)
+        return StopForm(len(board.running))

@@ -10,9 +10,8 @@ Request = QuestionAsked | ChangeProposed
 
 
 class Inbox:
-    def __init__(self, monitor: Monitor, notice: str) -> None:
+    def __init__(self, monitor: Monitor) -> None:
         self.monitor = monitor
-        self.notice = notice  # a line for the vault dialog
         self._replied: dict[tuple[type, int], Request | None] = {}
 
     @property

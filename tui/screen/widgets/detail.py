@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
+from ....core.commands import VariableReport
 from ...model.monitor import Monitor
-from ...model.queries import is_trouble, matcher
+from ...model.queries import is_trouble, matcher, short_name
 from ...model.records import JobRecord, Task
+from ...model.requests import Inspect
 from . import pages
 from .bars import Frame
-from .formats import limited, note, text_lines
+from .formats import has_mask, limited, note, text_lines
 from .lines import Line, Span, fit, joined, width_of
 from .pager import Pager
 from .painter import Painter
@@ -44,12 +47,12 @@ class Detail(Frame):
         super().__init__(painter, self._draw_heading, self.names, self.pager, id="detail")
         self.tab = TABS[0]
         self.job: JobRecord | None = None
+        self.lists_all_hosts = False
         self._monitor = monitor
         self._shown_task: Task | None = None
         self._folded = False
         self._expression: tuple[str, str | None] | None = None  # it, and the name that was selected meanwhile
         self._revealed: object = None
-        self._edits = 0
 
     @property
     def expression(self) -> str:
@@ -61,9 +64,6 @@ class Detail(Frame):
     def toggle_secret(self) -> None:
         """Until the selection moves."""
         self._revealed = None if self._revealed else self._inspected
-
-    def reread(self) -> None:
-        self._edits += 1
 
     def show_job(self, job: JobRecord | None) -> None:
         task = self._monitor.board.tasks[job.task_id] if job else None
@@ -82,29 +82,31 @@ class Detail(Frame):
         if tab != "variables" and self._revealed != self._inspected:
             self._revealed = None
         reveal = monitor.revealing = self._revealed is not None
+        replies = monitor.late_replies
         if task is None:
             self.pager.show(None, (folded, monitor.board.finished), lambda: limited(self._nothing_selected()))
         elif tab == "source":
-            self.pager.show((task, tab), self._edits, lambda: limited(pages.source_page(monitor, task)))
+            self.pager.show((task, tab), replies, lambda: limited(pages.source_page(monitor, task)))
         elif job is None:
             self.pager.show((task, tab), None, lambda: [note("No host has started this task.")])
         elif tab == "variables":
             self._show_variables(job)
         elif folded:
             revision = (task.revision, sum(job.revision for job in monitor.board.running.values()) * task.running)
-            lines = pages.folded_page(monitor, task, _PAGES[tab])
-            self.pager.show((task, tab), (revision, reveal), lambda: self._page(lines, task.jobs))
+            lines = pages.folded_page(monitor, task, _PAGES[tab], all_hosts=self.lists_all_hosts)
+            self.pager.show((task, tab), (revision, reveal, replies, self.lists_all_hosts), lambda: self._page(lines))
         else:
             # Turning into a failure makes it a new subject, which brings the cause into view.
             failed = is_trouble(job.state)
             follow = tab == "output" and not failed and monitor.board.tails.get(job) is not None
             lines = _PAGES[tab](monitor, job)
-            self.pager.show((job, tab, failed), (job.revision, reveal), lambda: self._page(lines, [job]), follow)
+            self.pager.show((job, tab, failed), (job.revision, reveal, replies), lambda: self._page(lines), follow)
         self.sync()
 
-    def _page(self, lines: Iterator[Line], jobs: Sequence[JobRecord]) -> list[Line]:
-        hides = not self._monitor.revealing and any(map(self._monitor.hides_answer, jobs))
-        return [*limited(lines), pages.REVEAL_HINT] if hides else limited(lines)
+    def _page(self, lines: Iterator[Line]) -> list[Line]:
+        page = limited(lines)
+        hides = self._monitor.is_live and not self._monitor.revealing and has_mask(page)
+        return [*page, pages.REVEAL_HINT] if hides else page
 
     @property
     def _inspected(self) -> object:
@@ -113,9 +115,13 @@ class Detail(Frame):
         return self.job, self.expression, self.names.selected
 
     def _show_variables(self, job: JobRecord) -> None:
-        queries = self._monitor.variable_queries
-        assert queries is not None
-        if listing := queries.names(job):
+        def inspect(kind: Literal["names", "variable", "expression"], text: str, reveal: bool) -> VariableReport | None:
+            reply = self._monitor.ask(Inspect(job.host, job.task_id, int(job.state), kind, text, reveal))
+            if reply is None:
+                return None
+            return reply.report or VariableReport(error=reply.error)
+
+        if listing := inspect("names", "", False):
             self.names.names = listing.value or ()
         self.names.sync()
         if self._expression and self._expression[1] != self.names.pinned:
@@ -125,9 +131,9 @@ class Detail(Frame):
         reveal = self._revealed is not None
         title = self.expression or self.names.selected or ""
         if self.expression:
-            report = queries.evaluate(job, title, reveal)
+            report = inspect("expression", title, reveal)
         elif title:
-            report = queries.describe(job, title, reveal)
+            report = inspect("variable", title, reveal)
         elif listing and not listing.error:  # the filter leaves no name
             self.pager.show(None, None, list)
             return
@@ -145,7 +151,7 @@ class Detail(Frame):
             yield note("Enter folds or unfolds a play or a role.")
 
     def _draw_heading(self) -> tuple[Line, Line]:
-        offered = (self._tab(n, tab) for n, tab in enumerate(TABS, 1) if self._monitor.run or tab != "variables")
+        offered = (self._tab(n, tab) for n, tab in enumerate(TABS, 1) if self._monitor.is_live or tab != "variables")
         gap = "  " if self.size.width >= _ROOMY else " "
         tabs = joined(offered, (gap, ""))
         title: list[Span] = [("Detail", "muted")]
@@ -153,7 +159,7 @@ class Detail(Frame):
             info = self._shown_task.info
             title = [(info.name, "bold")]
             if self.job and (not self._folded or self.tab == "variables"):
-                title = [(self.job.host, "bold"), (" › ", "muted"), (info.name, "")]
+                title = [(short_name(self._monitor.board, self.job.host), "bold"), (" › ", "muted"), (info.name, "")]
             place = f" · {self._monitor.board.short_path(info.path)}:{info.line}"
             if info.path and width_of(title) + len(place) + width_of(tabs) + 8 <= self.size.width:
                 title.append((place, "muted"))

@@ -10,6 +10,7 @@ from typing import Any
 from rich.ansi import AnsiDecoder
 from rich.style import Style
 
+from ....core.values.masking import MASK
 from ....core.values.text import clean
 from ....plugins.callback.hunks import find_hunks, split_lines
 from .lines import Line, Span, one_line, plain
@@ -30,6 +31,10 @@ _DIFF_ROLES = {"+": "added", "-": "removed", "@": "accent"}
 
 def note(text: str) -> Line:
     return [(one_line(text), "muted italic")]
+
+
+def has_mask(lines: Iterable[Line]) -> bool:
+    return any(MASK in text for line in lines for text, _ in line)
 
 
 def limited(lines: Iterable[Line]) -> list[Line]:
@@ -139,8 +144,10 @@ def diff_lines(diff: Mapping[str, Any]) -> Iterator[Line]:
         if diff.get(f"{side}_larger"):
             yield note(f"{name} is too large to compare.")
     if diff.get("before") != diff.get("after"):
-        if header := diff.get("before_header") or diff.get("after_header"):
+        if header := diff.get("before_header"):
             yield [(one_line(str(header)), "bold")]
+        elif source := diff.get("after_header"):
+            yield note(f"A new file, from {source}")
         before, after = _as_rows(diff.get("before")), _as_rows(diff.get("after"))
         for hunk in find_hunks(before, after, context=_CONTEXT, most_lines=_MOST_COMPARED_LINES):
             yield _diff_line(f"@@ line {hunk.new.start + 1}")

@@ -1,4 +1,4 @@
-"""The lines above the board: where the run is, how its hosts stand, and how it ended."""
+"""The lines above the board: what is run and on what, where the run is, and how its hosts stand."""
 
 from __future__ import annotations
 
@@ -8,67 +8,85 @@ from typing import NamedTuple
 
 from ...model.board import Board
 from ...model.monitor import Monitor
-from ...model.queries import slow_hosts, totals
-from ...model.records import State
+from ...model.queries import share_of_play, slow_hosts, totals
+from ...model.records import Play, State
 from ...plurals import counted
-from .formats import text_lines
-from .lines import ROLES, Line, Span, crop, gauge, joined, some_of, spread, stopwatch, symbol, width_of
+from .lines import ROLES, Line, Span, crop, fit_path, gauge, joined, spread, stopwatch, symbol, width_of
 
 _DOT: Span = (" · ", "muted")
 _WORDS = {
     State.OK: "ok",
     State.CHANGED: "changed",
+    State.DECLINED: "declined",
     State.FAILED: "failed",
     State.UNREACHABLE: "unreachable",
     State.RUNNING: "running",
     State.WAITING: "waiting for you",
     State.STOPPED: "stopped",
 }
-_MOST_NOTICES = 3
+_NEARLY_ALL = 0.96  # handlers and rescues may yet follow, so a bar is never full
 
 
 class _Layout(NamedTuple):
     words: dict[State, str]
     gap: str = "  "
-    shown_at_zero: tuple[State, ...] = ()
     has_facts: bool = False
 
 
-# Widest first. A narrow screen gives up the plain facts, then the zeros and the spacing, and last the words.
-_MAIN_STATES = (State.OK, State.CHANGED, State.FAILED)
+# Widest first. A narrow screen gives up the spacing, then the plain facts, and last the words.
 _LAYOUTS = (
-    _Layout(_WORDS, gap="   ", shown_at_zero=_MAIN_STATES, has_facts=True),
-    _Layout(_WORDS, gap="   ", shown_at_zero=_MAIN_STATES),
+    _Layout(_WORDS, gap="   ", has_facts=True),
+    _Layout(_WORDS),
     _Layout(_WORDS | {State.WAITING: "waiting"}),
     _Layout(dict.fromkeys(_WORDS, "")),
 )
 
 
 def header_lines(monitor: Monitor, width: int) -> list[Line]:
-    board = monitor.board
-    notices = [crop([(" ", ""), *line], width - 1) for line in _notices(board)]
+    margin: Span = (" ", "")
+    modes = joined(_modes(monitor), margin)
     return [
-        spread([(" ", ""), *_position(monitor, width)], [*_timing(monitor, width), (" ", "")], width),
+        spread([margin, *_subject(monitor.board, width - width_of(modes))], [*modes, margin], width),
+        spread([margin, *_position(monitor.board, width)], [*_timing(monitor, width), margin], width),
         _totals_line(monitor, width),
-        *notices,
     ]
 
 
-def _position(monitor: Monitor, width: int) -> Line:
-    board = monitor.board
-    parts: list[Line] = []
-    if board.playbook:
-        parts.append([(os.path.basename(board.playbook), "accent bold")])
+def _subject(board: Board, width: int) -> Line:
+    playbook: Line = [(os.path.basename(board.playbook) or "callboard", "accent bold")]
+    started = board.started
+    if started is None:
+        return playbook
+    selection = {
+        "limit": started.limit,
+        "tags": ",".join(started.tags),
+        "skip": ",".join(started.skip_tags),
+        "from": started.start_at_task,
+    }
+    given = {word: value for word, value in selection.items() if value}
+    room = max(8, (width - width_of(playbook)) // (len(given) + 1) - 8)
+    parts: list[Line] = [[(f"{word} ", "muted"), *crop([(value, "bold")], room)] for word, value in given.items()]
+    inventory = ", ".join(map(board.short_path, started.inventory))
+    room = width - width_of(joined([playbook, *parts], _DOT)) - 7
+    if inventory:
+        playbook = [*playbook, (" on ", "muted"), (fit_path(inventory, max(8, room)), "bold")]
+    return joined([playbook, *parts], _DOT)
+
+
+def _position(board: Board, width: int) -> Line:
     if board.ended:
-        return [*_verdict(board), ("  ", ""), *joined([*parts, _outcome(board)], _DOT)]
-    if play := board.play:
-        batch = f" {play.batch}/{play.batches}" if play.batches > 1 else ""
-        parts.append([*crop([(play.name, "")], width // 5), (batch, "muted")])
-        shown = [task for task in play.tasks if not task.silent]
-        number = sum(not task.silent for task in play.tasks[: play.position + 1])
-        if number:
-            parts.append([(f"task {number}/{len(shown)}  ", "muted"), (shown[number - 1].info.name, "bold")])
-    return joined(parts, _DOT) or [("callboard", "accent bold")]
+        return [*_verdict(board), ("  ", ""), *_outcome(board)]
+    play = board.play
+    if play is None:
+        return []
+    batch = f" batch {play.batch}/{play.batches}" if play.batches > 1 else ""
+    parts: list[Line] = [[*crop([(play.name, "")], width // 5), (batch, "muted")]]
+    shown = [task for task in play.tasks if not task.silent]
+    number = sum(not task.silent for task in play.tasks[: play.position + 1])
+    if number:
+        more = "+" if any(task.is_include for task in play.tasks[play.position :]) else ""
+        parts.append([(f"task {number}/{len(shown)}{more}  ", "muted"), (shown[number - 1].info.name, "bold")])
+    return joined(parts, _DOT)
 
 
 def _verdict(board: Board) -> Line:
@@ -81,87 +99,93 @@ def _verdict(board: Board) -> Line:
 def _outcome(board: Board) -> Line:
     end = board.finished
     if end is None:
-        return [("the journal ends before the run did", "")]
+        return [("the run's process ended before the run did", "")]
     if end.interrupted:
         words = "stopped early"
     elif failed := board.failed_hosts:
         words = f"{len(failed):,} of {counted(len(board.hosts), 'host')} failed"
-    elif end.exit_code:
+    elif end.error:
         words = "ended by an error"
+    elif end.exit_code:
+        words = "some hosts are unfinished"
+    elif not board.hosts:
+        words = "no host matched"
+    elif not any(host.jobs for host in board.hosts.values()):
+        words = "no task ran"
     else:
         words = f"{counted(len(board.hosts), 'host')}, no failures"
-    return [(words, ""), (f" · exit {end.exit_code}" if end.exit_code else "", "muted")]
+    parts: list[Line] = [[(words, "")]]
+    if end.exit_code:
+        parts.append([(f"exit {end.exit_code}", "muted")])
+    if end.pending_handlers:
+        parts.append([(f"{counted(len(end.pending_handlers), 'handler')} owed", "unreachable")])
+    if end.declined:
+        parts.append([(f"{counted(len(end.declined), 'change')} declined", "unreachable")])
+    return joined(parts, _DOT)
 
 
 def _timing(monitor: Monitor, width: int) -> Line:
     board = monitor.board
-    elapsed = monitor.now - board.started.at if board.started else 0.0
-    if board.ended:
-        return [(stopwatch(elapsed), "")]
-    left = monitor.seconds_left()
-    if left is not None:
-        share = elapsed / max(elapsed + left, 0.001)
-    elif play := board.play:
-        share = (play.batch - 1 + max(0, play.position) / max(1, len(play.tasks))) / play.batches
-    else:
-        share = 0.0
-    line = gauge(share, max(6, width // 5 - 10), "accent")
-    line.append((f"  {stopwatch(elapsed)}", ""))
-    if left is not None:
+    elapsed = stopwatch(monitor.now - board.started.at if board.started else 0.0)
+    line: list[Span] = []
+    if board.play and not board.ended:
+        line.append((_play_number(board.play), "muted"))
+        if (share := share_of_play(board)) is not None:
+            line += [*gauge(share * _NEARLY_ALL, max(6, width // 5 - 10), "accent"), ("  ", "")]
+    line.append((elapsed, ""))
+    if (left := monitor.seconds_left()) is not None:
         line.append((f"  ~{stopwatch(left + 0.99)} left", "muted"))
     return line
 
 
+def _play_number(play: Play) -> str:
+    """The bar measures one play, so it says which."""
+    total = play.id + play.later_plays
+    return f"play {play.id}/{total} " if total > 1 else ""
+
+
 def _totals_line(monitor: Monitor, width: int) -> Line:
-    counts = totals(monitor.board)
+    counts = totals(monitor.board).copy()
+    counts[State.OK] += counts[State.CHANGED]  # as in the recap
     slow = len(slow_hosts(monitor.board, monitor.now))
-    modes = list(_modes(monitor))
     for layout in _LAYOUTS:
         parts = [
-            _total(state, counts[state], word, monitor.now)
-            for state, word in layout.words.items()
-            if counts[state] or state in layout.shown_at_zero
+            _total(state, counts[state], word, monitor.now) for state, word in layout.words.items() if counts[state]
         ]
         if slow:
-            parts.append([(f"{slow} slow", "changed")])
-        facts = list(_facts(monitor)) if layout.has_facts else []
+            parts.append([(f"{slow} slow", "slow bold @show_only('slow')")])
         left = [(" ", ""), *joined(parts, (layout.gap, ""))]
-        right = [*joined(modes + facts, ("  ", "")), (" ", "")]
+        right = [*(_forks(monitor, counts[State.RUNNING]) if layout.has_facts else ()), (" ", "")]
         if width_of(left) + width_of(right) < width:
             break
     return spread(left, right, width)
 
 
 def _total(state: State, count: int, word: str, now: float) -> Line:
-    role = ROLES[state] if count else "muted"
+    role = ROLES[state]
     click = f" @show_only('{state.name.lower()}')"
     return [(f"{symbol(state, now)[0]} {count:,}", f"{role} bold{click}"), (f" {word}".rstrip(), role + click)]
 
 
 def _modes(monitor: Monitor) -> Iterator[Line]:
-    board = monitor.board
+    board, started = monitor.board, monitor.board.started
     flags = {
-        "replay": monitor.run is None,
-        "check mode": board.started and board.started.check,
-        "hold": monitor.steerable and board.steering.hold,
-        "paused": monitor.steerable and board.steering.paused,
-        "stopping": monitor.steerable and board.steering.stopping,
+        "replay": not monitor.is_live,
+        "rerun": board.rerun_hosts,
+        "check mode": started and started.check,
+        "confirm": started and started.confirm,
+        "step": started and started.step,
+        "hold": not board.ended and board.steering.hold,
+        "paused": not board.ended and board.steering.paused,
+        "stopping": not board.ended and board.steering.stopping,
     }
     return ([(f" {word} ", "waiting bold reverse")] for word, is_set in flags.items() if is_set)
 
 
-def _facts(monitor: Monitor) -> Iterator[Line]:
-    if monitor.steerable and monitor.board.steering.forks:
-        yield [(f"forks {monitor.board.steering.forks}", "muted")]
-
-
-def _notices(board: Board) -> Iterator[Line]:
-    if board.finished is None:
-        return
-    if board.finished.error and board.hosts:  # without hosts, the detail pane has all of it
-        yield [*text_lines(board.finished.error, "failed")[0], ("  (more in the log)", "muted")]
-    pending = list(board.finished.pending_handlers.items())
-    for name, hosts in pending[:_MOST_NOTICES]:
-        yield [("Handler notified and not run: ", "unreachable"), (name, "bold"), (f"  on {some_of(hosts)}", "muted")]
-    if len(pending) > _MOST_NOTICES:
-        yield [(f"and {some_of([name for name, _ in pending[_MOST_NOTICES:]], 10)}", "unreachable")]
+def _forks(monitor: Monitor, running: int) -> Line:
+    """Hosts that gave their slots back at a question all go on at its answer."""
+    forks = monitor.board.steering.forks
+    if not (monitor.steerable and forks):
+        return []
+    extra = f" + {running - forks} finishing" if running > forks else ""
+    return [(f"forks {forks}{extra}", "muted")]

@@ -1,100 +1,238 @@
-"""The board itself, one row for each host; and the list of one host's tasks."""
+"""The board itself: one row for each host, or for all that failed alike."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby
 
+from msgspec import Struct
 from rich.cells import cell_len
 
+from ...model.causes import Cause, by_cause, shared_message
 from ...model.monitor import Monitor
-from ...model.queries import HOST_ORDERS, holding_up, is_trouble, list_hosts, matcher
+from ...model.queries import HOST_ORDERS, is_trouble, list_hosts, shared_domain, short_name
 from ...model.records import FAILURES, Host, JobRecord, State
-from .lines import ROLES, SYMBOLS, Line, Span, crop, duration, fit, fit_path, joined, some_of, spread, symbol, width_of
+from ...plurals import counted
+from .lines import CELLS, ROLES, Line, Span, crop, duration, fit, fit_path, joined, spread, symbol, width_of
 from .painter import Painter
 from .rows import RowList
 
-_ROOMY = 60
-_ROWS_AROUND = 8  # about what the header, the frames and the key bar take
-_STRIP_SYMBOLS = SYMBOLS | {State.OK: "▪"}
-_MARKS = {int(state): (_STRIP_SYMBOLS[state], ROLES[state]) for state in State}
+_ROOMY = 110  # columns from which a failure has room beside a strip
+_FEWEST_ALIKE = 3
+_MARKS = {int(state): (CELLS[state], ROLES[state]) for state in State}
 
 
-class HostList(RowList[Host]):
-    def __init__(self, painter: Painter, monitor: Monitor) -> None:
+class Alike(Struct, eq=False):
+    """The row of the hosts that failed for one cause."""
+
+    jobs: list[JobRecord] = []
+    message: str = ""
+    is_open: bool = False
+
+
+Row = Host | Alike
+
+
+class HostList(RowList[Row]):
+    def __init__(self, painter: Painter, monitor: Monitor, marked: set[str]) -> None:
         super().__init__(painter, id="hosts")
         self.order = HOST_ORDERS[0]
         self.trouble_only = False
-        self.marked: JobRecord | None = None  # shown in its strip while the operator walks along it
+        self.walked: JobRecord | None = None  # shown in its strip while the operator walks along it
+        self.listed: list[Host] = []
         self._monitor = monitor
+        self._marked = marked
         self._now = 0.0
-        self._followed: Host | None = None
+        self._loaded: tuple[object, list[Row]] = (None, [])
+        self._causes: dict[Cause, Alike] = {}
+        self._alike: dict[str, Alike] = {}  # by host
+        self._followed: Row | None = None
         self._measured: object = None
         self._name_width = 0
         self._most_jobs = 0
 
+    @property
+    def host(self) -> Host | None:
+        """The selected one, or the first of a selected group."""
+        row = self.selected
+        return self._monitor.board.hosts[row.jobs[0].host] if isinstance(row, Alike) else row
+
+    @property
+    def selected_names(self) -> list[str]:
+        row = self.selected
+        if isinstance(row, Alike):
+            return [job.host for job in row.jobs]
+        return [row.name] if row else []
+
+    @property
+    def full_length(self) -> int:
+        """Its rows without any filter, so that the layout holds still while the operator narrows it."""
+        return len(self._monitor.board.hosts) if self.query_text or self.trouble_only else len(self.rows)
+
     def cycle_order(self) -> None:
         self.order = HOST_ORDERS[(HOST_ORDERS.index(self.order) + 1) % len(HOST_ORDERS)]
+
+    def select(self, host: Host) -> None:
+        """Whatever filter or group hides it."""
+        self.load()
+        if host not in self.listed:
+            self.query_text = ""
+            self.trouble_only = False
+            self.load()
+        if alike := self._alike.get(host.name):
+            alike.is_open = True
+        self.pin(host)
+
+    def close_groups(self) -> None:
+        for alike in self._causes.values():
+            alike.is_open = False
 
     def heading(self) -> Line:
         board = self._monitor.board
         count = f"{len(board.hosts):,}"
-        if len(self.rows) != len(board.hosts):
-            count = f"{len(self.rows):,} of {count}"
+        if len(self.listed) != len(board.hosts):
+            count = f"{len(self.listed):,} of {count}"
         parts: list[Line] = [[("Hosts", "bold"), (f" {count}", "muted")]]
         if self.trouble_only:
             parts.append([("trouble only", "changed")])
         if self.order != HOST_ORDERS[0]:
             parts.append([(f"by {self.order}", "changed")])
-        if awaited := holding_up(board, self._now):
-            parts.append([(f"the others wait for {some_of(awaited, 1)}", "muted")])
         return joined(parts, (" · ", "muted"))
 
-    def load(self) -> Sequence[Host]:
+    def load(self) -> Sequence[Row]:
         board = self._monitor.board
         self._now = self._monitor.now
-        if self._measured != (board, len(board.hosts)):
-            self._measured = (board, len(board.hosts))
-            self._name_width = max(map(cell_len, board.hosts), default=0)
-        self._most_jobs = max([len(host.jobs) + host.ahead for host in board.hosts.values()], default=0)
-        crowded = len(board.hosts) > self.app.size.height - _ROWS_AROUND
-        return list_hosts(board, self._now, self.query_text, self.order, self.trouble_only, busy_first=crowded)
+        crowded = len(board.hosts) > self.size.height
+        opened = [alike.is_open for alike in self._causes.values()]
+        view = (board, board.revision, self._now, self.query_text, self.order, self.trouble_only, crowded, opened)
+        if view != self._loaded[0]:  # a key that only moves the cursor must not cost a look at every host
+            self._measure()
+            self.listed = list_hosts(board, self._now, self.query_text, self.order, self.trouble_only, crowded)
+            self._loaded = view, self._grouped(self.listed)
+        return self._loaded[1]
 
     def followed(self) -> int:
         """The top row; but a held host keeps the cursor, so that no key meant for it reaches another."""
-        if not (self._followed and self._followed.held and self._followed in self.rows):
-            self._followed = self.rows[0] if self.rows else None
-        return self.rows.index(self._followed) if self._followed else 0
+        followed = self._followed
+        if not (isinstance(followed, Host) and followed.held and followed in self.rows):
+            followed = self._followed = self.rows[0] if self.rows else None
+        return self.rows.index(followed) if followed else 0
 
     def when_empty(self) -> str:
         if not self._monitor.board.hosts:
             return "No host was reached." if self._monitor.board.ended else "Reading the playbook…"
         return super().when_empty() if self.query_text else "No host is in trouble."
 
-    def draw(self, host: Host, width: int) -> Line:
+    def draw(self, row: Row, width: int) -> Line:
+        return self._draw_alike(row, width) if isinstance(row, Alike) else self._draw_host(row, width)
+
+    def _measure(self) -> None:
+        board = self._monitor.board
+        if self._measured != (board, len(board.hosts)):
+            self._measured = (board, len(board.hosts))
+            self._name_width = max((cell_len(short_name(board, name)) for name in board.hosts), default=0)
+        self._most_jobs = max([len(host.jobs) + host.ahead for host in board.hosts.values()], default=0)
+
+    def _grouped(self, hosts: list[Host]) -> list[Row]:
+        board = self._monitor.board
+        self._alike = {}
+        failed = [host for host in hosts if host.verdict in FAILURES] if self.order == HOST_ORDERS[0] else []
+        for cause, jobs in by_cause(board, failed).items():
+            if len(jobs) >= _FEWEST_ALIKE:
+                alike = self._causes.get(cause)
+                if alike is None:  # a host that is being read must not vanish into it
+                    is_read = isinstance(self.pinned, Host) and any(job.host == self.pinned.name for job in jobs)
+                    alike = self._causes[cause] = Alike(is_open=is_read)
+                if alike.jobs != jobs:
+                    alike.jobs, alike.message = jobs, shared_message(jobs)
+                self._alike |= {job.host: alike for job in jobs}
+        if not self._alike:
+            return list(hosts)
+        rows: list[Row] = []
+        for host in hosts:
+            alike = self._alike.get(host.name)
+            if alike is None:
+                rows.append(host)
+            elif host.name == alike.jobs[0].host:
+                rows.append(alike)
+                rows += (board.hosts[job.host] for job in alike.jobs if alike.is_open)
+        return rows
+
+    def _draw_alike(self, alike: Alike, width: int) -> Line:
+        board, first = self._monitor.board, alike.jobs[0]
+        role = ROLES[first.state]
+        label = f"{counted(len(alike.jobs), 'host')} {'▾' if alike.is_open else '▸'}"
+        line = [symbol(first.state), self._mark([job.host for job in alike.jobs]), (label, f"{role} bold")]
+        if width >= _ROOMY:
+            names = ", ".join(short_name(board, job.host) for job in alike.jobs[:width])
+            line = spread([*line, (f"  {names}", "muted")], [("  ", "")], self._task_column(width))
+        return self._with_failure(line, first, alike.message, width)
+
+    def _draw_host(self, host: Host, width: int) -> Line:
+        board = self._monitor.board
         state, job = host.state, host.notable_job
-        slow = state is State.RUNNING and job is not None and self._monitor.board.is_slow(job, self._now)
-        digits = len(str(self._most_jobs))
-        done = len(host.jobs)
+        slow = state is State.RUNNING and job is not None and board.is_slow(job, self._now)
+        lead = symbol(state, self._now)
         name_role = f"{ROLES[state]} bold" if is_trouble(state) else ""
-        strip_width = min(self._most_jobs, max(8, width * 3 // 10 - 12))
-        line = [
-            symbol(state, self._now),
-            (f" {fit(host.name, min(self._name_width, width // 4))}  ", name_role),
-            *self._strip(host, strip_width),
-            (f" {done:>{digits + 1}}/{done + host.ahead:<{digits}}  ", "muted"),
-        ]
+        if slow:
+            lead, name_role = (lead[0], "slow"), "slow bold"
+        elif host.name in self._alike:
+            lead = ("│", ROLES[state])
+        line = [lead, self._mark([host.name]), (fit(short_name(board, host.name), self._name_room(width)), name_role)]
+        if width < _ROOMY and job and (host.held or job.state in FAILURES):
+            return self._with_failure(line, job, job.summary, width)
+        line += [("  ", ""), *self._strip(host, self._strip_room(width)), self._count(host)]
         room = width - width_of(line) - 8
-        task_width = min(36, room * 9 // 20)
+        task_width = self._task_room(width)
         line += spread(self._activity(host, job, task_width), (), task_width)
-        line.append((f" {self._time(host, job):>5}  ", "changed bold" if slow else "muted"))
+        line.append((f" {self._time(host, job):>5}  ", "slow bold" if slow else "muted"))
         words, role = self._summary(host, job)
+        words = self._without_domain(words)
         if words.startswith("/") and " " not in words:
             words = fit_path(words, room - task_width)
         ending = [(words, role)]
         if slow:
-            ending.insert(0, ("slow · " if words else "slow", "changed"))
+            ending.insert(0, ("slow · " if words else "slow", "slow"))
         return line + crop(ending, room - task_width)
+
+    def _with_failure(self, lead: Line, job: JobRecord, message: str, width: int) -> Line:
+        """On a narrow screen, the cause takes the room of the strip and the time."""
+        if width >= _ROOMY:
+            task = spread(
+                self._task_name(job.task_id, job.note, "", self._task_room(width)), (), self._task_room(width) + 8
+            )
+        else:
+            lead = spread(lead, [("  ", "")], max(self._name_room(width) + 5, width_of(lead) + 3, 15))
+            task = spread(self._task_name(job.task_id, job.note, "", width // 4), (), width // 4 + 1)
+        return crop([*lead, *task, (self._without_domain(message), ROLES[job.state])], width)
+
+    def _name_room(self, width: int) -> int:
+        return min(self._name_width, width // 3)
+
+    def _strip_room(self, width: int) -> int:
+        return min(self._most_jobs, max(8, width * 3 // 10 - 12))
+
+    def _task_column(self, width: int) -> int:
+        count_room = 2 * len(str(self._most_jobs)) + 6
+        return max(14, 4 + self._name_room(width) + self._strip_room(width) + count_room)
+
+    def _task_room(self, width: int) -> int:
+        return min(36, (width - self._task_column(width) - 8) * 9 // 20)
+
+    def _mark(self, names: list[str]) -> Span:
+        return ("●", "accent bold") if self._marked.issuperset(names) else (" ", "")
+
+    def _without_domain(self, text: str) -> str:
+        domain = shared_domain(self._monitor.board)
+        return text.replace(domain, "") if domain else text
+
+    def _count(self, host: Host) -> Span:
+        """A plus says that later plays may add to it."""
+        board = self._monitor.board
+        digits = len(str(self._most_jobs))
+        may_grow = board.play and board.play.later_plays and not board.ended and host.verdict not in FAILURES
+        total = f"{len(host.jobs) + host.ahead}{'+' if may_grow else ''}"
+        return f" {len(host.jobs):>{digits + 1}}/{total:<{digits + 1}}  ", "muted"
 
     def _strip(self, host: Host, width: int) -> list[Span]:
         marks = bytes(host.marks) + bytes(host.ahead)
@@ -104,30 +242,35 @@ class HostList(RowList[Host]):
         if count > width:
             marks = bytes(max(marks[cell * count // width : (cell + 1) * count // width]) for cell in range(width))
         cells = [_MARKS[mark] for mark in marks]
-        if self.marked and self.marked.host == host.name and self.marked.position < count:
-            cell = ((self.marked.position + 1) * len(marks) - 1) // count
+        if self.walked and self.walked.host == host.name and self.walked.position < count:
+            cell = ((self.walked.position + 1) * len(marks) - 1) // count
             cells[cell] = (cells[cell][0], f"{cells[cell][1]} reverse")
         spans: list[Span] = [(glyph * len(list(run)), role) for (glyph, role), run in groupby(cells)]
         return [*spans, (" " * (width - len(marks)), "")]
 
     def _activity(self, host: Host, job: JobRecord | None, width: int) -> Line:
+        if host.proposed_task in self._monitor.board.tasks:
+            return self._task_name(host.proposed_task, "", "", width)
         if host.recap and not is_trouble(host.verdict):
             changed = host.recap.changed
             return [(f"{host.recap.ok} ok", "muted"), (f"  {changed} changed" if changed else "", "changed")]
         if job is None:
-            return []
-        name = self._monitor.board.tasks[job.task_id].info.name
-        if cell_len(name) + len(job.note) >= width:
-            name = name.partition(" : ")[2] or name  # the role gives way first
-        note = f" {job.note}" if job.note else ""
+            return [("not started" if self._monitor.board.ended else "", "muted")]
         role = "" if host.current or host.verdict in FAILURES else "muted"
-        return [*crop([(name, role)], width - len(note) - 1), (note, ROLES[host.state])]
+        return self._task_name(job.task_id, job.note, role, width, ROLES[host.state])
+
+    def _task_name(self, task_id: int, note: str, role: str, width: int, note_role: str = "waiting") -> Line:
+        name = self._monitor.board.tasks[task_id].info.name
+        if cell_len(name) + len(note) >= width:
+            name = name.partition(" : ")[2] or name  # the role gives way first
+        note = f" {note}" if note else ""
+        return [*crop([(name, role)], width - len(note) - 1), (note, note_role)]
 
     def _time(self, host: Host, job: JobRecord | None) -> str:
-        if job is None:
+        if job is None or host.proposed_task is not None:
             return ""
-        if host.state is State.WAITING:  # by the minute, so that an open question costs no painting
-            minutes = int(job.elapsed(self._now) // 60)
+        if job.waiting_since:  # by the minute, so that an open question costs no painting
+            minutes = int(max(0.0, self._now - job.waiting_since) // 60)
             return f"{minutes}m" if minutes else "<1m"
         return duration(host.seconds if self._monitor.board.ended else job.elapsed(self._now))
 
@@ -136,54 +279,8 @@ class HostList(RowList[Host]):
             return "waiting for you", "waiting"
         if job and is_trouble(job.state):
             return job.summary, ROLES[job.state]
+        if host.verdict is State.STOPPED:
+            return "the run ended before it had finished", "muted"
         if job and job.summary:
             return job.summary, "" if host.current else "muted"
         return ("" if host.current else host.last_line), "muted"
-
-
-class JobList(RowList[JobRecord]):
-    """The selected host's tasks."""
-
-    def __init__(self, painter: Painter, monitor: Monitor) -> None:
-        super().__init__(painter, id="jobs")
-        self.host: Host | None = None
-        self._monitor = monitor
-
-    def show(self, host: Host | None) -> None:
-        pinned = self.pinned
-        if host is not self.host and pinned and (host is None or pinned.host != host.name):
-            self.pin(_same_task(pinned, host))
-        self.host = host
-        self.sync()
-
-    def heading(self) -> Line:
-        return [(self.host.name, "bold"), (f"  {' '.join(self.host.groups)}", "muted")] if self.host else []
-
-    def load(self) -> Sequence[JobRecord]:
-        jobs = self.host.jobs if self.host else []
-        if not self.query_text:
-            return list(jobs)
-        tasks = self._monitor.board.tasks
-        matches = matcher(self.query_text)
-        return [job for job in jobs if matches(tasks[job.task_id].info.name, [job.state.name])]
-
-    def followed(self) -> int:
-        job = self.host.notable_job if self.host else None
-        return job.position if job and not self.query_text else len(self.rows) - 1
-
-    def draw(self, job: JobRecord, width: int) -> Line:
-        now, task = self._monitor.now, self._monitor.board.tasks[job.task_id].info
-        name = task.name if width > _ROOMY else task.name.removeprefix(f"{task.role} : ")
-        waits = job.seconds is None and self._monitor.board.hosts[job.host].state is State.WAITING
-        role = ROLES[job.state] if is_trouble(job.state) or job.state is State.SKIPPED else ""
-        left = [symbol(State.WAITING if waits else job.state, now), (f" {name}", role)]
-        if width > _ROOMY:
-            left.append((f"  {job.summary}", "muted"))
-        return spread(left, [("" if waits else duration(job.elapsed(now)), "muted")], width)
-
-
-def _same_task(job: JobRecord, host: Host | None) -> JobRecord | None:
-    """Going from host to host stays on the same task, which is how results are compared. Not from a failure."""
-    if host is None or is_trouble(job.state):
-        return None
-    return next((other for other in reversed(host.jobs) if other.task_id == job.task_id), None)

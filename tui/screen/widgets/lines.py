@@ -25,6 +25,7 @@ SYMBOLS = {
     State.SKIPPED: "–",
     State.OK: "✓",
     State.CHANGED: "◆",
+    State.DECLINED: "○",
     State.IGNORED: "!",
     State.RESCUED: "↻",
     State.RUNNING: "▸",
@@ -33,11 +34,13 @@ SYMBOLS = {
     State.UNREACHABLE: "⊘",
     State.FAILED: "✗",
 }
+CELLS = SYMBOLS | {State.OK: "▪"}  # in a strip or on the map, where ticks would drown the rest
 ROLES = {
     State.PENDING: "faint",
     State.SKIPPED: "muted",
     State.OK: "ok",
     State.CHANGED: "changed",
+    State.DECLINED: "unreachable",
     State.IGNORED: "unreachable",
     State.RESCUED: "unreachable",
     State.RUNNING: "running",

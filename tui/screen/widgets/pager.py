@@ -29,6 +29,11 @@ class Pager(Scroller):
         self._matches: list[int] = []  # lines of the document
         self._match = 0
 
+    @property
+    def length(self) -> int:
+        """In rows, once it has been wrapped."""
+        return len(self._document if self._wrapped_at is None else self._rows)
+
     def show(
         self, subject: object, revision: object, write: Callable[[], Sequence[Line]], follow: bool = False
     ) -> None:

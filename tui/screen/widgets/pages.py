@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ....core.commands import VariableReport
-from ....core.errors import CallboardError
-from ....core.events import NO_LOG_FAILURE, ItemFinished
-from ...model.digest import diffs_of, first_line, shown_fields, summarise, without_preamble
+from ....core.events import NO_LOG_FAILURE, HostHeld, ItemFinished
+from ...model.digest import cause, diffs_of, first_line, shown_fields, summarise, without_preamble
 from ...model.monitor import Monitor
-from ...model.queries import fold
+from ...model.queries import fold, short_name
 from ...model.records import FAILURES, TOLERATED, JobRecord, State, Task
-from ...model.source import task_lines
+from ...model.requests import FetchSource, RevealRequest
 from ...plurals import counted
 from .formats import diff_lines, indented, note, terminal_lines, text_lines, yaml_lines
-from .lines import ROLES, Line, duration, one_line, plain, some_of, symbol
+from .lines import ROLES, Line, duration, hint, one_line, plain, some_of, symbol
 
 Page = Callable[[Monitor, JobRecord], Iterator[Line]]
 
 REVEAL_HINT: Line = [("A secret is hidden. ", "muted italic"), ("u", "accent bold"), (" shows it.", "muted italic")]
 _MOST_GROUPS = 100
+_NAMED_HOSTS = 3
 _MOST_ITEMS_IN_FULL = 200
 _NOT_KEPT = "This result was not kept: it left the cache, and the run has no journal."
 _WITHHELD = "This task read a vault value, so the journal does not have its result or its output."
@@ -32,9 +32,22 @@ _KEY = re.compile(r"(\s*(?:- )?)([\w.-]+)(:(?: |$))")
 _SAID_ELSEWHERE = ("msg", "stdout", "stderr", "rc", "cmd", "start", "end", "delta")
 
 
+def hold_of(monitor: Monitor, job: JobRecord) -> HostHeld | None:
+    held = monitor.board.hosts[job.host].held if job.state is State.WAITING else None
+    if held and monitor.revealing:
+        reply = monitor.ask(RevealRequest("hold", held.host, held.at))
+        if reply and isinstance(reply.event, HostHeld):
+            return reply.event
+    return held
+
+
+def _absence(monitor: Monitor, handle: int) -> Line:
+    return note("…" if monitor.is_fetching(handle) else _NOT_KEPT)
+
+
 def output_page(monitor: Monitor, job: JobRecord, *, alone: bool = True) -> Iterator[Line]:
     """The cause of a failure on top, then what the task printed, or else what it did."""
-    held = monitor.board.hosts[job.host].held if job.state is State.WAITING else None
+    held = hold_of(monitor, job)
     outcome = monitor.fetch(job.handle)
     ending = held or outcome
     result = ending.result if ending else {}
@@ -48,7 +61,7 @@ def output_page(monitor: Monitor, job: JobRecord, *, alone: bool = True) -> Iter
     if failed:
         yield from _cause(monitor, job, ending.error if ending else "", {} if outcome and outcome.no_log else result)
     yield from _items(monitor, job)
-    printed = list(_printed(monitor, job, result))
+    printed = list(_printed(monitor, job, result, errors_first=failed))
     if not (failed and len(printed) == 1 and job.summary.endswith(plain(printed[0]))):
         yield from printed
     if outcome and outcome.no_log:
@@ -65,7 +78,7 @@ def output_page(monitor: Monitor, job: JobRecord, *, alone: bool = True) -> Iter
     elif job.has_diff:
         yield from diff_page(monitor, job)
     elif job.handle is not None and outcome is None:
-        yield note(_NOT_KEPT)
+        yield _absence(monitor, job.handle)
     elif not (printed or failed or job.items):
         if alone:
             yield from _in_short(job, result)
@@ -76,7 +89,8 @@ def output_page(monitor: Monitor, job: JobRecord, *, alone: bool = True) -> Iter
 def _cause(monitor: Monitor, job: JobRecord, error: str, result: Mapping[str, Any]) -> Iterator[Line]:
     state = State.FAILED if job.state is State.WAITING else job.state
     word = "held" if job.state is State.WAITING else state.name.lower()
-    yield [symbol(state), (f" {word}  ", f"{ROLES[state]} bold"), (job.summary, "bold")]
+    summary = cause(result, error) if monitor.revealing and result and not job.items else job.summary
+    yield [symbol(state), (f" {word}  ", f"{ROLES[state]} bold"), (summary, "bold")]
     task = monitor.board.tasks[job.task_id].info
     place = f"{task.path}:{task.line}"
     said, _, origin = error.partition("\nOrigin: ")
@@ -88,7 +102,7 @@ def _cause(monitor: Monitor, job: JobRecord, error: str, result: Mapping[str, An
         said, origin = "", origin.partition("\n")[0]
     for text in _distinct(without_preamble(message.strip()), without_preamble(said.strip())):
         first, _, rest = text.partition("\n")
-        if first in (job.summary, _EXIT_STATUS):
+        if first in (summary, _EXIT_STATUS):
             text = rest
         if text:
             yield from indented(text_lines(text))
@@ -122,13 +136,15 @@ def _items(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
         yield note(f"{counted(job.items_left_out, 'more item')} are in the journal only.")
 
 
-def _printed(monitor: Monitor, job: JobRecord, result: Mapping[str, Any]) -> Iterator[Line]:
+def _printed(monitor: Monitor, job: JobRecord, result: Mapping[str, Any], *, errors_first: bool) -> Iterator[Line]:
     tail = monitor.board.tails.get(job)
     streams = [(stream, str(result[stream])) for stream in ("stdout", "stderr") if result.get(stream)]
     if tail and not ((tail.dropped or monitor.revealing) and streams):
         streams = _whole_lines(tail.pieces)
         if tail.dropped:
             yield note(f"The first {tail.dropped:,} characters are not shown.")
+    if errors_first:
+        streams.sort(key=lambda piece: piece[0] != "stderr")
     for stream, text in streams:
         yield from terminal_lines(text, "unreachable" if stream == "stderr" else "")
 
@@ -172,23 +188,28 @@ def diff_page(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
             for diff in diffs_of(outcome.result):
                 yield from diff_lines(diff)
         elif handle is not None:
-            yield note(_NOT_KEPT)
+            yield _absence(monitor, handle)
 
 
 def result_page(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
-    held = monitor.board.hosts[job.host].held if job.state is State.WAITING else None
+    held = hold_of(monitor, job)
     ending = held or monitor.fetch(job.handle)
     if ending is None and not job.items:
-        yield note("No result yet." if job.handle is None else _NOT_KEPT)
+        yield note("No result yet.") if job.handle is None else _absence(monitor, job.handle)
         return
     result = _readable(ending.result) if ending else {}
     if job.items:
-        outcomes = [monitor.fetch(item.handle) for item in job.items[:_MOST_ITEMS_IN_FULL]]
-        result["results"] = [_readable(outcome.result) if outcome else "not kept" for outcome in outcomes]
+        result["results"] = [_item_result(monitor, item.handle) for item in job.items[:_MOST_ITEMS_IN_FULL]]
     yield from yaml_lines(result)
     more = len(job.items or ()) + job.items_left_out - _MOST_ITEMS_IN_FULL
     if more > 0:
         yield note(f"{counted(more, 'more item')} are not shown.")
+
+
+def _item_result(monitor: Monitor, handle: int) -> object:
+    if outcome := monitor.fetch(handle):
+        return _readable(outcome.result)
+    return "…" if monitor.is_fetching(handle) else "not kept"
 
 
 def _readable(result: Mapping[str, Any]) -> dict[str, Any]:
@@ -196,17 +217,19 @@ def _readable(result: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in result.items() if key not in repeats}
 
 
-def folded_page(monitor: Monitor, task: Task, page: Page) -> Iterator[Line]:
+def folded_page(monitor: Monitor, task: Task, page: Page, *, all_hosts: bool) -> Iterator[Line]:
     groups = fold(task)
     if not groups:
         yield note("No host has started this task.")
     for number, jobs in enumerate(groups[:_MOST_GROUPS]):
         state = jobs[0].state
-        hosts = list(dict.fromkeys(job.host for job in jobs))
+        hosts = list(dict.fromkeys(short_name(monitor.board, job.host) for job in jobs))
         if number:
             yield []
         heading = f" {counted(len(hosts), 'host')} {state.name.lower()}  "
-        yield [symbol(state), (heading, f"{ROLES[state]} bold"), (some_of(hosts, 5), "muted")]
+        named = len(hosts) if all_hosts else _NAMED_HOSTS
+        more = hint("  Enter", "names all") if len(hosts) > named else []
+        yield [symbol(state), (heading, f"{ROLES[state]} bold"), (some_of(hosts, named), "muted"), *more]
         if len(jobs) > 1 and state is State.RUNNING:
             continue
         if len(jobs) > 1 and page is result_page:
@@ -218,16 +241,15 @@ def folded_page(monitor: Monitor, task: Task, page: Page) -> Iterator[Line]:
 
 
 def source_page(monitor: Monitor, task: Task) -> Iterator[Line]:
-    try:
-        rows = task_lines(task.info)
-    except CallboardError as error:
-        yield note(str(error))
+    reply = monitor.ask(FetchSource(task.info))
+    if reply is None or reply.error:
+        yield note(reply.error if reply else "…")
         return
     yield [
         (one_line(monitor.board.short_path(task.info.path)), "bold"),
-        ("" if monitor.run else "  as the file is now", "muted"),
+        ("" if monitor.is_live else "  as the file is now", "muted"),
     ]
-    for number, text in rows:
+    for number, text in reply.lines:
         yield [(f"{number:>4}  ", "muted"), *_highlighted(one_line(text.expandtabs(2)))]
 
 

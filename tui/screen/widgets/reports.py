@@ -82,12 +82,12 @@ class WorkersView(Pager):
         yield from self._plugins(engine)
 
     def _plugins(self, engine: Engine) -> Iterator[Line]:
-        name_width = min(40, max((len(name) for _, name in engine.plugins), default=0))
-        for (kind, name), plugin in sorted(engine.plugins.items()):
+        name_width = min(40, max((len(plugin.name) for plugin in engine.plugins.values()), default=0))
+        for _, plugin in sorted(engine.plugins.items()):
             room = self.row_width - name_width - 39
             yield [
-                (f"  {fit(kind, 11)}", "muted"),
-                (f"{fit(name, name_width)}  ", ""),
+                (f"  {fit(plugin.kind, 11)}", "muted"),
+                (f"{fit(plugin.name, name_width)}  ", ""),
                 (f"{_loaded_by(plugin):<21} ", "muted"),
                 (fit_path(plugin.path, room) if room >= _SHORTEST_PATH else "", "muted"),
             ]

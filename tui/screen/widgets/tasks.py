@@ -30,9 +30,9 @@ class Node(NamedTuple):
 
 
 class TaskList(RowList[Node]):
-    def __init__(self, painter: Painter, monitor: Monitor, *, id: str = "tasks", slowest_first: bool = False) -> None:
-        super().__init__(painter, id=id)
-        self.slowest_first = slowest_first
+    def __init__(self, painter: Painter, monitor: Monitor) -> None:
+        super().__init__(painter, id="tasks")
+        self.slowest_first = False
         self.trouble_only = False
         self._monitor = monitor
         self._collapsed: set[Node] = set()

@@ -1,0 +1,49 @@
+"""Names the hosts of a rerun, and the handlers that it owes them, before it starts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from textual.widget import Widget
+
+from ...asking.confirmations import RerunForm
+from ...model.monitor import Monitor
+from ..widgets.lines import Line, one_line, some_of
+from ..widgets.pager import Pager
+from ..widgets.painter import Painter
+from .form import FormDialog
+
+
+class RerunDialog(FormDialog):
+    def __init__(
+        self, painter: Painter, monitor: Monitor, hosts: Sequence[str], chosen_by: str, start: Callable[[], None]
+    ) -> None:
+        super().__init__(painter, RerunForm(hosts, chosen_by), lambda _: start())
+        self._monitor = monitor
+        self._hosts = hosts
+        self._pager = Pager(painter, background="surface")
+        self._pager.show("hosts", None, lambda: [[(one_line(", ".join(hosts)), "")]])
+
+    @property
+    def scroller(self) -> Pager:
+        return self._pager
+
+    def body(self) -> Iterable[Widget]:
+        self._fit()
+        return [self._pager]
+
+    def text(self) -> Iterator[Line]:
+        yield self.heading()
+        end, again = self._monitor.board.finished, set(self._hosts)
+        if end and (owed := [name for name, hosts in end.pending_handlers.items() if again.intersection(hosts)]):
+            yield [("It also runs the handlers that they are owed: ", "muted"), (some_of(owed, 5), "")]
+
+    def sync(self) -> None:
+        self.done |= not self._monitor.board.ended  # another screen was first
+        self._fit()
+        self._pager.sync()
+        super().sync()
+
+    def _fit(self) -> None:
+        guess = len(", ".join(self._hosts)) // max(1, self.app.size.width - 8) + 1
+        self._pager.styles.height = min(max(guess, self._pager.length) + 1, self.app.size.height // 3)
