@@ -22,7 +22,9 @@ def no_vault_read_yet():
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path)
+    project = Project(tmp_path)
+    yield project
+    project.stop_runs()
 
 
 @pytest.fixture

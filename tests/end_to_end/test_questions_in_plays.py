@@ -118,7 +118,9 @@ def test_stopping_at_a_dialog_costs_no_attempt_and_leaves_nothing(fleet, how):
             terminal.reply("password for", CTRL_C + CTRL_C)
             assert terminal.leave_screen() == 99
         else:
-            os.kill(terminal.child.pid, signal.Signals[how])
+            os.kill(terminal.run_pid, signal.Signals[how])
+            if how == "SIGKILL":
+                terminal.reply("Cut off", "q")
             terminal.finish()
     wait_until(lambda: not any(map(fleet.machine.processes, (sudoer, login, busy))), "the logins to end")
     wait_until(lambda: not re.search("sleep 612|sudo", str(fleet.machine.processes("root"))), "root's commands to end")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from pathlib import Path
 
 CALLBOARD = str(Path(sys.executable).with_name("callboard"))
@@ -62,6 +63,7 @@ class Project:
         self.path = root / "project"
         self.home = root / "home"
         self.home.mkdir()
+        self.sockets = self.home / ".local/state/callboard/sockets"
         self.env = clean_environment(self.home)
         self.write("hosts", "a\nb\nc\n[all:vars]\nansible_connection=local\n")
 
@@ -82,6 +84,22 @@ class Project:
 
     def events(self, playbook, *args, **env):
         return [json.loads(line) for line in self.play(playbook, "--json", *args, **env).stdout.splitlines()]
+
+    def processes(self):
+        """The pids of all that was started with this project's HOME, and still runs."""
+        found = []
+        for directory in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if f"HOME={self.home}".encode() in (directory / "environ").read_bytes().split(b"\0"):
+                    found.append(int(directory.name))
+        return found
+
+    def stop_runs(self):
+        """One whose terminal a test has closed would stay paused."""
+        if self.sockets.exists() and any(self.sockets.iterdir()):
+            for pid in self.processes():
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGTERM)
 
     def start(self, *args, **options):
         """Start a run and return its process, with stdout and stderr on one pipe."""

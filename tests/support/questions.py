@@ -40,7 +40,7 @@ SUDO = Question(Kind.BECOME, "db-01", "deploy", method="sudo")
 STEP = Question(Kind.STEP, words="Perform task: hello", hidden=False, choices=("yes", "no", "continue"))
 PREVIEWS = (
     e.Preview(("web-01", "web-02"), ({"before": "off\n", "after": "on\n"},)),
-    e.Preview(("db-01",), note="This task has no check mode."),
+    e.Preview(("db-01",), note="This task has no check mode.", arguments=({"cmd": "rm -r old", "chdir": "/srv"},)),
     e.Preview(("db-02",)),
 )
 
@@ -173,23 +173,25 @@ CASES = [
             "2 hosts: web-01, web-02",
             *("--- before", "+++ after", "@@ -1 +1 @@", "-off", "+on"),
             "1 host: db-01",
-            "This task has no check mode.",
+            *("This task has no check mode.", "$ rm -r old", "chdir: /srv"),
             "1 host: db-02",
             "It would change, and gives no diff.",
-            "[a] apply  [s] skip:",
+            "[a] apply  [s] skip  [h] choose hosts  [r] apply all the rest:",
         ],
         [
             "Apply this change?  Check config",
             "◆ 2 hosts  web-01, web-02",
             *("@@ line 1", "-off", "+on"),
             "◆ 1 host  db-01",
-            "This task has no check mode.",
+            *("This task has no check mode.", "$ rm -r old", "chdir: /srv"),
             "◆ 1 host  db-02",
             "It would change, and gives no diff.",
-            "a apply  s skip  ↑↓ scroll",
+            "a apply  s skip  h choose hosts  r apply all the rest  ↑↓ scroll",
         ],
         applied=(f"{ESCAPE}na", [ResolveProposal(1, apply=True)]),
         skipped=(f"{ENTER}ys", [ResolveProposal(1, apply=False)]),
+        the_rest=("ray", [ResolveProposal(1, apply=True, and_the_rest=True)]),
+        not_the_rest=("rnya", [ResolveProposal(1, apply=True)]),
     ),
     *cases(
         "held",

@@ -1,16 +1,22 @@
 """A scripted run for the screen's tests: events go in by hand, commands are collected, and the clock is ours."""
 
 import asyncio
+import itertools
+import socket
+import threading
 import time
 from contextlib import asynccontextmanager
 
+from msgspec.structs import replace
+
 from callboard.core import events as e
 from callboard.core.commands import Definition, VariableReport
-from callboard.core.journal import ResultStore
 from callboard.core.questions import Question
 from callboard.core.settings import Settings
 from callboard.core.source import Origin
-from callboard.tui.model.monitor import LiveMonitor
+from callboard.tui.attach.client import LiveMonitor
+from callboard.tui.attach.server import RunServer
+from callboard.tui.model.requests import FetchSource
 from callboard.tui.screen.app import CallboardApp
 
 NGINX = "roles/nginx/tasks/main.yml"
@@ -62,15 +68,18 @@ class ScriptedRun:
         self.on_masked = listener
 
     def start(self):
-        self.emit(e.RunStarted, ("site.yml",), "/srv/site", 20, diff=True)
+        self.emit(e.RunStarted, ("site.yml",), "/srv/site", 20, diff=True, inventory=("/srv/site/production",))
         self.emit(e.HostsDescribed, {host: ("db",) if "db" in host else ("front",) for host in self.hosts})
         self.emit(e.PlayStarted, 1, "Web tier", self.hosts, self.tasks)
 
     def send(self, command):
         self.sent.append(command)
 
+    def wait(self, timeout=None):
+        return None
+
     def again(self, hosts):
-        self.rerun = ScriptedRun(hosts)
+        self.rerun = ScriptedRun(hosts, tuple(replace(task, id=task.id + 100) for task in self.tasks))
         return self.rerun
 
     def variable_names(self, host, task_id):
@@ -147,7 +156,7 @@ class ScriptedRun:
                 self.end(host, 5, result={"rc": 0, "stdout": "syntax is ok\ntest is successful"})
         self.emit(e.Output, "db-02", 5, "stdout", "checking 41 of 380 certificates\n")
 
-    def play_to_the_end(self):
+    def play_to_the_end(self, exit_code=2):
         self.play_to_the_middle()
         self.end("db-02", 5, seconds=12.0)
         live = [host for host in self.hosts if host not in ("web-07", "web-09")]
@@ -159,11 +168,69 @@ class ScriptedRun:
         recap = {host: e.HostRecap(ok=8, changed=2 * ("web" in host)) for host in live}
         recap |= {"web-07": e.HostRecap(ok=4, changed=2, failed=1), "web-09": e.HostRecap(unreachable=1)}
         self.emit(e.PlayFinished, 1)
-        self.emit(e.RunFinished, 2, recap, {"Reload nginx": ("web-07",)})
+        self.emit(e.RunFinished, exit_code, recap, {"Reload nginx": ("web-07",)})
+
+    def play_a_bad_day(self):
+        """For a `fleet_run`: many hosts fail alike, and three hang."""
+        self.begin(2)
+        self.now += 14
+        live = []
+        for number, host in enumerate(self.hosts, 1):
+            if number % 14 == 0:
+                self.end(host, 2, "failed", {"msg": f"/var is {90 + number % 10}% full on {host}"})
+            elif host.startswith("db-postgres-003."):
+                self.end(host, 2, "unreachable", {"msg": f"ssh: connect to host {host} port 22: Connection refused"})
+            else:
+                self.end(host, 2, "ok" if number % 5 else "changed")
+                live.append(host)
+        self.begin(7, live)
+        self.now += 40
+        for host in live:
+            if host not in self.hosts[100:103]:
+                self.end(host, 7, result={"msg": "OK (2 bytes)"})
 
 
-def app_for(run, **options):
-    return CallboardApp(LiveMonitor(run, lambda run: ResultStore(), clock=lambda: run.now), **options)
+def fleet_run(size=300):
+    shares = {"web-frontend": size * 8 // 10, "db-postgres": size // 20, "cache": size * 3 // 20}
+    return ScriptedRun(
+        f"{kind}-{number:03}.fra1.prod.example.com" for kind, count in shares.items() for number in range(1, count + 1)
+    )
+
+
+class ServedMonitor(LiveMonitor):
+    """The real client of a real server, both in this process."""
+
+    _probes = itertools.count()
+
+    def __init__(self, run, record=lambda run: None, **options):
+        ours, theirs = socket.socketpair()
+        super().__init__(ours, clock=lambda: run.now)
+        self.server = RunServer(run, record, listener=None, terminate=lambda: None, unattended_limit=0, **options)
+        self.server.start(theirs)
+        threading.Thread(target=self.server.serve, daemon=True).start()
+        self.wait_for_board()
+        self.can_detach = True
+
+    def settle(self):
+        """Until all that either end has said has reached the other."""
+        for _ in range(2):
+            self.server.publish()
+            probe = FetchSource(e.TaskInfo(next(self._probes), "", ""))
+            while self.ask(probe) is None:
+                time.sleep(0.002)
+
+
+class ServedApp(CallboardApp):
+    def on_load(self):
+        self._monitor.settle()
+
+    def on_unmount(self):
+        self._monitor.server.end_soon()
+        self._monitor.hang_up()
+
+
+def app_for(run, exit_when_done=False, **options):
+    return ServedApp(ServedMonitor(run, **options), threading.Event(), exit_when_done=exit_when_done)
 
 
 class Operator:
@@ -198,10 +265,17 @@ class Operator:
     async def press(self, *keys):
         await self.until(lambda: time.monotonic() > self.app.board_screen.dialogs.guard_until)
         await self.pilot.press(*keys)
+        self.settle()
 
-    async def click(self, words, **options):
-        y = self.lines.index(self.row(words))
+    def settle(self):
+        if isinstance(self.app._monitor, ServedMonitor) and not self.app._exit:
+            self.app._monitor.settle()
+
+    async def click(self, words, after=0, **options):
+        """`after` is how many lines to pass over."""
+        y = next(y for y, line in enumerate(self.lines) if y >= after and words in line)
         await self.pilot.click(offset=(self.lines[y].index(words), y), **options)
+        self.settle()
 
 
 @asynccontextmanager

@@ -4,6 +4,7 @@ import contextlib
 import re
 import termios
 import time
+from pathlib import Path
 
 import pexpect
 import pyte
@@ -61,6 +62,11 @@ class Terminal:
     @property
     def recap(self):
         return recap(self.text)
+
+    @property
+    def run_pid(self):
+        """Under the screen, the run is the command's only child."""
+        return int(Path(f"/proc/{self.child.pid}/task/{self.child.pid}/children").read_text())
 
     @property
     def is_restored(self):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from msgspec.structs import asdict
+from rich.color import Color, ColorSystem
 
 from callboard.themes.palette import load_palettes
 from callboard.themes.preferences import Preferences, load_preferences, save_preferences
@@ -27,6 +28,14 @@ def test_all_text_can_be_read_on_every_ground(tmp_path, name, least):
         for role, colour in colours.items()
         if min(contrast(colour, background) for background in backgrounds) < least
     ]
+
+
+@pytest.mark.parametrize("name", ["dark", "light", "colour-blind-safe", "high-contrast"])
+def test_with_256_colours_a_dialog_and_a_hang_still_stand_out(tmp_path, name):
+    colours = asdict(load_palettes(tmp_path)[0][name].colours)
+    numbers = {role: Color.parse(colour).downgrade(ColorSystem.EIGHT_BIT).number for role, colour in colours.items()}
+    assert numbers["surface"] != numbers["background"]
+    assert numbers["slow"] not in (numbers["changed"], numbers["waiting"])
 
 
 def test_a_users_theme_names_only_what_it_changes(tmp_path):

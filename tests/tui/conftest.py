@@ -1,5 +1,6 @@
 import pytest
 
+from callboard.core.values import masking
 from support.screen import NGINX, NGINX_TASKS, ScriptedRun
 
 
@@ -12,6 +13,13 @@ def own_directories(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / NGINX).parent.mkdir(parents=True)
     (tmp_path / NGINX).write_text(NGINX_TASKS)
+
+
+@pytest.fixture
+def vault_value():
+    masking.add_sensitive("quince-jelly")
+    yield "quince-jelly"
+    masking.forget()
 
 
 @pytest.fixture

@@ -55,16 +55,16 @@ class StopForm(Form):
 class QuitForm(StopForm):
     """`stops_after` is set for a run that is paused."""
 
-    def __init__(self, running_tasks: int, stops_after: float | None) -> None:
-        super().__init__(running_tasks)
+    def __init__(self, stops_after: float | None) -> None:
+        super().__init__()
         self.title = "Detach, or stop the run?"
         self._stops_after = stops_after
 
     def notes(self) -> list[Note]:
-        course = "goes on, and a question waits"
+        course = "goes on, and any question waits for you"
         if self._stops_after is not None:
             course = f"stays paused, and stops after {in_words(self._stops_after)}"
-        return [*super().notes(), Note(f"Detached, it {course}. `callboard attach` brings it back.")]
+        return [Note(f"Detached, it {course}."), Note("`callboard attach` brings it back.")]
 
     def choices(self) -> list[Choice]:
         return [Choice(("d",), "detach", (Detach(),)), *super().choices()]

@@ -444,7 +444,8 @@ class Board:
         del self.running[host.name]
         host.current = host.held = None
         host.seconds += seconds
-        task.host_seconds += seconds
+        if state is not State.SKIPPED:
+            task.host_seconds += seconds
         task.running -= 1
         _count_working(task, -1, at)
         if state in FAILURES or state in TOLERATED:

@@ -124,7 +124,7 @@ class Task(Struct, eq=False):
     working: int = 0  # of those, the jobs that wait for no person
     busy_since: float = 0.0
     busy_seconds: float = 0.0
-    host_seconds: float = 0.0  # summed over the jobs that ended
+    host_seconds: float = 0.0  # summed over the jobs that ended, and were not skipped
     revision: int = 0
 
     @property

@@ -10,13 +10,13 @@ from textual.containers import Container, Vertical
 from ..model.monitor import Monitor
 from ..model.queries import failures_to_visit, holding_up, shared_domain, short_name
 from ..model.records import Host, JobRecord
-from .room import FRAME_ROWS, SMALLEST_DETAIL, Heights, share_rows, summary_rows
+from .room import BAR_ROWS, FRAME_ROWS, SMALLEST_DETAIL, Heights, share_rows, summary_rows
 from .widgets.bars import Frame
 from .widgets.detail import TABS, Detail
 from .widgets.host_map import HostMap
 from .widgets.hosts import Alike, HostList
 from .widgets.jobs import JobList
-from .widgets.lines import Line, Span, hint, joined, some_of
+from .widgets.lines import Line, Span, hint, joined, some_of, width_of
 from .widgets.painter import Painter
 from .widgets.reports import LogView, WorkersView
 from .widgets.rows import Scroller
@@ -110,7 +110,7 @@ class Panes(Vertical):
         for pane in (*self._views.values(), self.summary, self.jobs, self.detail.names, self.detail.pager):
             pane.is_active = pane is self.active and self.has_keys
         self.hosts.walked = self.jobs.pinned
-        self.host_map.most_rows = self.size.height - FRAME_ROWS - SMALLEST_DETAIL
+        self.host_map.most_rows = self.app.size.height - BAR_ROWS - FRAME_ROWS - SMALLEST_DETAIL
         self.detail.lists_all_hosts = self.zoomed
         if fleet := self.fleet:
             fleet.sync()
@@ -296,8 +296,10 @@ class Panes(Vertical):
         elif self.fleet and shared_domain(board):
             notes.append((f"*{shared_domain(board)}", "muted"))
         title = joined([title, *([note] for note in notes)], (" · ", "muted"))
-        is_wide = self.app.size.width >= _WIDE
-        return title, joined(map(self._view_tab, self._views), ("  " if is_wide else " ", ""))
+        tabs = [self._view_tab(name) for name in self._views]
+        if width_of(title) + sum(width_of(tab) + 1 for tab in tabs) + 6 > self.app.size.width:
+            tabs = [tab[:1] for tab in tabs]
+        return title, joined(tabs, ("  " if self.app.size.width >= _WIDE else " ", ""))
 
     def _view_tab(self, name: str) -> Line:
         click = f" @view('{name}')"

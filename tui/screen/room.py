@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+BAR_ROWS = 4  # the header and the key bar
 FRAME_ROWS = 2
 SMALLEST_DETAIL = 5  # with its frame, like the next
 _SMALLEST_LIST = 5

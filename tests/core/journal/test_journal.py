@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from callboard.core.errors import CallboardError
 from callboard.core.events import (
@@ -179,7 +180,9 @@ def test_runs_are_found_by_folder_playbook_and_id():
         *((path, False) for path in (cut_off, other, complete)),
     ]
     running.close()
-    assert previous_run(["./site.yml"], "/project") == complete
+    again = replace(RUN[0], playbooks=("./site.yml",))
+    assert previous_run(again) == complete
+    assert previous_run(replace(again, tags=("web",))) is None
     assert find_run(None, "/project") == cut_off
     assert find_run(Path(other).stem[-6:], "/") == other
     with pytest.raises(CallboardError, match="fits 4 runs"):

@@ -1,24 +1,36 @@
+import msgspec
 import pytest
 
 from callboard.core import events as e
 from callboard.core.journal import ResultStore
 from callboard.core.questions import Question, QuestionKind
 from callboard.tui.model import tails
-from callboard.tui.model.board import ITEMS_PER_JOB
+from callboard.tui.model.board import ITEMS_PER_JOB, Board
+from callboard.tui.model.causes import by_cause, shared_message
 from callboard.tui.model.estimate import Timeline, seconds_left
 from callboard.tui.model.feed import Feed
-from callboard.tui.model.monitor import LiveMonitor
-from callboard.tui.model.queries import failures_to_visit, fold, holding_up, list_hosts, totals
+from callboard.tui.model.queries import (
+    failures_to_visit,
+    fold,
+    holding_up,
+    list_hosts,
+    share_of_play,
+    shared_domain,
+    totals,
+)
 from callboard.tui.model.records import State
+from callboard.tui.model.snapshot import Snapshot, restore, take_snapshot
 from support.screen import EMERG, TASKS, ScriptedRun
 
 
 def follow(run):
-    monitor = LiveMonitor(run, lambda run: ResultStore(), clock=lambda: run.now)
+    feed, folded = Feed(ResultStore()), Board()
+    run.subscribe(feed)
+    run.start()
 
     def board():
-        monitor.drain()
-        return monitor.board
+        folded.apply(feed.take())
+        return folded
 
     return board
 
@@ -171,7 +183,7 @@ def test_time_left_leaves_out_the_wait_for_a_person():
     def started(at):
         return e.RunStarted(("site.yml",), "/", 5, at=at)
 
-    last = Timeline(
+    last = Timeline.of(
         [
             started(0),
             e.TaskStarted(TASKS[1], at=0),
@@ -181,10 +193,107 @@ def test_time_left_leaves_out_the_wait_for_a_person():
             e.RunFinished(0, at=640),
         ]
     )
-    today = Timeline([started(5_000)])
+    today = Timeline.of([started(5_000)])
     assert seconds_left(today, last, 5_000) is None
     today.apply(e.TaskStarted(TASKS[1], at=5_000))
     assert seconds_left(today, last, 5_004) == 36
     assert seconds_left(today, last, 5_019) == 30
+    assert seconds_left(today, last, 5_021) is None  # the task has taken twice as long
     today.apply(e.TaskStarted(TASKS[2], at=5_020))
     assert seconds_left(today, last, 5_020) == 60  # today goes at half the speed
+
+
+@pytest.mark.parametrize(
+    ("messages", "shared"),
+    [
+        (["/var is 91% full", "/var is 100% full"], ["/var is 91–100% full"]),
+        (["alpha.lan: took 3.5s", "beta: took 12s"], ["HOST: took 3.5–12s"]),
+        (["no user 'ann' on /dev/sda1", "no user 'bo' on /dev/nvme0n1"], ["no user … on /dev/…"]),
+        (["cannot reach 10.0.0.1", "cannot reach 10.0.7.22"], ["cannot reach …"]),
+        (["port 22: Connection refused", "port 22: Connection timed out"], None),
+    ],
+)
+def test_failures_are_alike_if_only_names_and_numbers_differ(messages, shared):
+    run = ScriptedRun(["alpha.lan", "beta.lan"])
+    board = follow(run)
+    run.begin(1)
+    for host, message in zip(run.hosts, messages, strict=True):
+        run.end(host, 1, "failed", {"msg": message})
+    assert list(map(shared_message, by_cause(board(), board().hosts.values()).values())) == (shared or messages)
+
+
+@pytest.mark.parametrize(
+    ("hosts", "domain"),
+    [
+        (["a.fra.example.com", "b.ams.example.com", "localhost"], ".example.com"),
+        (["a.example.com", "b.example.org"], ""),
+        (["10.0.0.1", "10.1.0.1"], ""),
+        (["a.example.com", "b.example.com", "a"], ""),
+    ],
+)
+def test_the_shared_domain(hosts, domain):
+    assert shared_domain(follow(ScriptedRun(hosts))()) == domain
+
+
+def test_hosts_of_later_batches_have_their_tasks_ahead_and_count_for_progress(run):
+    board = follow(run)
+    run.emit(e.PlayStarted, 2, "Next", run.hosts[:2], TASKS[:1], batches=2, later_hosts=run.hosts[2:])
+    run.emit(e.TaskStarted, TASKS[0])
+    for host in run.hosts[:2]:
+        run.emit(e.HostStarted, host, 1, 1, 1)
+        run.end(host, 1)
+    assert board().hosts["db-01"].ahead == 1
+    assert share_of_play(board()) == 2 / 12
+
+
+def test_progress_is_unknown_while_an_include_is_ahead():
+    run = ScriptedRun(["a"], (TASKS[0], e.TaskInfo(2, "More", "ansible.builtin.include_role")))
+    assert share_of_play(follow(run)()) is None
+
+
+def test_the_wait_at_a_question_is_not_the_tasks_time(run):
+    board = follow(run)
+    run.begin(1, ["db-01"])
+    run.now += 1
+    asked = run.ask(QuestionKind.BECOME, "sudo password", hosts=("db-01",))
+    run.now += 600
+    run.emit(e.QuestionClosed, asked, "answered")
+    run.now += 2
+    run.end("db-01", 1, seconds=603)
+    assert board().hosts["db-01"].seconds == board().tasks[1].elapsed(run.now) == 3
+
+
+def test_after_a_stop_a_half_done_host_is_stopped(run):
+    board = follow(run)
+    run.begin(1, ["db-01"])
+    run.end("db-01", 1, "changed")
+    run.emit(e.RunFinished, 99, {}, interrupted=True)
+    assert totals(board()) == {State.STOPPED: 1, State.PENDING: 11}
+
+
+def test_results_for_different_paths_do_not_fold(run):
+    board = follow(run)
+    run.begin(1)
+    for host in run.hosts:
+        run.end(host, 1, "changed", {"dest": f"/srv/{host[:2]}"})
+    assert [len(jobs) for jobs in fold(board().tasks[1])] == [9, 2, 1]
+
+
+def test_a_snapshot_holds_the_whole_board(run):
+    board = follow(run)
+    run.play_to_the_middle()
+    run.begin(6, ["db-01", "web-01"])
+    run.hold("db-01", 6)
+    run.ask(QuestionKind.BECOME, "sudo password", hosts=("web-01",))
+    original = board()
+    restored = restore(msgspec.json.decode(msgspec.json.encode(take_snapshot(original)), type=Snapshot))
+
+    def as_data(board):
+        fields = {name: value for name, value in vars(board).items() if name not in ("revision", "_handlers")}
+        return msgspec.to_builtins(
+            fields | {"log": list(board.log), "tails": list(board.tails.items())}, order="sorted"
+        )
+
+    for task in (*original.tasks.values(), *restored.tasks.values()):
+        task.jobs.sort(key=lambda job: job.host)
+    assert as_data(restored) == as_data(original)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from textual import events
 
 from callboard.core import events as e
-from callboard.core.commands import Answer, Decline, UsePrevious
+from callboard.core.commands import Answer, Decline, ResolveProposal, UsePrevious
 from callboard.core.questions import QuestionKind as Kind
 from callboard.tui.screen.dialogs.host import KEY_GUARD
 from support.questions import CASES, TASK
@@ -109,13 +109,59 @@ async def test_keys_that_were_meant_for_something_else_are_dropped(operator, run
     assert run.sent == [Answer(asked, "a")]
 
 
-@pytest.mark.parametrize("key", ["question_mark", "colon", "slash"])
-async def test_no_question_hides_behind_anything(operator, run, key):
-    await operator.press(key)
+async def test_no_question_hides_behind_the_help(operator, run):
+    await operator.press("question_mark")
     asked = ask_sudo(run)
     await operator.sees(SUDO, "web-01")
     await operator.press("x", "enter")
     assert run.sent == [Answer(asked, "x")]
+
+
+@pytest.mark.parametrize("key", ["slash", "equals_sign", "colon"])
+async def test_a_question_shows_and_waits_while_something_is_typed(operator, run, key):
+    await operator.press(key, "w")
+    run.emit(e.ChangeProposed, 1, 1, (e.Preview(("web-01",)),))
+    await operator.sees("Apply this change?", "waits until")
+    assert operator.app.title.startswith("?")
+    await operator.press(*"asry")
+    await operator.sees("wasry")
+    assert not run.sent
+    await operator.press("escape")
+    await operator.sees("a apply")
+    await operator.press("s")
+    assert run.sent == [ResolveProposal(1, apply=False)]
+
+
+async def test_the_rest_of_a_password_goes_nowhere_once_another_screen_has_answered(operator, run):
+    asked = ask_sudo(run)
+    await operator.sees(SUDO)
+    await operator.press("x")
+    run.emit(e.QuestionClosed, asked, "answered")
+    await operator.sees("needs no answer")
+    await operator.press(*"pdy", "enter")
+    await operator.sees_no("needs no answer")
+    assert not run.sent
+
+
+async def test_a_change_is_applied_on_the_chosen_hosts(operator, run):
+    run.emit(e.ChangeProposed, 1, 1, (e.Preview(run.hosts[:4]),))
+    await operator.sees("Apply this change?")
+    await operator.press("h", "i", "down", "space", "space")
+    await operator.sees("○ skip   web-01", "● apply  web-02", "a apply on 2 of 4")
+    await operator.press("a")
+    assert run.sent == [ResolveProposal(1, apply=True, hosts=("web-02", "web-03"))]
+
+
+async def test_a_vault_value_in_a_dialog_is_hidden_until_revealed(operator, run, vault_value):
+    run.emit(e.ChangeProposed, 1, 1, (e.Preview(("web-01",), ({"before": "a\n", "after": f"key {vault_value}\n"},)),))
+    await operator.sees("+key ********", "u show secrets")
+    await operator.press("u")
+    await operator.sees(f"+key {vault_value}")
+    await operator.press("s")
+    run.ask(Kind.PAUSE, "pause", {"words": f"Note down {vault_value}", "vaulted": True})
+    await operator.sees("Note down ********")
+    await operator.press("ctrl+o")
+    await operator.sees(f"Note down {vault_value}")
 
 
 async def test_a_question_comes_back_after_the_offer_to_stop(operator, run):

@@ -5,7 +5,7 @@ import pytest
 from callboard.core import events as e
 from callboard.core.questions import QuestionKind as Kind
 from callboard.themes.preferences import Preferences, config_directory, save_preferences
-from support.screen import DIFF, Operator, app_for
+from support.screen import DIFF, Operator, app_for, fleet_run
 
 
 def sudo(run):
@@ -29,8 +29,16 @@ def asks(kind, title, **question):
 
 
 def proposal(run):
-    previews = (e.Preview(run.hosts[:7], (DIFF,)), e.Preview(("db-01",), note="This task has no check mode."))
+    note = "This task has no check mode."
+    previews = (
+        e.Preview(run.hosts[:7], (DIFF,)),
+        e.Preview(run.hosts[9:10], note=note, arguments=({"cmd": "nginx -t"},)),
+    )
     run.emit(e.ChangeProposed, 1, 4, previews)
+
+
+def stop(run):
+    run.emit(e.RunFinished, 99, {}, {"Reload nginx": run.hosts[100:103]}, interrupted=True)
 
 
 # What happens, the keys that follow, and words that say that the picture is ready.
@@ -58,6 +66,16 @@ SCENES = {
     "step": (asks(Kind.STEP, "step", words="Start nginx", choices=("yes", "no", "continue")), [], "skip it"),
     "confirm": (proposal, [], "Apply this change?"),
 }
+FLEET_SCENES = {
+    "alike": (None, [], "21 hosts"),
+    "opened": (None, ["down", "down", "down", "enter", "down"], "web-frontend-014 ›"),
+    "map": (None, ["m"], "Map 300"),
+    "summary": (stop, [], "Slowest"),
+    "whole_summary": (stop, ["z"], "web-frontend-028"),
+    "rerun": (stop, ["r"], "Run again on 22 hosts?"),
+    "detach": (None, ["q"], "d detach"),
+    "choose_hosts": (proposal, ["h", "space"], "apply on 7 of 8"),
+}
 
 
 def ready(app, keys, words):
@@ -69,6 +87,7 @@ def ready(app, keys, words):
             await operator.press(key)
             await operator.sees_no("Working it out")
         await operator.sees(words)
+        await operator.sees_no("│ …")  # a result that is on its way
 
     return run_before
 
@@ -82,6 +101,18 @@ def test_scene(snap_compare, run, scene, size):
     happen, keys, words = SCENES[scene]
     app = app_for(run)
     run.play_to_the_middle()
+    if happen:
+        happen(run)
+    assert snap_compare(app, terminal_size=size, run_before=ready(app, keys, words))
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=["80x24", "200x50"])
+@pytest.mark.parametrize("scene", FLEET_SCENES)
+def test_fleet(snap_compare, scene, size):
+    happen, keys, words = FLEET_SCENES[scene]
+    run = fleet_run()
+    app = app_for(run)
+    run.play_a_bad_day()
     if happen:
         happen(run)
     assert snap_compare(app, terminal_size=size, run_before=ready(app, keys, words))

@@ -19,7 +19,7 @@ async def operator(run):
 async def test_pause_hold_and_forks(operator, run):
     await operator.press("p", "H", "plus", "plus", "minus")
     run.emit(e.SteeringChanged, 21, paused=True, hold=True)
-    await operator.until(lambda: "paused" in operator.lines[1])
+    await operator.until(lambda: "paused" in operator.lines[0])
     await operator.press("p", "F", "x", "enter")
     await operator.sees("whole number")
     await operator.press("F", "7", "enter")
@@ -122,7 +122,7 @@ async def test_ctrl_c_offers_a_gentle_stop_and_then_stops_at_once(operator, run)
     await operator.press("ctrl+c")
     assert run.sent[-1] == c.Stop(now=True)
     run.emit(e.RunFinished, 99, {}, {"Reload nginx": ("web-01",)}, interrupted=True)
-    await operator.sees("Finished", "stopped early", "Handler notified and not run: Reload nginx")
+    await operator.sees("Finished", "stopped early", "1 handler owed", "handler Reload nginx")
     assert not operator.app._exit
 
 
@@ -146,12 +146,49 @@ async def test_the_end_stays_and_r_runs_again_on_the_failed_hosts(run):
     async with operating(app) as operator:
         await operator.sees("Finished", "2 of 12 hosts failed", "r rerun failed")
         await operator.press("r")
-        await operator.sees_no("Finished", "web-01")
+        await operator.sees("Run again on 2 hosts?", "web-07, web-09", "are owed: Reload nginx")
+        await operator.press("r", "y", "escape")
+        assert run.rerun is None
+        await operator.press("r", "enter")
+        await operator.sees_no("Finished")
         assert run.rerun.hosts == ("web-07", "web-09")
         run.rerun.emit(e.RunFinished, 0, {})
-        await operator.sees("Finished", "no failures")
+        await operator.sees("Finished", "12 hosts, no failures", "web-01")
         await operator.press("q")
         assert app._exit
+
+
+@pytest.mark.parametrize(
+    ("keys", "hosts", "outcome"),
+    [
+        (["slash", *"09", "enter"], ("web-09",), "1 of 12 hosts failed · exit 2 · 1 handler owed"),
+        (["space", "end", "space"], ("web-07", "東京-01"), "1 of 12 hosts failed · exit 4"),
+    ],
+    ids=["filter", "marks"],
+)
+async def test_r_keeps_to_the_filter_or_the_marks_and_the_other_failures_still_count(run, keys, hosts, outcome):
+    app = app_for(run)
+    run.play_to_the_end()
+    async with operating(app) as operator:
+        await operator.press(*keys, "r", "enter")
+        assert run.rerun.hosts == hosts
+        run.rerun.emit(e.RunFinished, 0, {})
+        await operator.sees(outcome)
+
+
+async def test_a_held_host_offers_the_file_that_its_error_names(operator, run):
+    error = "'prot' is undefined\nOrigin: /srv/site/templates/app.j2:3:9"
+    run.emit(e.HostHeld, "db-02", 5, e.Status.FAILED, {}, "src: app.j2", error)
+    await operator.sees("E edit app.j2")
+
+
+async def test_masked_arguments_are_never_edited_and_sent(operator, run, vault_value):
+    run.emit(e.HostHeld, "db-02", 5, e.Status.FAILED, {"msg": "no"}, f"cmd: login {vault_value}")
+    await operator.sees("held  no")
+    await operator.press("a")
+    await operator.sees("Press u to show it")
+    await operator.press("u", "a", "ctrl+s")
+    assert run.sent == [c.ResolveHold("db-02", "retry", arguments=f"cmd: login {vault_value}")]
 
 
 async def test_exit_when_done(run):

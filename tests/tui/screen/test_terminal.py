@@ -1,11 +1,8 @@
 """The real command, with its screen on a real terminal."""
 
-import os
 import re
-import signal
 
 from callboard.core.vault import encrypt
-from support.cli import wait_until
 from support.terminal import CTRL_C, ENTER, Terminal
 
 PLAY = """
@@ -22,14 +19,6 @@ def start(project, playbook, *args, **env):
     return Terminal.callboard(project, "-i", "hosts", "site.yml", *args, **env)
 
 
-def is_alive(pid):
-    try:
-        with open(f"/proc/{pid}/stat") as file:
-            return file.read().rpartition(")")[2].split()[0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
 def test_a_run_is_inspected_left_and_replayed_without_colour(project):
     tasks = """
     - command: printf '\\033]0;owned\\007\\033[31m[b]red[/b]'
@@ -38,7 +27,7 @@ def test_a_run_is_inspected_left_and_replayed_without_colour(project):
     """
     with start(project, PLAY + tasks, NO_COLOR="1") as terminal:
         terminal.see("Finished")
-        board = terminal.screen.splitlines()[2:7]
+        board = terminal.screen.splitlines()[3:12]
         terminal.send("n=port_number + 1" + ENTER)  # all at once, as a quick typist's keys arrive
         terminal.see(r"b › fail[\s\S]* 81")
         terminal.send("q")
@@ -50,11 +39,11 @@ def test_a_run_is_inspected_left_and_replayed_without_colour(project):
         assert not re.search(rb"\x1b\[(?:[0-9;]*;)?(?:[349][0-8]|10[0-7])(?:;[0-9;]*)?m", terminal.bytes)
     with Terminal.callboard(project, "replay") as terminal:
         terminal.see("Finished")
-        assert terminal.screen.splitlines()[2:7] == board
+        assert terminal.screen.splitlines()[3:12] == board
         assert terminal.leave_screen() == 0
 
 
-def test_a_typed_answer_is_hidden_until_u_and_a_replay_says_what_is_withheld(project):
+def test_secrets_are_hidden_until_u_and_a_replay_says_what_is_withheld(project):
     project.write("group_vars/all.yml", encrypt(b"token: quince-jelly", b"curtain"))
     project.write("password", "curtain")
     playbook = """
@@ -65,8 +54,8 @@ def test_a_typed_answer_is_hidden_until_u_and_a_replay_says_what_is_withheld(pro
     """
     with start(project, playbook, "--vault-password-file", "password") as terminal:
         terminal.reply("value for pin", "plum-crumble" + ENTER)
-        terminal.see(r"Finished[\s\S]*quince-jelly and \*{8}[\s\S]*u shows it")
-        assert b"plum" not in terminal.bytes
+        terminal.see(r"Finished[\s\S]*\*{8} and \*{8}[\s\S]*u shows it")
+        assert not re.search(b"plum|quince", terminal.bytes)
         terminal.reply("Finished", "u")
         terminal.see("quince-jelly and plum-crumble")
         terminal.send("u")
@@ -93,18 +82,3 @@ def test_ctrl_c_twice_ends_the_running_tasks(project):
         terminal.reply("asleep", CTRL_C + CTRL_C)
         assert terminal.leave_screen() == 99
         assert "PLAY RECAP" in terminal.text
-
-
-def test_losing_the_terminal_ends_the_run_even_without_a_signal(project):
-    project.write("site.yml", SLEEPER)
-    with Terminal.callboard(project, "-i", "hosts", "site.yml", prefix=("setsid", "--fork", "--wait")) as terminal:
-        terminal.see("(?s)asleep.*asleep.*asleep")
-        command = int((project.path / "a.pid").read_text())
-        with open(f"/proc/{terminal.child.pid}/task/{terminal.child.pid}/children") as file:
-            callboard = int(file.read())
-        terminal.child.close(force=True)
-        try:
-            wait_until(lambda: not is_alive(callboard) and not is_alive(command), "the run to end")
-        finally:
-            if is_alive(callboard):
-                os.kill(callboard, signal.SIGKILL)

@@ -1,14 +1,16 @@
 import os
+import re
+import threading
 
 import pytest
 
 from callboard.core import events as e
-from callboard.core.journal import JournalWriter, ResultStore, results
-from callboard.tui.model.monitor import LiveMonitor, ReplayMonitor
+from callboard.core.journal import JournalWriter, results
+from callboard.tui.model.monitor import ReplayMonitor
 from callboard.tui.screen.app import CallboardApp
 from callboard.tui.screen.keys import BY_ACTION
 from callboard.tui.screen.widgets.hosts import HostList
-from support.screen import EMERG, ScriptedRun, app_for, operating
+from support.screen import EMERG, ScriptedRun, app_for, fleet_run, operating
 
 
 @pytest.fixture
@@ -37,7 +39,7 @@ async def test_filter_order_and_trouble_only(app):
         await operator.sees("3 of 12", "trouble only")
         await operator.press("escape", "o")
         await operator.sees("by name")
-        assert "db-01" in operator.lines[3]
+        assert "db-01" in operator.lines[4]
 
 
 async def test_the_cursor_stays_on_its_host_when_rows_move(app, run):
@@ -109,7 +111,7 @@ async def test_the_task_view_folds_hosts_and_roles_and_finds_the_slowest(app):
         await operator.sees_no("Render vhosts")
         await operator.press("o")
         await operator.sees("Slowest tasks")
-        assert "Install packages" in operator.lines[3]
+        assert "Install packages" in operator.lines[4]
 
 
 async def test_log_and_workers(app, run):
@@ -207,9 +209,13 @@ def journalled(run):
     def record(run):
         run.journal = JournalWriter(run.settings.playbooks, os.getcwd(), pytest.fail)
         run.subscribe(run.journal)
-        return ResultStore(run.journal)
+        return run.journal
 
-    return CallboardApp(LiveMonitor(run, record, clock=lambda: run.now))
+    return app_for(run, record=record)
+
+
+def replay_of(run):
+    return CallboardApp(ReplayMonitor(run.journal.path), threading.Event())
 
 
 async def test_a_replay_ends_as_the_live_board_did(run):
@@ -220,19 +226,19 @@ async def test_a_replay_ends_as_the_live_board_did(run):
             for keys in (["h"], ["left", "left", "left"], ["t", "up", "up", "up", "up"], ["l"], ["w"]):
                 await operator.press(*keys)
                 # The lines that differ on purpose: the replay badge, the Variables tab and the key bar.
-                seen.append([line for line in operator.lines[2:-1] if "Source" not in line] + operator.lines[:1])
+                seen.append([line for line in operator.lines[1:-1] if "Source" not in line])
             return seen
 
     live = journalled(run)
     run.play_to_the_end()
-    assert await pictures(live) == await pictures(CallboardApp(ReplayMonitor(run.journal.path)))
+    assert await pictures(live) == await pictures(replay_of(run))
 
 
 async def test_a_cut_off_replay_says_so_and_has_no_steering_or_variables(run):
     journalled(run)
     run.play_to_the_middle()
     run.journal.close()
-    async with operating(CallboardApp(ReplayMonitor(run.journal.path))) as operator:
+    async with operating(replay_of(run)) as operator:
         await operator.sees("Cut off", "replay", "1 stopped")
         assert "Variables" not in operator.text
         assert "Finished" not in operator.text
@@ -241,9 +247,83 @@ async def test_a_cut_off_replay_says_so_and_has_no_steering_or_variables(run):
             await operator.sees(words)
 
 
+async def test_a_replay_follows_a_run_that_is_going_on(run):
+    journalled(run)
+    run.play_to_the_middle()
+    run.journal.flush()
+    async with operating(replay_of(run)) as operator:
+        await operator.sees("replay", "1 running")
+        assert "Cut off" not in operator.text
+        run.end("db-02", 5)
+        run.emit(e.RunFinished, 2, {})
+        await operator.sees("Finished")
+
+
+async def test_hosts_that_failed_alike_share_a_row_below_those_that_hold_up_the_run(own_directories):
+    run = fleet_run()
+    app = app_for(run)
+    run.play_a_bad_day()
+    async with operating(app, (80, 24)) as operator:
+        await operator.sees("21 hosts", "/var is 90–98% full on HOST", "the others wait for web-frontend-101")
+        assert [line.split()[2] for line in operator.lines[5:7]] == ["web-frontend-102", "web-frontend-103"]
+        assert "example.com" not in "".join(operator.lines[4:12])
+        await operator.press("down", "down", "down", "enter")
+        await operator.sees("│ web-frontend-014", "│ web-frontend-028")
+
+
+async def test_the_map_fits_2000_hosts_and_shows_the_selected_one(own_directories):
+    run = fleet_run(2000)
+    app = app_for(run)
+    run.play_a_bad_day()
+    async with operating(app, (200, 50)) as operator:
+        await operator.press("m")
+        await operator.sees("Map 2,000")
+        cells = app.board_screen.panes.host_map.as_text()
+        assert sum(map(cells.count, "▪◆▸⊘")) + len(re.findall(r"✗(?!\d)", cells)) == 2000
+        await operator.press("right")
+        await operator.sees("web-frontend-102 ›")
+        await operator.click("⊘", after=3)
+        await operator.sees("db-postgres-003 ›", "Connection refused")
+
+
+async def test_every_tab_hides_a_vault_value_until_u(run, vault_value):
+    app = app_for(run)
+    run.begin(4, ["web-01"])
+    diff = {"before": f"key {vault_value}\nold\n", "after": f"key {vault_value}\nnew\n"}
+    run.end("web-01", 4, "changed", {"diff": diff, "stdout": f"key {vault_value}"})
+    async with operating(app) as operator:
+        for tab in "123":
+            await operator.press(tab)
+            await operator.sees("key ********", "u shows it")
+            assert vault_value not in operator.text
+            await operator.press("u")
+            await operator.sees(f"key {vault_value}")
+            await operator.press("u")
+
+
+async def test_a_failure_shows_its_stderr_before_its_stdout(run):
+    app = app_for(run)
+    run.begin(5, ["web-01"])
+    run.emit(e.Output, "web-01", 5, "stdout", "chatter\n" * 30)
+    run.emit(e.Output, "web-01", 5, "stderr", "the reason\nthe last word\n")
+    run.end("web-01", 5, "failed", {"rc": 1, "stderr": "the reason\nthe last word"})
+    async with operating(app, (80, 24)) as operator:
+        await operator.sees("the reason", "chatter")
+        assert operator.text.index("the reason") < operator.text.index("chatter")
+
+
+async def test_the_palette_offers_only_what_applies(run):
+    app = app_for(run)
+    run.play_to_the_end()
+    async with operating(app) as operator:
+        offered = [command.title for command in app.get_system_commands(app.screen)]
+        assert offered[0] == "Summary"
+        assert not {"Cancel this host's task", "Skip the task"} & set(offered)
+
+
 async def test_time_left_comes_from_the_last_journal(run):
     journalled(run)
-    run.play_to_the_end()
+    run.play_to_the_end(exit_code=0)
     today = ScriptedRun()
     app = journalled(today)
     today.begin(1)

@@ -104,5 +104,5 @@ class StopDialog(FormDialog):
     def _present_form(self) -> Form:
         board = self._monitor.board
         if self._offers_detach:
-            return QuitForm(len(board.running), self._monitor.unattended_limit if board.steering.paused else None)
+            return QuitForm(self._monitor.unattended_limit if board.steering.paused else None)
         return StopForm(len(board.running))

@@ -8,6 +8,7 @@ from textual.widget import Widget
 
 from ...asking.confirmations import RerunForm
 from ...model.monitor import Monitor
+from ...model.queries import short_name
 from ..widgets.lines import Line, one_line, some_of
 from ..widgets.pager import Pager
 from ..widgets.painter import Painter
@@ -22,7 +23,8 @@ class RerunDialog(FormDialog):
         self._monitor = monitor
         self._hosts = hosts
         self._pager = Pager(painter, background="surface")
-        self._pager.show("hosts", None, lambda: [[(one_line(", ".join(hosts)), "")]])
+        self._names = one_line(", ".join(short_name(monitor.board, host) for host in hosts))
+        self._pager.show("hosts", None, lambda: [[(self._names, "")]])
 
     @property
     def scroller(self) -> Pager:
@@ -45,5 +47,5 @@ class RerunDialog(FormDialog):
         super().sync()
 
     def _fit(self) -> None:
-        guess = len(", ".join(self._hosts)) // max(1, self.app.size.width - 8) + 1
+        guess = len(self._names) // max(1, self.app.size.width - 8) + 1
         self._pager.styles.height = min(max(guess, self._pager.length) + 1, self.app.size.height // 3)

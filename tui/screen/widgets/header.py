@@ -24,7 +24,6 @@ _WORDS = {
     State.WAITING: "waiting for you",
     State.STOPPED: "stopped",
 }
-_NEARLY_ALL = 0.96  # handlers and rescues may yet follow, so a bar is never full
 
 
 class _Layout(NamedTuple):
@@ -131,7 +130,9 @@ def _timing(monitor: Monitor, width: int) -> Line:
     if board.play and not board.ended:
         line.append((_play_number(board.play), "muted"))
         if (share := share_of_play(board)) is not None:
-            line += [*gauge(share * _NEARLY_ALL, max(6, width // 5 - 10), "accent"), ("  ", "")]
+            cells = max(8, width // 5 - 10)
+            # Handlers and rescues may yet follow, so it is never full.
+            line += [*gauge(share * (cells - 1) / cells, cells, "accent"), ("  ", "")]
     line.append((elapsed, ""))
     if (left := monitor.seconds_left()) is not None:
         line.append((f"  ~{stopwatch(left + 0.99)} left", "muted"))

@@ -95,8 +95,8 @@ def _sections(board: Board) -> Iterator[_Section]:
     yield _Section("Error", "failed", [_Entry((), line) for line in error])
     yield _Section("Failed", "failed", list(_failures(board)))
     yield _Section("Unfinished", "unreachable", list(_unfinished(board)))
-    owed = end.pending_handlers.items() if end else ()
-    yield _Section("Handlers owed", "unreachable", _by_name(owed, State.STOPPED))
+    owed = [(f"handler {name}", hosts) for name, hosts in end.pending_handlers.items()] if end else []
+    yield _Section("Owed", "unreachable", _by_name(owed, State.STOPPED))
     yield _Section("Declined", "unreachable", _by_name(_hosts_by_task(board, State.DECLINED), State.DECLINED))
     changes = _by_name(_hosts_by_task(board, State.CHANGED), State.CHANGED)
     is_check = board.started and board.started.check
