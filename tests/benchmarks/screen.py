@@ -1,12 +1,13 @@
 #!/usr/bin/env python
 """Measures the screen against its bars, on a real pseudo-terminal. Linux only; use a quiet machine.
 
-python tests/benchmarks/screen.py [keys] [keys-in-a-run] [first-frame] [idle] [overhead]
+python tests/benchmarks/screen.py [keys] [keys-in-a-run] [attach] [first-frame] [idle] [overhead]
 """
 
 import os
 import random
 import re
+import signal
 import statistics
 import sys
 import tempfile
@@ -67,6 +68,12 @@ class Terminal:
             sys.exit(f"The run ended with status {self.child.exitstatus}.")
         return seconds
 
+    def stop(self):
+        """Closing the terminal would only pause the run."""
+        self.child.kill(signal.SIGTERM)
+        self.child.expect(pexpect.EOF)
+        self.child.close()
+
     def own_cpu_seconds(self):
         """Of the first process. Unlike the wall clock, it is little moved by other work on the machine."""
         threads = Path(f"/proc/{self.child.pid}/task").glob("*/schedstat")
@@ -84,10 +91,11 @@ class Terminal:
 
 
 def flood():
-    """The child of `keys`: the real screen and journal, fed at a steady rate from another thread."""
+    """The child of `keys`: the real screen, server and journal, fed at a steady rate."""
     from callboard.core import events as e
-    from callboard.core.journal import JournalWriter, ResultStore
-    from callboard.tui.screen.app import show_run
+    from callboard.core.journal import JournalWriter
+    from callboard.tui.attach.server import RunServer
+    from callboard.tui.cli.watch import start_and_watch
     from support.screen import ScriptedRun
 
     tasks = tuple(e.TaskInfo(n, f"role : Task number {n}", "command", "role") for n in range(1, 101))
@@ -114,9 +122,14 @@ def flood():
         journal = JournalWriter(run.settings.playbooks, os.getcwd(), print)
         run.subscribe(journal)
         threading.Timer(0.5, play).start()
-        return ResultStore(journal)
+        return journal
 
-    show_run(run, record=record)
+    def serve(first_screen, listener):
+        server = RunServer(run, record, listener=listener, terminate=lambda: os._exit(0), unattended_limit=0)
+        server.start(first_screen)
+        server.serve()
+
+    start_and_watch(run.settings, serve, exit_when_done=False)
 
 
 def keys(folder):
@@ -126,8 +139,24 @@ def keys(folder):
 
 
 def keys_in_a_run(folder):
-    """The executor goes as fast as it can, in the screen's own process."""
+    """The executor goes as fast as it can."""
     return "key to paint in a run", *time_keys(Terminal(folder, *project(folder, HOSTS, COUNTING * 200)))
+
+
+def attach(folder):
+    """From the command to a board with the hosts on it, while another screen watches too."""
+    first = Terminal(folder, *project(folder, HOSTS, COUNTING * 200))
+    first.wait_for(r"task \d")
+    times = []
+    for _ in range(5):
+        first.linger(6)
+        terminal = Terminal(folder, CALLBOARD, "attach")
+        task = terminal.wait_for(r"(?s)task (\d+)/.*host-\d")[1]
+        times.append(time.perf_counter() - terminal.began)
+        terminal.child.kill(signal.SIGKILL)
+    first.stop()
+    note = f"median of 5; the slowest {max(times):.2f} s; the last at task {task}"
+    return "attaching to a run", statistics.median(times), 2, "s", note
 
 
 def time_keys(terminal):
@@ -144,9 +173,9 @@ def time_keys(terminal):
         delays.append(1000 * (time.perf_counter() - pressed))
         costs.append(1000 * (terminal.own_cpu_seconds() - used))
         terminal.linger(chance.uniform(0.05, 0.15))
-    terminal.child.close(force=True)
+    terminal.stop()
     note = f"median {statistics.median(delays):.0f} ms; in CPU time, {statistics.quantiles(costs, n=20)[-1]:.0f} ms"
-    return statistics.quantiles(delays, n=20)[-1], 100, "ms at the 95th percentile", note
+    return statistics.quantiles(delays, n=20)[-1], 50, "ms at the 95th percentile", note
 
 
 def project(folder, hosts, tasks):
@@ -162,7 +191,7 @@ def first_frame(folder):
         terminal.wait_for("workers")  # a tab of the board
         times.append(time.perf_counter() - terminal.began)
         costs.append(terminal.own_cpu_seconds())
-        terminal.child.close(force=True)
+        terminal.stop()
     return (
         "first frame",
         statistics.median(times),
@@ -179,7 +208,7 @@ def idle(folder):
     before = terminal.cpu_seconds()
     terminal.linger(IDLE_SECONDS)
     used = terminal.cpu_seconds() - before
-    terminal.child.close(force=True)
+    terminal.stop()
     return "idle at a prompt", 100 * used / IDLE_SECONDS, 2, "% of a core", "all processes, 200 hosts"
 
 
@@ -200,6 +229,7 @@ def overhead(folder):
 MEASURES = {
     "keys": keys,
     "keys-in-a-run": keys_in_a_run,
+    "attach": attach,
     "first-frame": first_frame,
     "idle": idle,
     "overhead": overhead,

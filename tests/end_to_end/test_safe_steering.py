@@ -79,7 +79,8 @@ def test_a_rerun_runs_the_handlers_that_it_owes_in_their_place_and_keeps_the_oth
         terminal.see("2 of 3 hosts failed")
         project.write("fixed", "")
         (project.path / "b.log").unlink()
-        terminal.reply("Finished", "/b" + ENTER + "r")
+        terminal.reply("Finished", "/b" + ENTER)
+        terminal.reply("(?s)Hosts /b.*r rerun", "r")
         terminal.reply(r"Run again on 1 host\?", ENTER)
         terminal.see("1 of 3 hosts failed")
         assert (project.path / "b.log").read_text().split() == ["drain", "check", "restart", "enable"]
@@ -110,8 +111,9 @@ def test_a_vault_value_in_a_diffs_context_is_hidden_in_the_dialog_and_the_tab(pr
 def test_the_terminal_is_lost_in_the_middle_of_a_sudo_task_and_the_password_is_still_there(fleet):
     user = fleet.user("right-password", sudo="password")
     fleet.add("a", user)
+    gate = f"/home/{user}/gate"
     fleet.write(
-        {"shell": "echo begun as $(id -un); sleep 3; echo ended"},
+        {"shell": f"echo begun as $(id -un); until [ -e {gate} ]; do sleep 0.1; done; echo ended"},
         {"meta": "reset_connection"},
         {"command": "echo again"},
         become=True,
@@ -120,6 +122,7 @@ def test_the_terminal_is_lost_in_the_middle_of_a_sudo_task_and_the_password_is_s
         terminal.reply("sudo password", "right-password" + ENTER)
         terminal.see("begun as root")
     wait_until(lambda: "paused" in fleet.project.run("runs").stdout, "the pause")
+    fleet.machine.run(f"touch {gate}")
     with Terminal.callboard(fleet.project, "attach") as terminal:
         terminal.reply("(?s)paused.*1 changed.*begun as root.*ended", "p")
         assert terminal.leave_screen() == 0

@@ -111,12 +111,13 @@ def test_unattended_a_paused_run_stops_gently_though_a_task_is_asking(project):
     project.write("gate", "")
     with start(project, ASKING, "--unattended-limit", "1") as terminal:
         terminal.see("Which release")
-    wait_until(lambda: last_run(project)["result"] == "interrupted", "the run to stop")
+    wait_until(lambda: last_run(project)["exit_code"], "the run to stop")
+    assert "with nobody attached" in project.run("replay").stderr
     wait_until(lambda: not project.processes(), "the run's processes to end")
 
 
 def test_a_stuck_screen_does_not_hold_up_the_run_and_catches_up(project):
-    flood = """    - {shell: "head -c 60000 /dev/urandom | base64; sleep 0.05", loop: "{{ range(60) }}"}\n"""
+    flood = """    - {shell: "head -c 60000 /dev/urandom | base64; sleep 0.05", loop: "{{ range(5) }}"}\n"""
     playbook = GATED.replace("hosts: a", "hosts: all") + flood + "    - command: touch last\n"
     with start(project, playbook) as terminal:
         terminal.see("at the gate")

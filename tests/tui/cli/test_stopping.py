@@ -165,16 +165,15 @@ def test_a_signal_closes_the_screen(project, on_terminal):
     assert terminal.exitstatus == 99
 
 
-@pytest.mark.parametrize("flags", [[], ["--plain"]])
-def test_a_lost_terminal_stops_the_run(project, on_terminal, flags):
-    terminal = on_terminal(*flags)
+def test_a_lost_terminal_stops_a_plain_run(project, on_terminal):
+    terminal = on_terminal("--plain")
     pid = command_pid(project, terminal)
     terminal.ptyproc.fileobj.close()
     wait_until(lambda: not terminal.isalive(), "callboard to end")
     assert_stopped(project, pid)
 
 
-def test_a_crash_of_the_screen_stops_the_run(project, on_terminal):
+def test_a_crash_of_the_screen_pauses_the_run(project, on_terminal):
     program = """if True:
         import os, sys
         from callboard.tui import main
@@ -190,7 +189,9 @@ def test_a_crash_of_the_screen_stops_the_run(project, on_terminal):
     """
     terminal = on_terminal("-c", program, program=sys.executable)
     output = rest_of(terminal).split(LEAVE_ALTERNATE_SCREEN)[1]
-    assert_stopped(project, command_pid(project), output)
+    wait_until(lambda: "paused" in project.run("runs").stdout, "the pause")
+    assert is_running(command_pid(project))
+    assert "callboard attach" in output
     assert (terminal.exitstatus, "RuntimeError: planted" in output) == (250, True)
 
 

@@ -315,7 +315,7 @@ async def test_a_failure_shows_its_stderr_before_its_stdout(run):
 async def test_the_palette_offers_only_what_applies(run):
     app = app_for(run)
     run.play_to_the_end()
-    async with operating(app) as operator:
+    async with operating(app):
         offered = [command.title for command in app.get_system_commands(app.screen)]
         assert offered[0] == "Summary"
         assert not {"Cancel this host's task", "Skip the task"} & set(offered)
