@@ -111,7 +111,7 @@ def test_a_vault_value_in_a_diffs_context_is_hidden_in_the_dialog_and_the_tab(pr
 def test_the_terminal_is_lost_in_the_middle_of_a_sudo_task_and_the_password_is_still_there(fleet):
     user = fleet.user("right-password", sudo="password")
     fleet.add("a", user)
-    gate = f"/home/{user}/gate"
+    gate = f"~{user}/gate"
     fleet.write(
         {"shell": f"echo begun as $(id -un); until [ -e {gate} ]; do sleep 0.1; done; echo ended"},
         {"meta": "reset_connection"},

@@ -15,6 +15,7 @@ from callboard.core.questions import Question
 from callboard.core.settings import Settings
 from callboard.core.source import Origin
 from callboard.tui.attach.client import LiveMonitor
+from callboard.tui.attach.protocol import Leave
 from callboard.tui.attach.server import RunServer
 from callboard.tui.model.requests import FetchSource
 from callboard.tui.screen.app import CallboardApp
@@ -58,7 +59,7 @@ class ScriptedRun:
         self.hosts, self.tasks = tuple(hosts), tasks
         self.now = 1_000.0
         self.listeners, self.sent = [], []
-        self.rerun = None
+        self.rerun = self.exit_code = None
         self._question_id = 0
 
     def subscribe(self, listener):
@@ -76,7 +77,7 @@ class ScriptedRun:
         self.sent.append(command)
 
     def wait(self, timeout=None):
-        return None
+        return self.exit_code
 
     def again(self, hosts):
         self.rerun = ScriptedRun(hosts, tuple(replace(task, id=task.id + 100) for task in self.tasks))
@@ -210,6 +211,12 @@ class ServedMonitor(LiveMonitor):
         threading.Thread(target=self.server.serve, daemon=True).start()
         self.wait_for_board()
         self.can_detach = True
+        self.run = run
+
+    def close(self):
+        self.run.exit_code = 0
+        self.server.end_soon()
+        self._say(Leave(80, wait_for_end=False))
 
     def settle(self):
         """Until all that either end has said has reached the other."""
@@ -225,8 +232,7 @@ class ServedApp(CallboardApp):
         self._monitor.settle()
 
     def on_unmount(self):
-        self._monitor.server.end_soon()
-        self._monitor.hang_up()
+        self._monitor.close()
 
 
 def app_for(run, exit_when_done=False, **options):

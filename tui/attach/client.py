@@ -130,7 +130,7 @@ class LiveMonitor(Monitor):
         """None if the run's process has ended without one."""
         self._say(protocol.Leave(width, wait_for_end))
         with self._changed:
-            self._changed.wait_for(lambda: self._farewell or self._is_closed, None if wait_for_end else _EXIT_SECONDS)
+            self._changed.wait_for(lambda: self._farewell or self._is_closed)
             self._changed.wait_for(lambda: self._is_closed, _EXIT_SECONDS)
         return self._farewell
 

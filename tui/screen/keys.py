@@ -26,7 +26,7 @@ def _held_key(choice: Choice, action: str, description: str) -> Key:
 GROUPS: dict[str, tuple[Key, ...]] = {
     "At the end": (
         Key("s", "s", "summary", "Summary", "summary"),
-        Key("r", "r", "rerun", "Run again on the failed, filtered or marked hosts", "rerun"),
+        Key("r", "r", "rerun", "Run again on failed or marked hosts", "rerun"),
     ),
     "Look": (
         Key("n", "n", "failure(1)", "Next failure", "next failure"),
@@ -67,7 +67,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("u", "u", "reveal", "Show or hide a secret value"),
         Key("right_square_bracket", "]", "match(1)", "Next match", "next match"),
         Key("left_square_bracket", "[", "match(-1)", "Previous match", "previous"),
-        Key("z", "z", "zoom", "Give the detail or the summary all the room", "zoom"),
+        Key("z", "z", "zoom", "Give the detail all the room", "zoom"),
         Key("y", "y", "copy", "Copy to the clipboard", "copy"),
     ),
     "A held host": (

@@ -14,8 +14,8 @@ TaskKey = tuple[str, object]
 
 def key_of(task: Task) -> TaskKey:
     """What tells a task in another run, before which its file may have been edited."""
-    path, line, _ = task.origin or ("", 0, 0)
-    return str(path), task.name or task.listen or line
+    path, line, column = task.origin or ("", 0, 0)
+    return str(path), task.name or task.listen or (line, column)
 
 
 class Debt(Struct, frozen=True):

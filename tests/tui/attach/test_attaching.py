@@ -117,7 +117,7 @@ def test_unattended_a_paused_run_stops_gently_though_a_task_is_asking(project):
 
 
 def test_a_stuck_screen_does_not_hold_up_the_run_and_catches_up(project):
-    flood = """    - {shell: "head -c 60000 /dev/urandom | base64; sleep 0.05", loop: "{{ range(5) }}"}\n"""
+    flood = """    - {shell: "head -c 60000 /dev/urandom | base64; sleep 0.05", loop: [1, 2, 3, 4, 5]}\n"""
     playbook = GATED.replace("hosts: a", "hosts: all") + flood + "    - command: touch last\n"
     with start(project, playbook) as terminal:
         terminal.see("at the gate")

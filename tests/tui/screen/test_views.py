@@ -1,4 +1,3 @@
-import os
 import re
 import threading
 
@@ -207,7 +206,7 @@ async def test_a_run_that_could_not_start_shows_why():
 
 def journalled(run):
     def record(run):
-        run.journal = JournalWriter(run.settings.playbooks, os.getcwd(), pytest.fail)
+        run.journal = JournalWriter(run.settings.playbooks, "/srv/site", pytest.fail)
         run.subscribe(run.journal)
         return run.journal
 
