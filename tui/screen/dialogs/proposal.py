@@ -15,7 +15,7 @@ from ...model.queries import short_name
 from ...model.requests import RevealRequest
 from ...plurals import counted
 from ..widgets.formats import diff_lines, has_mask, indented, limited, note, text_lines
-from ..widgets.lines import Line, fit, some_of
+from ..widgets.lines import Line, fit, some_of, wrap
 from ..widgets.pager import Pager
 from ..widgets.painter import Painter
 from ..widgets.rows import RowList
@@ -23,7 +23,8 @@ from .base import Hint
 from .form import FormDialog
 from .inbox import Inbox
 
-_NAMED_HOSTS = 8
+_NAMED_HOSTS = 5
+_MARGINS = 6
 
 
 class HostChoice(RowList[str]):
@@ -105,7 +106,9 @@ class ProposalDialog(FormDialog):
             shown = reply.event if reply and isinstance(reply.event, ChangeProposed) else shown
         self._pager.show(shown.id, shown is self._proposal, lambda: self._write(shown))
         tallest = self.app.size.height * 3 // 4 - 7
-        self._pager.styles.height = max(2, min(max(len(self._document) + 1, self._pager.length), tallest))
+        # Counted here, since the pager wraps only after the first paint, and a command must not lie below the edge.
+        rows = sum(len(wrap(line, self.app.size.width - _MARGINS)) for line in self._document[:tallest])
+        self._pager.styles.height = max(2, min(rows + 1, tallest))
         self._choice.styles.height = max(2, min(len(self.form.hosts), tallest))
 
     def _write(self, proposal: ChangeProposed) -> list[Line]:

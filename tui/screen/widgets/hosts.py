@@ -163,10 +163,11 @@ class HostList(RowList[Row]):
         role = ROLES[first.state]
         label = f"{counted(len(alike.jobs), 'host')} {'▾' if alike.is_open else '▸'}"
         line = [symbol(first.state), self._mark([job.host for job in alike.jobs]), (label, f"{role} bold")]
-        if width >= _ROOMY:
-            names = ", ".join(short_name(board, job.host) for job in alike.jobs[:width])
-            line = spread([*line, (f"  {names}", "muted")], [("  ", "")], self._task_column(width))
-        return self._with_failure(line, first, alike.message, width)
+        if width < _ROOMY:
+            return self._with_failure(line, first, alike.message, width)
+        line = spread(line, (), self._task_column(width))
+        names = ", ".join(short_name(board, job.host) for job in alike.jobs[:width])
+        return crop([*self._with_failure(line, first, alike.message, width), (f"  {names}", "muted")], width)
 
     def _draw_host(self, host: Host, width: int) -> Line:
         board = self._monitor.board
