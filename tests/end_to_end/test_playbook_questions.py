@@ -236,10 +236,10 @@ def test_a_held_host_is_retried_with_edits_skipped_or_failed(project):
 def test_confirm_shows_the_diff_before_the_change(project):
     project.write("one", "old line\n")
     with start(project, save('"new line"', "one") + save(1, "two"), "--plain", "--confirm", "-l", "a") as terminal:
-        shown = terminal.expect(r"\[s\] skip: ")
+        shown = terminal.expect(r"all the rest: ")
         assert "-old line" in shown and "+new line" in shown and written(project, "one") == "old line\n"
         terminal.send("a")
-        terminal.answer(r"\[s\] skip: ", "s")
+        terminal.answer(r"all the rest: ", "s")
         assert terminal.finish() == 0
     assert written(project, "one") == "new line" and made(project) == {"one"}
 

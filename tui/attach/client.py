@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import shutil
 import socket
 import threading
 import time
@@ -19,6 +20,7 @@ from ...core.errors import CallboardError
 from ...core.events import RunStarted
 from ...core.journal import previous_run, read_events
 from ...core.journal.format import encode_line
+from ...plugins.callback.printer import MIN_WIDTH
 from ..model.estimate import Timeline, seconds_left
 from ..model.monitor import Monitor
 from ..model.requests import Inspect, Reply, Request
@@ -38,7 +40,7 @@ class LiveMonitor(Monitor):
     def __init__(self, connection: socket.socket, clock: Callable[[], float] = time.time) -> None:
         super().__init__(clock)
         self.run_id = ""
-        self.on_dismissal: Callable[[], None] = lambda: None  # called on another thread
+        self.on_farewell: Callable[[], None] = lambda: None  # called on another thread
         self._connection = connection
         self._sending = threading.Lock()
         self._changed = threading.Condition()  # guards all below
@@ -55,7 +57,8 @@ class LiveMonitor(Monitor):
         self._estimated: RunStarted | None = None
         self._last_timeline: Timeline | None = None
         agent = os.environ.get("SSH_AUTH_SOCK", "")
-        self._say(protocol.Hello(protocol.VERSION, watching=True, ssh_agent=agent and os.path.abspath(agent)))
+        width = max(MIN_WIDTH, shutil.get_terminal_size().columns)
+        self._say(protocol.Hello(protocol.VERSION, True, ssh_agent=agent and os.path.abspath(agent), width=width))
         threading.Thread(target=self._read, name="run", daemon=True).start()
 
     def wait_for_board(self) -> bool:
@@ -174,8 +177,7 @@ class LiveMonitor(Monitor):
                     self._welcome = message
                 case protocol.Farewell():
                     self._farewell = message
-                case protocol.Dismissal():
-                    self.on_dismissal()
+                    self.on_farewell()
             self._changed.notify_all()
 
     def _remember(self, answered: protocol.Answered, size: int) -> None:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ...core import commands
 from ...core.journal.format import AnyEvent
-from ...plugins.callback.printer import Part
+from ...plugins.callback.printer import MIN_WIDTH, Part
 from ..model.digest import Digest
 from ..model.feed import Burst, Rerun
 from ..model.requests import Reply, Request
@@ -24,6 +24,7 @@ class Hello(Struct, tag=True):
     version: int
     watching: bool  # otherwise it wants the run's status alone
     ssh_agent: str = ""
+    width: int = MIN_WIDTH
 
 
 class Order(Struct, tag=True):
@@ -85,21 +86,17 @@ class Answered(Struct, tag=True):
     reply: Reply
 
 
-class Dismissal(Struct, tag=True):
-    """The run's process is about to end, so the screen should leave."""
-
-
 class PrintedLine(Struct):
     parts: list[Part]
     stderr: bool
 
 
 class Farewell(Struct, tag=True):
-    """What stays on the terminal."""
+    """What stays on the terminal. If it comes unasked, the run's process is ending, and the screen should leave."""
 
     lines: list[PrintedLine]
     exit_code: int | None  # None while the run goes on
 
 
 ToRun = Hello | Order | Ask | RunAgain | Terminate | Leave
-ToScreen = Welcome | WholeBoard | News | Answered | Dismissal | Farewell
+ToScreen = Welcome | WholeBoard | News | Answered | Farewell

@@ -24,7 +24,7 @@ from .viewer import Viewer
 
 _GATHER_SECONDS = 0.04
 _POLL_SECONDS = 1.0  # a signal that lands on another thread is only handled once the main one wakes
-_PARTING_SECONDS = 1.5
+_PARTING_SECONDS = 5.0
 
 
 class RunServer:
@@ -97,14 +97,15 @@ class RunServer:
         self._wake()
 
     def close(self) -> None:
-        """Screens that are still there get a moment to take their leave."""
         self._remove_files()
         with self._changed:
             self._is_closed = True
-            for viewer in self._viewers:
-                viewer.send(protocol.Dismissal())
+            viewers = list(self._viewers)
+            for viewer in viewers:
+                viewer.send(self._farewell(viewer.width))
             self._changed.notify_all()
-            self._changed.wait_for(lambda: not self._viewers, _PARTING_SECONDS)
+        for viewer in viewers:
+            viewer.flush(_PARTING_SECONDS)
 
     def _wake(self) -> None:
         if not self._wanted.is_set():
@@ -132,6 +133,7 @@ class RunServer:
                 if hello.watching and hello.version == protocol.VERSION:
                     self._send_board(viewer)
                     viewer.ssh_agent = hello.ssh_agent
+                    viewer.width = hello.width
                     self._viewers.append(viewer)
                     self._use_newest_agent()
                     return True
@@ -188,21 +190,28 @@ class RunServer:
                 self._terminate()
 
     def _say_farewell(self, viewer: Viewer, leave: protocol.Leave) -> None:
-        summary = self._served.summary
-        transcript = _Transcript(leave.width)
-        exit_code = None
         with self._changed:
-            self._changed.wait_for(lambda: self._served.board.ended or self._is_closed or not leave.wait_for_end)
-            if self._served.board.ended or self._is_closed:
-                summary.show(transcript)
-                exit_code = summary.end.exit_code if summary.end else ExitCode.INTERRUPTED
-                if self._viewers == [viewer]:  # nothing of the run is left once its last screen has returned
-                    self._is_ending = True
-                    self._remove_files()
+            self._changed.wait_for(lambda: self._is_over or not leave.wait_for_end)
+            if self._is_over and self._viewers == [viewer]:  # nothing is left once the last screen has returned
+                self._is_ending = True
+                self._remove_files()
+            viewer.send(self._farewell(leave.width))
+        viewer.flush(_PARTING_SECONDS)
+
+    @property
+    def _is_over(self) -> bool:
+        return self._served.board.ended or self._is_closed
+
+    def _farewell(self, width: int) -> protocol.Farewell:
+        summary = self._served.summary
+        transcript = _Transcript(width)
+        exit_code = None
+        if self._is_over:
+            summary.show(transcript)
+            exit_code = summary.end.exit_code if summary.end else ExitCode.INTERRUPTED
         for text, role in self.last_words:
             transcript.show(text, role, stderr=True)
-        viewer.send(protocol.Farewell(transcript.lines, ExitCode.CRASH if self.crashed else exit_code))
-        viewer.flush(_PARTING_SECONDS)
+        return protocol.Farewell(transcript.lines, ExitCode.CRASH if self.crashed else exit_code)
 
     def _remove(self, viewer: Viewer, *, lost: bool) -> None:
         with self._changed:

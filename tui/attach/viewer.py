@@ -11,6 +11,7 @@ from contextlib import suppress
 import msgspec
 
 from ...core.journal.format import encode_line
+from ...plugins.callback.printer import MIN_WIDTH
 from .protocol import ToRun, ToScreen
 
 MOST_UNSENT_BYTES = 8 * 2**20
@@ -19,6 +20,7 @@ MOST_UNSENT_BYTES = 8 * 2**20
 class Viewer:
     def __init__(self, connection: socket.socket, on_caught_up: Callable[[], None]) -> None:
         self.ssh_agent = ""
+        self.width = MIN_WIDTH
         self.missed_news = True  # so it needs the whole board
         self._connection = connection
         self._on_caught_up = on_caught_up

@@ -91,7 +91,7 @@ class Watcher:
         self._console = Console(settings)
         self._monitor = LiveMonitor(connection)
         self._leaving = threading.Event()
-        self._monitor.on_dismissal = self._leaving.set
+        self._monitor.on_farewell = self._leaving.set
         self._supervisor = Supervisor(self._stop, self._last_words, on_hang_up=self._hang_up)
         self._has_board = False
         self._is_terminal_lost = False

@@ -34,7 +34,8 @@ class BatchState:
         self._handlers = handlers
         self._tally = tally
         self._variables = variables
-        self._last_flush = next(filter(_is_implicit_flush, reversed(list(body.tasks()))), None)
+        flushes = [task for task in body.tasks() if _is_marker("flush_handlers", task)]
+        self._last_flush = flushes[-1] if flushes else None
         self._cursors: dict[str, Cursor | None] = dict.fromkeys(hosts, Cursor(body))
         self._cursors.update(dict.fromkeys(tally.failed.intersection(hosts)))
         self._unlisted: set[str] = set()  # not in `ansible_play_hosts`, though they have not failed
@@ -176,7 +177,7 @@ class BatchState:
         if cursor is None:
             return
         self._cursors[host] = play_iterator.leave_role(cursor, role.key)
-        if found := play_iterator.before_next(cursor, _completes_a_role):
+        if found := play_iterator.before_next(cursor, partial(_is_marker, "role_complete")):
             place, marker = found
             if marker.scope.role and marker.scope.role.key != role.key:
                 display.warn("As in Ansible, end_role skips only to the end of the next role that its own imports.")
@@ -215,7 +216,7 @@ class BatchState:
             return False
         if holder.flush:
             return not self._handlers.is_due(host, item)
-        if _is_implicit_flush(item):
+        if _is_marker("flush_handlers", item):
             if item is self._last_flush:  # the task that once notified them has not come by
                 self._handlers.recall(host)
             # As in Ansible, a handler that a flush left undone keeps even the hosts that skipped that flush at it.
@@ -229,9 +230,5 @@ class BatchState:
         return False
 
 
-def _completes_a_role(task: Task) -> bool:
-    return task.implicit and task.args.get("_raw_params") == "role_complete"
-
-
-def _is_implicit_flush(task: Task) -> bool:
-    return task.implicit and task.args.get("_raw_params") == "flush_handlers"
+def _is_marker(action: str, task: Task) -> bool:
+    return task.implicit and task.args.get("_raw_params") == action

@@ -171,7 +171,7 @@ def test_a_full_disk_costs_one_warning(monkeypatch):
 
 def test_runs_are_found_by_folder_playbook_and_id():
     complete = write(RUN)
-    other = write(RUN, playbook="other.yml")
+    other = write([replace(RUN[0], playbooks=("other.yml",)), *RUN[1:]], playbook="other.yml")
     cut_off = write(RUN[:2])
     running = start(where="/elsewhere")
     running.flush()

@@ -11,6 +11,7 @@ PLAY = """
   vars: {port_number: 80}
   tasks:
 """
+BOARD = r"(?s)╭ Summary.*?╭ Hosts.*?╯"
 SLEEPER = PLAY + "    - shell: echo $$ > {{ inventory_hostname }}.pid; echo asleep; exec sleep 600\n"
 
 
@@ -27,19 +28,19 @@ def test_a_run_is_inspected_left_and_replayed_without_colour(project):
     """
     with start(project, PLAY + tasks, NO_COLOR="1") as terminal:
         terminal.see("Finished")
-        board = terminal.screen.splitlines()[3:12]
+        board = terminal.see(BOARD)[0]
         terminal.send("n=port_number + 1" + ENTER)  # all at once, as a quick typist's keys arrive
         terminal.see(r"b › fail[\s\S]* 81")
         terminal.send("q")
         assert terminal.finish() == 2
         assert terminal.is_restored
         assert terminal.recap["b"]["failed"] == 1
-        assert "[b]red[/b]" in "".join(board)
+        assert "[b]red[/b]" in board
         assert b"\x1b]0;owned" not in terminal.bytes
         assert not re.search(rb"\x1b\[(?:[0-9;]*;)?(?:[349][0-8]|10[0-7])(?:;[0-9;]*)?m", terminal.bytes)
     with Terminal.callboard(project, "replay") as terminal:
         terminal.see("Finished")
-        assert terminal.screen.splitlines()[3:12] == board
+        assert terminal.see(BOARD)[0] == board
         assert terminal.leave_screen() == 0
 
 
