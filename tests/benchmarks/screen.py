@@ -68,6 +68,13 @@ class Terminal:
             sys.exit(f"The run ended with status {self.child.exitstatus}.")
         return seconds
 
+    def detach(self):
+        self.child.send("q")
+        self.wait_for("d detach")
+        self.child.send("d")
+        self.child.expect(pexpect.EOF)
+        self.child.close()
+
     def stop(self):
         """Closing the terminal would only pause the run."""
         self.child.kill(signal.SIGTERM)
@@ -144,17 +151,17 @@ def keys_in_a_run(folder):
 
 
 def attach(folder):
-    """From the command to a board with the hosts on it, while another screen watches too."""
-    first = Terminal(folder, *project(folder, HOSTS, COUNTING * 200))
-    first.wait_for(r"task \d")
+    """From the command to a board with the hosts on it."""
+    terminal = Terminal(folder, *project(folder, HOSTS, COUNTING * 200))
+    terminal.wait_for(r"task \d")
     times = []
     for _ in range(5):
-        first.linger(6)
+        terminal.detach()
+        time.sleep(6)
         terminal = Terminal(folder, CALLBOARD, "attach")
         task = terminal.wait_for(r"(?s)task (\d+)/.*host-\d")[1]
         times.append(time.perf_counter() - terminal.began)
-        terminal.child.kill(signal.SIGKILL)
-    first.stop()
+    terminal.stop()
     note = f"median of 5; the slowest {max(times):.2f} s; the last at task {task}"
     return "attaching to a run", statistics.median(times), 2, "s", note
 

@@ -27,7 +27,7 @@ from ..model.requests import Inspect, Reply, Request
 from ..model.snapshot import restore
 from . import protocol
 
-_PATIENCE = 0.008  # seconds for which a paint waits for a reply, so that a page need not flicker
+_PATIENCE = 0.004  # seconds for which a paint waits for a reply, so that a page need not flicker
 _REMEMBERED_BYTES = 32 * 2**20
 _IN_USE_SECONDS = 2.0  # one page may need more than that, and must not push out its own parts
 _INSPECTIONS_AT_ONCE = 3  # more than one, so that a lookup that hangs does not end all inspection

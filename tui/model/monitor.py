@@ -28,6 +28,7 @@ class Monitor:
         self.board = Board()
         self.revealing = False  # results are fetched with the secrets in them
         self.late_replies = 0  # it grows when `ask` would now give what it did not
+        self.frame = 0  # until it grows, a widget may keep what it has worked out from the board
         self._clock = clock
         self._drained_at = clock()
 

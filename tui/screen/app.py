@@ -93,7 +93,10 @@ class CallboardApp(App[None], inherit_bindings=False):
         """Whatever a key or a click changed is painted at once, not at the next tick."""
         handled = await super().run_action(action, default_namespace, namespaces)
         if handled and not self._exit:
-            self.board_screen.sync()
+            if isinstance(action, str) and action.startswith("move("):
+                self.board_screen.after_move()
+            else:
+                self.board_screen.sync()
         return handled
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

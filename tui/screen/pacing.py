@@ -9,6 +9,7 @@ from ..model.monitor import Monitor
 TICK = 0.1  # seconds between two looks at the run's events
 _CPU_SHARE = 0.06  # of a core, for following the run. A key is always painted at once
 _LONGEST_GAP = 0.5
+_BETWEEN_KEYS = 0.2
 
 
 class Pacer:
@@ -19,10 +20,22 @@ class Pacer:
         self._urgent: object = None
         self._revision = -1
         self._second = 0
+        self._replies = 0
+        self._key_at = 0.0
+
+    def note_key(self) -> None:
+        self._key_at = time.monotonic()
+
+    def is_between_keys(self) -> bool:
+        return time.monotonic() - self._key_at < _BETWEEN_KEYS
+
+    def has_new_replies(self) -> bool:
+        seen, self._replies = self._replies, self._monitor.late_replies
+        return seen != self._replies
 
     def is_due(self) -> bool:
-        board, replies = self._monitor.board, self._monitor.late_replies
-        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering, replies)
+        board = self._monitor.board
+        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering)
         second = self._shown_second()
         if urgent == self._urgent and second == self._second and not self._is_progress_due():
             return False

@@ -124,7 +124,7 @@ class Panes(Vertical):
         else:
             self.workers_view.follow(board)
         if self.shows_summary:
-            self.summary.follow(board, None if self.zoomed else summary_rows(self.size.height, self.hosts.full_length))
+            self.summary.follow(board, None if self.zoomed else summary_rows(self._rows, self.hosts.full_length))
         self._arrange()
         for frame in (self._top, self._upper, self._side):
             frame.sync()
@@ -241,6 +241,11 @@ class Panes(Vertical):
             self.start_over()
 
     @property
+    def _rows(self) -> int:
+        """Known ahead of the first layout too, which is then the only one."""
+        return self.size.height or max(1, self.app.size.height - BAR_ROWS)
+
+    @property
     def _shows_side(self) -> bool:
         return self.fleet is not None and not self.zoomed and (self.opened or self.app.size.width >= _WIDE)
 
@@ -260,7 +265,7 @@ class Panes(Vertical):
         self._side.display = self._shows_side
 
     def _share_rows(self) -> Heights:
-        total, main = max(1, self.size.height), self.main
+        total, main = self._rows, self.main
         if self.squeezed or isinstance(main, LogView | WorkersView):
             return Heights(0, total, 0)
         if self.zoomed and self.shows_summary:
@@ -272,7 +277,7 @@ class Panes(Vertical):
 
     def _rows_for_detail(self) -> int:
         if self.active is not self.main or self.detail.tab == "variables":
-            return self.size.height
+            return self._rows
         needed, now = self.detail.pager.length, time.monotonic()
         rows, needed_at = self._detail_rows
         if needed >= rows or now - needed_at > _SHRINKS_AFTER:

@@ -64,14 +64,18 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.set_interval(TICK, self.tick)
 
     def tick(self) -> None:
-        self._drain()
-        if self._monitor.board.ended and self.steering.leave_when_done:
-            self.app.exit()
-        elif self._pacer.is_due():
-            self.dialogs.sync()
-            self.sync()
+        if not self._pacer.is_between_keys():
+            self._catch_up()
+
+    def after_move(self) -> None:
+        """Paint the cursor alone. The run's progress follows straight after, when the next key is furthest off."""
+        self._pacer.note_key()
+        self.panes.sync()
+        self._keys.sync()
+        self.call_after_refresh(self._catch_up)
 
     def sync(self) -> None:
+        self._monitor.frame += 1
         dialog = self.dialogs.current
         self.panes.squeezed = bool(dialog and dialog.covers_detail and self.app.size.height < _TALL)
         self.panes.has_keys = dialog is None or dialog.has_class("slim")
@@ -248,6 +252,17 @@ class RunScreen(Screen[None], inherit_bindings=False):
         if self.panes.shows_summary:
             return self.panes.summary
         return self.panes.main if isinstance(self.panes.main, Pager) else self.panes.detail.pager
+
+    def _catch_up(self) -> None:
+        self._drain()
+        if self._monitor.board.ended and self.steering.leave_when_done:
+            self.app.exit()
+        elif self._pacer.is_due():
+            self.dialogs.sync()
+            self.sync()
+        elif self._pacer.has_new_replies():
+            self.dialogs.sync()
+            self.panes.sync()
 
     def _drain(self) -> None:
         monitor = self._monitor

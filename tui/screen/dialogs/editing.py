@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Label, TextArea
+from textual.widgets import Label
 
 from ....core.values.text import clean
 from ..widgets.lines import Line, one_line
@@ -60,6 +60,8 @@ class YamlDialog(Dialog):
 
     def __init__(self, painter: Painter, title: str, text: str, others: int, then: Callable[[str, bool], None]) -> None:
         """`then` gets the text, and whether it is also for the `others` that are held at the same task."""
+        from textual.widgets import TextArea  # slow to import, and few runs need it
+
         super().__init__(painter)
         self._title = title
         self._others = others

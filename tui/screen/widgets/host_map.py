@@ -96,8 +96,8 @@ class HostMap(Scroller):
         if (board, len(board.hosts), width, self.most_rows) != self._laid_out:
             self._laid_out = (board, len(board.hosts), width, self.most_rows)
             self._layout = _lay_out(list(board.hosts.values()), width, self.most_rows)
-        if (board, board.revision, now, self.query_text, self.trouble_only) != self._loaded:
-            self._loaded = (board, board.revision, now, self.query_text, self.trouble_only)
+        if (board, self._monitor.frame, self.query_text, self.trouble_only) != self._loaded:
+            self._loaded = (board, self._monitor.frame, self.query_text, self.trouble_only)
             self.listed = list_hosts(board, now, self.query_text, trouble=self.trouble_only, busy_first=True)
             self._lit = set(self.listed)
             self._slow = slow_hosts(board, now)

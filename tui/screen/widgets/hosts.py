@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 from msgspec import Struct
@@ -44,6 +45,7 @@ class HostList(RowList[Row]):
         self._marked = marked
         self._now = 0.0
         self._loaded: tuple[object, list[Row]] = (None, [])
+        self._lines: dict[tuple[Row, int], Line] = {}
         self._causes: dict[Cause, Alike] = {}
         self._alike: dict[str, Alike] = {}  # by host
         self._followed: Row | None = None
@@ -74,14 +76,12 @@ class HostList(RowList[Row]):
 
     def select(self, host: Host) -> None:
         """Whatever filter or group hides it."""
+        self.pin(host)
+        self._loaded = (None, [])
         self.load()
         if host not in self.listed:
             self.query_text = ""
             self.trouble_only = False
-            self.load()
-        if alike := self._alike.get(host.name):
-            alike.is_open = True
-        self.pin(host)
 
     def close_groups(self) -> None:
         for alike in self._causes.values():
@@ -101,11 +101,12 @@ class HostList(RowList[Row]):
 
     def load(self) -> Sequence[Row]:
         board = self._monitor.board
-        self._now = self._monitor.now
         crowded = len(board.hosts) > self.size.height
         opened = [alike.is_open for alike in self._causes.values()]
-        view = (board, board.revision, self._now, self.query_text, self.order, self.trouble_only, crowded, opened)
+        view = (board, self._monitor.frame, self.query_text, self.order, self.trouble_only, crowded, opened)
         if view != self._loaded[0]:  # a key that only moves the cursor must not cost a look at every host
+            self._now = self._monitor.now
+            self._lines.clear()
             self._measure()
             self.listed = list_hosts(board, self._now, self.query_text, self.order, self.trouble_only, crowded)
             self._loaded = view, self._grouped(self.listed)
@@ -124,7 +125,12 @@ class HostList(RowList[Row]):
         return super().when_empty() if self.query_text else "No host is in trouble."
 
     def draw(self, row: Row, width: int) -> Line:
-        return self._draw_alike(row, width) if isinstance(row, Alike) else self._draw_host(row, width)
+        draw = partial(self._draw_alike, row) if isinstance(row, Alike) else partial(self._draw_host, row)
+        if self.walked:  # its mark moves with the cursor
+            return draw(width)
+        if (row, width) not in self._lines:
+            self._lines[row, width] = draw(width)
+        return self._lines[row, width]
 
     def _measure(self) -> None:
         board = self._monitor.board
@@ -139,10 +145,9 @@ class HostList(RowList[Row]):
         failed = [host for host in hosts if host.verdict in FAILURES] if self.order == HOST_ORDERS[0] else []
         for cause, jobs in by_cause(board, failed).items():
             if len(jobs) >= _FEWEST_ALIKE:
-                alike = self._causes.get(cause)
-                if alike is None:  # a host that is being read must not vanish into it
-                    is_read = isinstance(self.pinned, Host) and any(job.host == self.pinned.name for job in jobs)
-                    alike = self._causes[cause] = Alike(is_open=is_read)
+                alike = self._causes.setdefault(cause, Alike())
+                if isinstance(self.pinned, Host):  # the host that is being read must not vanish into it
+                    alike.is_open |= any(job.host == self.pinned.name for job in jobs)
                 if alike.jobs != jobs:
                     alike.jobs, alike.message = jobs, shared_message(jobs)
                 self._alike |= {job.host: alike for job in jobs}

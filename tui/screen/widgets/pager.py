@@ -56,6 +56,7 @@ class Pager(Scroller):
             self._lay_out()
             self._scroll(len(self._rows) if self._follows and at_end else top)
             self._is_new = False
+        self._set_length(len(self._rows))
         self._repaint_changes()
 
     def row(self, index: int) -> tuple[Line, str]:

@@ -72,6 +72,8 @@ class Scroller(ScrollView, can_focus=False, inherit_bindings=False):
         return self._painter.strip(line, self.row_width, background)
 
     def _set_length(self, length: int) -> None:
+        if length <= self.size.height:  # every change of it costs a new layout
+            length = 0
         if self.virtual_size.height != length:
             self.virtual_size = Size(0, length)
 
@@ -140,7 +142,11 @@ class RowList(Scroller, Generic[T]):
             return
         self._set_length(len(self.rows))
         if self._reveal or was_in_view:
-            top = max(min(top, self.cursor), self.cursor - height + 1)
+            # By most of a page: a row at a time would repaint all of them for each key.
+            if self.cursor >= top + height:
+                top = self.cursor - height // 4
+            elif self.cursor < top:
+                top = self.cursor - height * 3 // 4
         self._reveal = False
         self._scroll(top)
         self._repaint_changes()
