@@ -1,6 +1,8 @@
 """The ways in which an operator could change a host by accident, or fail to, on a real terminal."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -129,6 +131,28 @@ def test_the_terminal_is_lost_in_the_middle_of_a_sudo_task_and_the_password_is_s
         assert "password" not in terminal.text
     assert terminal.recap["a"]["changed"] == 2
     assert fleet.attempts(user) == 2
+
+
+def test_after_attaching_a_login_uses_the_new_terminals_ssh_agent(fleet):
+    fleet.add("a", fleet.user(), key=False, options="-o IdentityAgent=SSH_AUTH_SOCK")
+    gate = {"shell": "echo at the gate; until [ -e gate ]; do sleep 0.1; done", "delegate_to": "localhost"}
+    fleet.write(gate, {"ping": None})
+    fleet.project.env["SSH_AUTH_SOCK"] = "/gone/with/the/first/terminal"
+    with fleet.screen("--no-prompt") as terminal:
+        terminal.see("at the gate")
+    wait_until(lambda: "paused" in fleet.project.run("runs").stdout, "the pause")
+    fleet.project.write("gate", "")
+    socket = fleet.machine.path / "new-agent"
+    with subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.PIPE) as agent:
+        try:
+            agent.stdout.readline()
+            subprocess.run(["ssh-add", "-q", fleet.machine.key], env=os.environ | {"SSH_AUTH_SOCK": socket}, check=True)
+            with Terminal.callboard(fleet.project, "attach", SSH_AUTH_SOCK=str(socket)) as terminal:
+                terminal.reply("paused", "p")
+                assert terminal.leave_screen() == 0
+        finally:
+            agent.terminate()
+    assert terminal.recap["a"]["ok"] == 2
 
 
 def test_a_mistyped_tag_or_limit_gets_a_suggestion(project):

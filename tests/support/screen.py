@@ -213,6 +213,12 @@ class ServedMonitor(LiveMonitor):
         self.can_detach = True
         self.run = run
 
+    def ask(self, request):
+        """It waits, so that no picture depends on when a reply comes."""
+        while (reply := super().ask(request)) is None:
+            time.sleep(0.002)
+        return reply
+
     def close(self):
         self.run.exit_code = 0
         self.server.end_soon()
@@ -222,9 +228,7 @@ class ServedMonitor(LiveMonitor):
         """Until all that either end has said has reached the other."""
         for _ in range(2):
             self.server.publish()
-            probe = FetchSource(e.TaskInfo(next(self._probes), "", ""))
-            while self.ask(probe) is None:
-                time.sleep(0.002)
+            self.ask(FetchSource(e.TaskInfo(next(self._probes), "", "")))
 
 
 class ServedApp(CallboardApp):

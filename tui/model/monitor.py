@@ -30,12 +30,12 @@ class Monitor:
         self.late_replies = 0  # it grows when `ask` would now give what it did not
         self.frame = 0  # until it grows, a widget may keep what it has worked out from the board
         self._clock = clock
-        self._drained_at = clock()
+        self.drained_at = clock()
 
     @property
     def now(self) -> float:
         """The moment that the board shows. By the wall clock, results not yet drained would make hosts look slow."""
-        return self.board.last_event_at if self.board.ended else self._drained_at
+        return self.board.last_event_at if self.board.ended else self.drained_at
 
     @property
     def steerable(self) -> bool:
@@ -43,7 +43,7 @@ class Monitor:
 
     def drain(self) -> None:
         """Bring the board up to date."""
-        self._drained_at = self._clock()
+        self.drained_at = self._clock()
 
     def ask(self, request: Request) -> Reply | None:
         """None until the reply is there. Callers just ask again."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
@@ -278,7 +276,7 @@ class Panes(Vertical):
     def _rows_for_detail(self) -> int:
         if self.active is not self.main or self.detail.tab == "variables":
             return self._rows
-        needed, now = self.detail.pager.length, time.monotonic()
+        needed, now = self.detail.pager.length, self._monitor.drained_at
         rows, needed_at = self._detail_rows
         if needed >= rows or now - needed_at > _SHRINKS_AFTER:
             self._detail_rows = (needed, now)

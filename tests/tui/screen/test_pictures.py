@@ -87,7 +87,6 @@ def ready(app, keys, words):
             await operator.press(key)
             await operator.sees_no("Working it out")
         await operator.sees(words)
-        await operator.sees_no("│ …")  # a result that is on its way
 
     return run_before
 
