@@ -155,12 +155,12 @@ class HostList(RowList[Row]):
             return list(hosts)
         rows: list[Row] = []
         for host in hosts:
-            alike = self._alike.get(host.name)
-            if alike is None:
+            group = self._alike.get(host.name)
+            if group is None:
                 rows.append(host)
-            elif host.name == alike.jobs[0].host:
-                rows.append(alike)
-                rows += (board.hosts[job.host] for job in alike.jobs if alike.is_open)
+            elif host.name == group.jobs[0].host:
+                rows.append(group)
+                rows += (board.hosts[job.host] for job in group.jobs if group.is_open)
         return rows
 
     def _draw_alike(self, alike: Alike, width: int) -> Line:
