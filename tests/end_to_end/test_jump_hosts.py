@@ -45,7 +45,7 @@ def test_the_hosts_own_questions_keep_nobody_at_the_jump_host(fleet, wrapped):
         variables["ansible_ssh_executable"] = str(wrapper)
     fleet.add("abc", user, trusted=False, options=f"-J {user}@127.0.0.99:{fleet.server.port}", **variables)
     with fleet.plain() as terminal:
-        terminal.answer("accept all 3", "a")
+        terminal.reply("accept all 3", "a")
         assert terminal.finish() == 0
 
 

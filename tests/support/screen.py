@@ -8,6 +8,7 @@ import time
 from contextlib import asynccontextmanager
 
 from msgspec.structs import replace
+from textual._context import visible_screen_stack
 
 from callboard.core import events as e
 from callboard.core.commands import Definition, VariableReport
@@ -251,6 +252,7 @@ class Operator:
 
     @property
     def lines(self):
+        visible_screen_stack.set(self.app._background_screens)  # as a paint does, for what lies under the palette
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
 
     @property

@@ -194,6 +194,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
             return
         self.panes.show_detail()
         self.panes.detail.tab = tab
+        self.panes.hosts.pin(self.panes.hosts.selected)
         if tab == "variables":
             self.panes.hold_selection()
             self.panes.jobs.pin(self.panes.jobs.selected)

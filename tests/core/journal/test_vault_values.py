@@ -162,6 +162,7 @@ SOURCES = {
     "extra": "extra.yml",
     "role": "roles/r/vars/main.yml",
 }
+TASK_NUMBER = re.compile(r'"(?:id|task_id|included_by)": (\d+)')
 VARYING = re.compile(r'"(at|seconds|pid|start|end|delta|worker)": [^,}]+|\d{4}-\d\d-\d\d[ \d:.,]+|\d:\d\d:[\d.]+|p=\d+')
 
 
@@ -243,14 +244,15 @@ def play(root, seed, secrets):
 
 
 def comparable(text):
-    """Without times and the order of hosts. What a worker says once may be said for either host."""
+    """Without times, numbers and the order of hosts. What a worker says once may be said for either host."""
     lines = set()
+    tasks = {}
     for line in text.splitlines():
         if line.startswith(('{"event"', '{"journal"')):
             event = json.loads(line)
             if event.get("event") == "log":
                 del event["host" if "host" in event else "level"]
-            line = json.dumps(event)
+            line = TASK_NUMBER.sub(lambda found: str(tasks.setdefault(found[1], len(tasks))), json.dumps(event))
         lines.add(VARYING.sub("", line))
     return lines
 

@@ -50,6 +50,7 @@ class HostList(RowList[Row]):
         self._alike: dict[str, Alike] = {}  # by host
         self._followed: Row | None = None
         self._measured: object = None
+        self._crowded_at: object = None
         self._name_width = 0
         self._most_jobs = 0
 
@@ -101,7 +102,10 @@ class HostList(RowList[Row]):
 
     def load(self) -> Sequence[Row]:
         board = self._monitor.board
-        crowded = len(board.hosts) > self.size.height
+        # Once crowded, it stays so: the order decides what the detail shows, and that decides the room here.
+        if 0 < self.size.height < len(board.hosts):
+            self._crowded_at = self.app.size
+        crowded = self._crowded_at == self.app.size
         opened = [alike.is_open for alike in self._causes.values()]
         view = (board, self._monitor.frame, self.query_text, self.order, self.trouble_only, crowded, opened)
         if view != self._loaded[0]:  # a key that only moves the cursor must not cost a look at every host

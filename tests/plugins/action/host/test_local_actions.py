@@ -48,7 +48,7 @@ def test_vaulted_sources_are_decrypted_unless_told_not_to(project):
     done = play(project, tasks, "--vault-password-file", "password", "--diff")
     assert "-an older secret" in done.stdout
     journal = b"".join(path.read_bytes() for path in project.home.rglob("*") if path.is_file())
-    assert b"before_header" in journal
+    assert b'"after_header"' in journal  # of the file that stayed sealed
     assert b"older secret" not in journal
     assert b"secret {{" not in journal
     for name in ("plain", "tree/parts/one", "joined"):

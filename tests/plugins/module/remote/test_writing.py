@@ -2,13 +2,17 @@
 
 import os
 import stat
+import sys
 from types import SimpleNamespace
 
 import pytest
 
-from callboard.plugins.module.remote import writing
-from callboard.plugins.module.remote.attributes import Attributes
+from callboard.core.agent import remote
 from support.privileges import require_root
+
+sys.modules.setdefault("callboard_agent", remote)  # its name on a host
+from callboard.plugins.module.remote import writing  # noqa: E402
+from callboard.plugins.module.remote.attributes import Attributes  # noqa: E402
 
 TASK = SimpleNamespace(
     args={"unsafe_writes": False},
