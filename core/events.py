@@ -47,6 +47,21 @@ class TaskInfo(Struct, frozen=True, omit_defaults=True):
     stored_name: str = ""  # takes the place of `name` in files, if that may hold a vault value
 
 
+class Subject(Struct, frozen=True, omit_defaults=True):
+    kind: str  # path, package, service, user or group
+    name: str
+    stored_name: str = ""  # takes the place of `name` in files, if that may hold a vault value
+
+
+class Change(Struct, frozen=True, omit_defaults=True):
+    """What a task changed, or in check mode would. No file keeps the last two."""
+
+    subject: Subject | None = None
+    unchecked: bool = False  # it has no check mode, so its effect cannot be known
+    diffs: tuple[dict[str, Any], ...] = ()  # for the screen, in a run without --diff
+    arguments: dict[str, Any] = {}  # of an unchecked task
+
+
 class HostRecap(Struct, frozen=True):
     ok: int = 0
     changed: int = 0
@@ -81,6 +96,9 @@ class RunStarted(Event, frozen=True):
     start_at_task: str = ""
     confirm: bool = False
     step: bool = False
+    applies_plan: bool = False
+    extra_vars: tuple[str, ...] = ()  # names and "@files", never values
+    options: dict[str, Any] = {}  # the other flags that cannot hold a secret, by the names of their settings
 
 
 class PlaybookStarted(Event, frozen=True):
@@ -158,6 +176,7 @@ class Outcome(Event, frozen=True):
     always_show: bool = False  # debug and assert print their result without -v
     no_log: bool = False
     error: str = ""  # for a failure: the cause and the place
+    change: Change | None = None
 
 
 class ItemFinished(Outcome, frozen=True):
@@ -264,11 +283,12 @@ class Preview(Struct, frozen=True, omit_defaults=True):
 
 
 class ChangeProposed(Event, frozen=True):
-    """Under --confirm: the run waits for `ResolveProposal`."""
+    """Under --confirm, or while a plan is applied: the run waits for `ResolveProposal`."""
 
     id: int
     task_id: int
     previews: tuple[Preview, ...]
+    differs_from_plan: bool = False
 
 
 class ProposalClosed(Event, frozen=True):

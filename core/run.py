@@ -14,17 +14,20 @@ from . import commands
 from .commands import Command, VariableReport
 from .errors import CallboardError, CancelledError, ExitCode
 from .events import Event, Level, Log, Outcome, PluginLoaded, RunFinished, RunStarted
+from .executor.ad_hoc import AdHoc, login_of
 from .executor.event_bus import EventBus
 from .executor.nursery import Nursery
 from .executor.play.debts import Debts
 from .executor.play.early_questions import EarlyQuestions
 from .executor.play.playbook_executor import PlaybookExecutor
 from .executor.play.tally import Tally
-from .executor.play.vars_prompts import VarsPrompts
+from .executor.play.vars_prompts import Answers, VarsPrompts
+from .executor.steering.plan import Plan
 from .executor.steering.stepper import Stepper
 from .executor.steering.switches import RunStoppedError, Switches
 from .executor.task_queue_manager import TaskQueueManager
 from .loader import DataLoader
+from .plugin_api.play_context import PlayContext
 from .plugin_loader import PluginRef, registry
 from .prompts import PromptBroker
 from .runtime import display, vault_reads
@@ -33,12 +36,18 @@ from .runtime.current import current
 from .settings import Settings
 from .values.crash import describe_crash
 from .values.plain_data import to_plain
+from .variables.extra_vars import names_of_extra_vars
 from .variables.inspector import Inspector
 from .variables.manager import VariableManager
 from .variables.workspace import open_workspace, read_playbooks
 from .vault import Vault, prompted_ids
 
 _ENDED_BY_A_STOP = (RunStoppedError, CancelledError, CallboardError)
+_STORED_OPTIONS = (
+    *("remote_user", "private_key_file", "connection", "timeout", "forks", "diff", "hold", "force_handlers"),
+    *("become", "become_user", "become_method", "ask_pass", "ask_become_pass", "ask_vault_pass", "ask_early"),
+    *("connection_password_file", "become_password_file", "vault_password_files", "vault_ids"),
+)
 _NOT_LOADED = VariableReport(error="The playbook is not loaded yet.")
 
 
@@ -70,6 +79,10 @@ class Run:
         self._tally: Tally = Tally()
         self._tally.vaulted = bool(previous and previous._tally.vaulted)  # the names of owed handlers pass on
         self._debts: Debts = Debts(previous._debts if previous else None)
+        self._plan: Plan | None = Plan() if settings.check and settings.on_screen else None
+        self._answers: Answers = {}
+        self._idle: TaskQueueManager | None = None  # a dry run's, with its logins
+        self._ad_hoc: AdHoc | None = None
         self._own_work = Cancellation()  # of the run's thread: an inventory script, a lookup in a task's name
         self._exit_code: int | None = None
         self._finished = threading.Event()
@@ -105,7 +118,43 @@ class Run:
         settings = replace(
             self.settings, limit=",".join(hosts) + ",", forks=self._switches.forks, hold=self._switches.hold
         )
-        return Run(settings, self._nursery, can_ask=self._can_ask, previous=self)
+        self.close()
+        run = Run(settings, self._nursery, can_ask=self._can_ask, previous=self)
+        run._plan = self._plan
+        if self._plan:
+            run._answers = self._answers
+            if settings.check:
+                self._plan.forget(hosts)
+        return run
+
+    def apply(self, limit: str | None, *, unchecked_too: bool) -> Run:
+        """This dry run for real, on its logins. A change that it did not show is held."""
+        assert self._plan
+        settings = replace(self.settings, check=False, confirm=False, step=False, limit=limit)
+        settings = replace(settings, forks=self._switches.forks, hold=self._switches.hold)
+        run = Run(settings, self._nursery, can_ask=self._can_ask, previous=self)
+        run._debts = Debts()  # nothing was changed yet
+        run._plan, run._answers = self._plan, self._answers
+        run._plan.covers_unchecked = unchecked_too
+        run._idle, self._idle = self._idle, None
+        return run
+
+    def ad_hoc(self, listener: Callable[[Event], None]) -> AdHoc:
+        """For one module on some of the hosts, at any time."""
+        last = self._ad_hoc
+        secrets = last.broker if last and last.has_asked else self._broker
+        self._ad_hoc = AdHoc(self._loaded_variables(), self._nursery, secrets, listener)
+        self._ad_hoc.has_asked = secrets is not self._broker
+        return self._ad_hoc
+
+    def login_of(self, host: str) -> PlayContext:
+        return login_of(self._loaded_variables(), host)
+
+    def close(self) -> None:
+        """End the logins that a dry run has kept."""
+        idle, self._idle = self._idle, None
+        if idle:
+            idle.close()
 
     def variable_names(self, host: str, task_id: int | None) -> list[str]:
         inspector = self._inspector()
@@ -122,12 +171,18 @@ class Run:
     def _inspector(self) -> Inspector | None:
         return Inspector(self._variables) if self._variables else None
 
+    def _loaded_variables(self) -> VariableManager:
+        if self._variables is None:
+            raise CallboardError(_NOT_LOADED.error)
+        return self._variables
+
     def _run(self) -> None:
         settings = self.settings
         current.bind("", self._own_work)
         display.sink = self._emit
         registry.observer = self._on_plugin
-        self._emit(_beginning(settings))
+        extra_vars = names_of_extra_vars(settings, DataLoader(settings, self._vault))
+        self._emit(_beginning(settings, extra_vars, applies_plan=bool(self._plan) and not settings.check))
         if settings.hold:
             self._switches.announce()
         if not self._is_rerun:
@@ -139,7 +194,10 @@ class Run:
             try:
                 code = self._execute()
             finally:
-                if self._manager:
+                if self._manager and self._plan and settings.check:
+                    self._manager.become_idle()
+                    self._idle = self._manager
+                elif self._manager:
                     self._manager.close()
                 else:
                     self._broker.close()
@@ -149,6 +207,7 @@ class Run:
         ending = replace(self._ending(code, error), vaulted=self._tally.vaulted or _may_quote_vault(error))
         self._exit_code = ending.exit_code
         self._emit(ending)
+        self._events.listeners.clear()  # an idle worker may yet speak
         self._commands.put(None)
         self._finished.set()
 
@@ -166,10 +225,13 @@ class Run:
             emit=self._emit,
             inbox=self._inbox,
             can_ask=self._can_ask,
+            plan=self._plan,
+            idle=self._idle,
         )
+        self._idle = None
         manager.start_first_worker()  # It gets ready while the playbooks are read.
         playbooks = read_playbooks(variables)
-        vars_prompts = VarsPrompts(variables, self._broker.ask, can_ask=self._can_ask)
+        vars_prompts = VarsPrompts(variables, self._broker.ask, self._answers, can_ask=self._can_ask)
         if self.settings.ask_early:
             EarlyQuestions(manager, variables, vars_prompts).ask(playbooks)
         executor = PlaybookExecutor(
@@ -241,7 +303,7 @@ class Run:
             self._emit(PluginLoaded(ref.kind, ref.name, ref.path))
 
 
-def _beginning(settings: Settings) -> RunStarted:
+def _beginning(settings: Settings, extra_vars: tuple[str, ...], *, applies_plan: bool) -> RunStarted:
     return RunStarted(
         playbooks=settings.playbooks,
         folder=os.getcwd(),
@@ -256,6 +318,9 @@ def _beginning(settings: Settings) -> RunStarted:
         start_at_task=settings.start_at_task or "",
         confirm=settings.confirm,
         step=settings.step,
+        applies_plan=applies_plan,
+        extra_vars=extra_vars,
+        options={name: getattr(settings, name) for name in _STORED_OPTIONS if name in settings.from_flags},
     )
 
 

@@ -12,11 +12,14 @@ from .event_masking import SAFE_FIELDS, masked
 from .events import (
     NO_LOG_FAILURE,
     WITHHELD,
+    Change,
     ChangeProposed,
     Event,
     Included,
+    Outcome,
     PlayStarted,
     QuestionAsked,
+    Subject,
     TaskInfo,
     TaskStarted,
 )
@@ -39,8 +42,11 @@ def for_storage(event: Event) -> Event:
         event = replace(event, task=_stored_task(event.task), withheld=True)
     elif isinstance(event, PlayStarted | Included) and vault_reads.names:
         event = replace(event, tasks=tuple(map(_stored_task, event.tasks)))
+    change = event.change if isinstance(event, Outcome) else None
     if event.vaulted:
         event = replace(_emptied(event), vaulted=False, withheld=True)
+    if change and (event.withheld or change != _stored_change(change)):
+        event = replace(event, change=_stored_change(change))
     # A value can also come back by a way that we do not see, such as a file on the host.
     return masked(event, sensitive=True)
 
@@ -49,6 +55,11 @@ def _stored_question(event: QuestionAsked) -> QuestionAsked:
     question = event.question
     default = None if question.hidden else question.default
     return replace(event, question=replace(question, default=default, vaulted=False), vaulted=question.vaulted)
+
+
+def _stored_change(change: Change) -> Change:
+    subject = change.subject
+    return Change(subject and Subject(subject.kind, subject.stored_name or subject.name), change.unchecked)
 
 
 def _stored_task(task: TaskInfo) -> TaskInfo:

@@ -5,7 +5,6 @@ All of its state belongs to the run's own thread. Other threads hand it work thr
 
 from __future__ import annotations
 
-import os
 import queue
 import threading
 import time
@@ -15,7 +14,6 @@ from functools import partial
 from ..errors import CallboardError, UnansweredError
 from ..events import Event, HostStarted
 from ..prompts import PromptBroker
-from ..prompts.connection_lock import open_lock_file
 from ..runtime.cancellation import Cancellation
 from ..runtime.current import current
 from ..variables.manager import VariableManager
@@ -29,6 +27,7 @@ from .protocol.to_worker import Cancel, StartJob
 from .results_thread import ResultsThread
 from .steering.confirmations import Confirmations
 from .steering.holds import Holds
+from .steering.plan import Plan
 from .steering.switches import RunStoppedError, Switches
 from .timeouts import Timeouts
 from .worker_handle import WorkerHandle
@@ -49,7 +48,10 @@ class TaskQueueManager:
         emit: Callable[[Event], None],
         inbox: queue.SimpleQueue[Callable[[], None]],
         can_ask: bool,
+        plan: Plan | None = None,
+        idle: TaskQueueManager | None = None,
     ) -> None:
+        """A dry run fills in the `plan`, and any other keeps to it. The workers of an `idle` one are taken over."""
         self.post = inbox.put
         self._variables = variables
         self._switches = switches
@@ -60,14 +62,18 @@ class TaskQueueManager:
         self._dropped: set[str] = set()
         self._cancelled_all = False
 
-        self._lock_descriptor = open_lock_file()
-        self._pool = WorkerPool(variables.settings, variables.loader.vault, nursery, self._lock_descriptor, emit)
+        self._draft = plan if variables.settings.check else None
+        if idle:
+            self._pool: WorkerPool = idle._give_up_workers()
+            self._pool.start_over(variables.settings, variables.loader.vault, emit)
+        else:
+            self._pool = WorkerPool(variables.settings, variables.loader.vault, nursery, emit)
         self._hostvars = HostVarsManager(variables)
         self._jobs = JobQueue()
-        self.confirmations = Confirmations(self._jobs, emit, enabled=variables.settings.confirm)
+        self.confirmations = Confirmations(self._jobs, emit, variables.settings.confirm, None if self._draft else plan)
         self.holds = Holds(variables, switches, emit, retry=self.submit, finish=self._jobs.finish, can_ask=can_ask)
         self._timeouts = Timeouts(variables.settings, self._pool, self._jobs, self.post, self._on_result)
-        ResultsThread(
+        self._results = ResultsThread(
             pool=self._pool,
             jobs=self._jobs,
             broker=broker,
@@ -78,7 +84,8 @@ class TaskQueueManager:
             on_timeout=self._timeouts.receive,
             on_worker_lost=self._on_worker_lost,
             on_crash=switches.crash,
-        ).start()
+        )
+        self._results.start()
 
     @property
     def has_running_jobs(self) -> bool:
@@ -147,6 +154,10 @@ class TaskQueueManager:
             self._route_report(job, failure_report(_DROPPED, None))
 
     def close(self) -> None:
+        self.become_idle()
+        self._pool.close()
+
+    def become_idle(self) -> None:
         """Jobs that still run, after an error, are given their time: killing one could leave a host half changed."""
         self._switches.hold = False
         self._broker.close()
@@ -154,8 +165,11 @@ class TaskQueueManager:
             self._do_next_posted()
             self._catch_up()
         self._hostvars.shut_down()
-        self._pool.close()
-        os.close(self._lock_descriptor)
+
+    def _give_up_workers(self) -> WorkerPool:
+        self._pool.final_queue.close()
+        self._results.join()
+        return self._pool
 
     def _do_next_posted(self) -> None:
         work = self._inbox.get()
@@ -197,6 +211,8 @@ class TaskQueueManager:
         elif job.host in self._dropped:
             self._jobs.finish(job, failure_report(_DROPPED, None, unreachable=True))
         elif not self.holds.take(job, report):
+            if self._draft:
+                self._draft.note(job, report)
             self._jobs.finish(job, report)
 
     def _start_jobs(self) -> None:

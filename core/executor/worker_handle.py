@@ -58,6 +58,13 @@ class WorkerHandle:
         found = {kind: dict(registry.loaders[kind].found) for kind in PROXIED_KINDS}
         self.send(AddPlugins(list(registry.playbook_folders), list(registry.folders), found))
 
+    def start_over(self, setup: Setup) -> None:
+        """For another run."""
+        self.end_play()
+        self._states.clear()
+        self._directory_count = -1
+        self.send(setup)
+
     def end_play(self) -> None:
         with self.lock:
             self.send(EndPlay())

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from ..agent.reports import AgentsMessage, AgentsReport
 from ..events import Event, WorkerEnded, WorkerStarted
+from ..prompts.connection_lock import open_lock_file
 from ..runtime.channel import Channel
 from ..settings import Settings
 from ..vault import Vault
@@ -29,15 +30,13 @@ def _cores() -> int:
 class WorkerPool:
     """A host keeps its slot for the whole run. A slot gets a worker when one of its hosts first needs it."""
 
-    def __init__(
-        self, settings: Settings, vault: Vault, nursery: Nursery, lock_descriptor: int, emit: Callable[[Event], None]
-    ) -> None:
+    def __init__(self, settings: Settings, vault: Vault, nursery: Nursery, emit: Callable[[Event], None]) -> None:
         self.final_queue = FinalQueue()
         self.by_number: dict[int, WorkerHandle] = {}  # those that have ended too
         self._settings = settings
         self._vault = vault
         self._nursery = nursery
-        self._lock_descriptor = lock_descriptor
+        self._lock_descriptor = open_lock_file()
         self._emit = emit
         self._size = 1
         self._agents_reports: dict[tuple[int, str], AgentsReport] = {}  # the latest, for workers that start later
@@ -53,7 +52,20 @@ class WorkerPool:
         self._size = max(self._size, min(hosts_in_flight, largest))
 
     def start_first(self) -> None:
-        self._worker_in_slot[0] = self._start()
+        if 0 not in self._worker_in_slot:
+            self._worker_in_slot[0] = self._start()
+
+    def start_over(self, settings: Settings, vault: Vault, emit: Callable[[Event], None]) -> None:
+        """For another run, which keeps the workers and so their logins. The old FinalQueue must have ended."""
+        for worker in self.alive:
+            if worker.closed.is_set():
+                self.reap(worker)
+        self._settings, self._vault, self._emit = settings, vault, emit
+        self.final_queue = FinalQueue()
+        for worker in self.alive:
+            emit(WorkerStarted(worker.number, worker.pid))
+            worker.start_over(self._setup())
+            self.final_queue.add(worker.number, worker.channel)
 
     def worker_for(self, host: str) -> WorkerHandle:
         slot = self._slot_of_host.setdefault(host, len(self._slot_of_host) % self._size)
@@ -102,6 +114,10 @@ class WorkerPool:
             worker.closed.wait(max(0, deadline - time.monotonic()))
             self.reap(worker, expected=True)
         self.final_queue.close()
+        os.close(self._lock_descriptor)
+
+    def _setup(self) -> Setup:
+        return Setup(self._settings, os.getcwd(), dict(os.environ), list(self._vault.secrets))
 
     def _start(self) -> WorkerHandle:
         pid, connection = self._nursery.fork_worker(self._lock_descriptor)
@@ -109,7 +125,7 @@ class WorkerPool:
         worker = WorkerHandle(number, pid, Channel(connection), self._settings.inject_facts_as_vars)
         self.by_number[number] = worker
         self._emit(WorkerStarted(number, pid))
-        worker.send(Setup(self._settings, os.getcwd(), dict(os.environ), list(self._vault.secrets)))
+        worker.send(self._setup())
         for report in self._agents_reports.values():
             worker.send(report)
         self.final_queue.add(number, worker.channel)

@@ -11,7 +11,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ..events import Event, HostFinished, HostHeld, Level, Log, Outcome, Output, Retrying, RunFinished
+from ..events import (
+    ChangeProposed,
+    Event,
+    HostFinished,
+    HostHeld,
+    Level,
+    Log,
+    Outcome,
+    Output,
+    Retrying,
+    RunFinished,
+    RunStarted,
+)
 from ..runtime.batching import Batcher
 from ..withholding import for_storage
 from .directory import new_journal_path, prune, run_id
@@ -44,6 +56,7 @@ class JournalWriter:
         self._lines: Batcher[bytes] = Batcher(self._write, "journal")
         self._size = 0
         self._full = False
+        self._keeps_diffs = False  # files hold secrets that we cannot know
         self._closed = False
         self._outputs: dict[str, _LiveOutput] = {}
         self._latest: tuple[Event | None, Place] = (None, NOWHERE)
@@ -56,7 +69,11 @@ class JournalWriter:
             if not event.vaulted:  # the task's result says that it is withheld
                 self._on_output(event)
             return
-        if isinstance(event, HostFinished | HostHeld):
+        if isinstance(event, RunStarted):
+            self._keeps_diffs = event.diff
+        elif isinstance(event, ChangeProposed) and not self._keeps_diffs:
+            event = replace(event, previews=tuple(replace(preview, diffs=()) for preview in event.previews))
+        elif isinstance(event, HostFinished | HostHeld):
             self._end_output(event.host)
         elif isinstance(event, RunFinished):
             for host in list(self._outputs):

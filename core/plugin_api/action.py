@@ -80,6 +80,7 @@ class TaskContext(Protocol):
     cancellation: Cancellation
     always_show: bool  # set it to have the result printed without -v
     effects: list[Effect]
+    sent: list[str]  # private: the checksums of the files that it puts on the host, or in check mode would
 
     @property
     def environment(self) -> dict[str, str]:

@@ -184,16 +184,16 @@ class Passwords:
                 pool.front = question
 
     def proven_only(self) -> Passwords:
-        """A fresh start for another run, which keeps what hosts have accepted."""
+        """A fresh start for another run, which keeps what hosts have accepted. This one may be going on."""
         kept = Passwords()
-        kept._given = {kind: secret for kind, secret in self._given.items() if secret.proven}
+        kept._given = {kind: secret for kind, secret in list(self._given.items()) if secret.proven}
         kept.typed = set(self.typed)
         kept._by_address = dict(self._by_address)
-        for key, place in self._places.items():
+        for key, place in list(self._places.items()):
             if place.secret and place.secret.proven:
                 kept._places[key] = Place()
                 kept._places[key].secret = place.secret
-        for (account, side), pool in self._pools.items():
+        for (account, side), pool in list(self._pools.items()):
             secret = pool.secret
             if secret and secret.proven and side in (None, _PRESET):
                 secret.held_back = bool(secret.rejected_by)

@@ -69,6 +69,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     step: bool = False
     hold: bool = False
     confirm: bool = False
+    on_screen: bool = False  # diffs are gathered unasked, and a dry run keeps its logins for applying its plan
     force_handlers: bool = False
     any_errors_fatal: bool = False
     error_on_missing_handler: bool = True

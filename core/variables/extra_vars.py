@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import Any
 
-from ..errors import OptionsError
+from ..errors import CallboardError, OptionsError
 from ..loader import DataLoader
 from ..settings import Settings
 from ..source import Origin, trusted
@@ -24,6 +25,15 @@ def load_extra_vars(settings: Settings, loader: DataLoader) -> dict[str, Any]:
         variables = combine(variables, read(option, loader), settings.hash_behaviour == "merge")
     warn_if_reserved(variables)
     return variables
+
+
+def names_of_extra_vars(settings: Settings, loader: DataLoader) -> tuple[str, ...]:
+    """A file stands for its variables. What is malformed is left out: its text may be a password."""
+    names = []
+    for option in settings.extra_vars:
+        with suppress(CallboardError):
+            names += [option] if option.startswith("@") else _READERS.get(option[:1], _from_pairs)(option, loader)
+    return tuple(str(name) for name in dict.fromkeys(names) if name != "_raw_params")
 
 
 def _from_pairs(option: str, loader: DataLoader) -> dict[str, Any]:

@@ -33,6 +33,11 @@ class History:
         for name in names:
             self._undo[host].append((store, name, _bounded(before.get(name, _ABSENT))))
 
+    def play_of(self, host: str) -> Play | None:
+        """That of its last task, or else of any host's."""
+        numbers = list(self._marks[host]) or list(self._tasks)
+        return self._tasks[numbers[-1]][0] if numbers else None
+
     def at(self, host: str, task_id: int | None, now: HostState) -> tuple[Play, Task, HostState] | None:
         """The host as that task saw it. With no `task_id`, its last task and its present state."""
         marks = self._marks[host]

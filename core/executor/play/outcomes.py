@@ -104,6 +104,7 @@ class Outcomes:
             always_show=report.always_show,
             no_log=report.no_log,
             error=report.error,
+            change=report.change,
             seconds=seconds,
             looped=report.looped,
             ignored=report.ignore,

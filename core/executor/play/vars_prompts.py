@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -15,9 +16,16 @@ from ...source import Origin, origin_of, trusted
 from ...values.layers import Layer
 from ...variables.manager import VariableManager
 
+Answers = dict[tuple[str, int], str]  # by the variable's name, and which of the prompts for it
+
 
 class VarsPrompts:
-    def __init__(self, variables: VariableManager, ask: Callable[[Question], str], *, can_ask: bool) -> None:
+    def __init__(
+        self, variables: VariableManager, ask: Callable[[Question], str], answers: Answers, *, can_ask: bool
+    ) -> None:
+        """It adds to `answers`, and does not ask for those that are there."""
+        self._answers = answers
+        self._namesakes: Counter[str] = Counter()
         self._variables = variables
         self._ask = ask
         self._can_ask = can_ask
@@ -33,7 +41,11 @@ class VarsPrompts:
             entry = self._variables.templar(play, play.scope).render(written)
             if entry["name"] in self._variables.run_variables.extra.values:
                 continue
-            value = _hashed(self._answer(entry, origin_of(written)), entry)
+            self._namesakes[entry["name"]] += 1
+            key = entry["name"], self._namesakes[entry["name"]]
+            if key not in self._answers:
+                self._answers[key] = _hashed(self._answer(entry, origin_of(written)), entry)
+            value = self._answers[key]
             if not keywords.convert("unsafe", entry.get("unsafe")):
                 value = trusted(value, origin_of(written))
             if vault_reads.happened():  # the answer may be its default

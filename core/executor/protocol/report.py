@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ... import events
 from ...errors import (
     CallboardError,
     LimitError,
@@ -68,6 +69,8 @@ class JobReport(Struct):
     unchecked: bool = False  # a preview that could not tell what would change
     arguments: list[dict[str, Any]] = []  # of such a preview, for each item
     declined: bool = False
+    change: events.Change | None = None
+    fingerprints: dict[str, bool] = {}  # of what a dry run or a preview would do, and whether it saw the effect
     fatal: CallboardError | None = None  # it ends the whole run
 
 

@@ -18,11 +18,12 @@ from ...variables.assembly import RunVariables
 from ...variables.host_state import HostUpdate
 
 # preview: in check mode and unseen, for --confirm. probe: only connect and become, for --ask-early.
-Mode = Literal["run", "preview", "probe"]
+# ad hoc: the operator's own, and no part of the play.
+Mode = Literal["run", "preview", "probe", "ad hoc"]
 
 
 class Setup(Struct, frozen=True):
-    """A worker's first order."""
+    """A worker's first order. It comes again when another run takes the worker over, with its logins."""
 
     settings: Settings
     directory: str

@@ -1,4 +1,4 @@
-"""--confirm: a task is previewed in check mode, and what it would change waits for the operator's word."""
+"""A task is previewed in check mode, and its change waits for a word: under --confirm, or if a plan lacks it."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from ...values.identity import identity_of
 from ..job import Job
 from ..job_queue import JobQueue
 from ..protocol.report import JobReport, skip_report
+from .plan import Plan
 
 
 class _Round(Struct, eq=False):
@@ -30,10 +31,11 @@ class _Round(Struct, eq=False):
 
 
 class Confirmations:
-    def __init__(self, jobs: JobQueue, emit: Callable[[Event], None], *, enabled: bool) -> None:
+    def __init__(self, jobs: JobQueue, emit: Callable[[Event], None], confirm: bool, plan: Plan | None) -> None:
         self._jobs = jobs
         self._emit = emit
-        self._enabled = enabled
+        self._enabled = confirm or plan is not None
+        self._plan = plan
         self._numbers = itertools.count(1)
         self._previewing: dict[str, _Round] = {}  # by host
         self._proposed: dict[int, _Round] = {}
@@ -41,7 +43,7 @@ class Confirmations:
     def take(self, jobs: list[Job]) -> bool:
         """Returns whether these jobs now wait for their previews."""
         task = jobs[0].task
-        if not self._enabled or task.implicit or not touches_host(task):
+        if not self._enabled or jobs[0].mode != "run" or task.implicit or not touches_host(task):
             return False
         this_round = _Round(jobs, {})
         self._previewing |= {job.host: this_round for job in jobs}
@@ -53,6 +55,7 @@ class Confirmations:
         this_round.reports[job.host] = report
         if len(this_round.reports) < len(this_round.jobs):
             return
+        objections = self._release_the_planned(this_round, self._plan) if self._plan else {}
         asking = [job.host for job in this_round.jobs if this_round.needs_consent(job)]
         if not asking or not self._enabled:
             self._jobs.add(this_round.jobs)
@@ -61,9 +64,17 @@ class Confirmations:
         self._proposed[number] = this_round
         if job.banner:
             self._emit(job.banner)
-        previews = _fold({host: this_round.reports[host] for host in asking})
+        previews = _fold({host: this_round.reports[host] for host in asking}, objections)
         vaulted = any(this_round.reports[host].vaulted for host in asking)
-        self._emit(ChangeProposed(number, job.task.number, previews, vaulted=vaulted))
+        self._emit(ChangeProposed(number, job.task.number, previews, self._plan is not None, vaulted=vaulted))
+
+    def _release_the_planned(self, this_round: _Round, plan: Plan) -> dict[str, str]:
+        """Returns why each of the other hosts is held."""
+        changing = filter(this_round.needs_consent, this_round.jobs)
+        found = {job.host: plan.objection(job, this_round.reports[job.host]) for job in changing}
+        self._jobs.add(job for job in this_round.jobs if not found.get(job.host))
+        this_round.jobs = [job for job in this_round.jobs if found.get(job.host)]
+        return found
 
     def resolve(self, command: ResolveProposal) -> None:
         this_round = self._proposed.pop(command.id, None)
@@ -87,13 +98,13 @@ class Confirmations:
             self._emit(ProposalClosed(number, False))
 
 
-def _fold(reports: dict[str, JobReport]) -> tuple[Preview, ...]:
+def _fold(reports: dict[str, JobReport], objections: dict[str, str]) -> tuple[Preview, ...]:
     """One preview for all hosts that would change alike."""
     previews: dict[object, Preview] = {}
     hosts: dict[object, list[str]] = {}
     for host, report in reports.items():
         diffs = tuple(diff for diff in report.shown.get("diff", ()) if isinstance(diff, dict) and diff)
-        note = _note(report, bool(diffs))
+        note = f"{objections.get(host, '')} {_note(report, bool(diffs))}".strip()
         key = identity_of([note, report.arguments, *map(_without_header, diffs)])
         previews.setdefault(key, Preview((), diffs, note, tuple(report.arguments)))
         hosts.setdefault(key, []).append(host)

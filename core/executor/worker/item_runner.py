@@ -7,10 +7,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from ... import events
 from ...errors import CallboardError, TemplateError
 from ...events import Retrying, Status
 from ...playbook import keywords
-from ...playbook.actions import has_timeout
+from ...playbook.actions import has_timeout, touches_host
 from ...plugin_api.action import AddHost, JoinGroup, Result, SetVariables
 from ...plugin_loader import short_name
 from ...runtime import vault_reads
@@ -18,7 +19,9 @@ from ...runtime.current import current
 from ...runtime.time_limit import time_limit
 from ...source import origin_of
 from ...templating import OMIT, Templar, is_template
+from ...values.plain_data import to_plain
 from ..protocol.report import CENSORED_LABEL, Change, StoreFacts, describe_failure, showable, status_of
+from .change_report import diffs_in, fingerprint, may_gather_diff, subject_for, undo_diff_mode, within_limit
 from .destination import Destination
 from .job_variables import JobVariables
 from .notices import add_notices, show_notices
@@ -52,6 +55,8 @@ class ItemRunner:
         self.notify: list[str] = []
         self.included: dict[str, Any] | None = None  # an include's rendered arguments
         self.unchecked = False
+        self.change: events.Change | None = None
+        self.fingerprints: dict[str, bool] = {}
         self.ends_loop = False
 
         self._job = job
@@ -64,6 +69,9 @@ class ItemRunner:
         self._cause: CallboardError | None = None
         self._failure_source = ""
         self._shows_diff = False
+        self._may_gather_diff = False
+        self._diffs: list[dict[str, Any]] = []
+        self._module_changed = False  # whatever `changed_when` says
 
     def run(self) -> None:
         notices: dict[str, list[str]] = {}
@@ -227,6 +235,8 @@ class ItemRunner:
                     "skip_reason": "Conditional result was False",
                     "false_condition": _untrusted(condition),
                 }
+                if self._services.settings.check and "ansible_check_mode" in str(condition):
+                    self.change = events.Change(unchecked=True) if touches_host(self._task) else None
                 return True
         return False
 
@@ -267,7 +277,37 @@ class ItemRunner:
         if "notify" in task.scope.keywords:
             for entry in keywords.as_tuple(task.keyword("notify", self.templar)):
                 self.notify += map(str, keywords.as_tuple(entry))
+        arguments_are_vaulted = vault_reads.happened()
+        self._choose_diff_mode(context)
         self._try_until_done(context)
+        if context.plugin is None or context.plugin.changes_host:
+            self._report_change(context, arguments_are_vaulted)
+
+    def _choose_diff_mode(self, context: WorkerTaskContext) -> None:
+        self._shows_diff = context.diff
+        if context.settings.on_screen and not context.no_log and may_gather_diff(context, self._task):
+            self._may_gather_diff = context.diff = bool(self._task.keyword("diff", self.templar, True))
+
+    def _report_change(self, context: WorkerTaskContext, arguments_are_vaulted: bool) -> None:
+        settings, status = context.settings, status_of(self.result)
+        if status is Status.UNREACHABLE:
+            return
+        ran_in_dry_run = settings.check and not context.check_mode
+        is_planning = settings.on_screen and (settings.check or context.previewing)
+        if is_planning and (self.unchecked or self._module_changed or ran_in_dry_run):
+            diffs = self._diffs if self._may_gather_diff or settings.diff else []
+            self.fingerprints[fingerprint(context, self.arguments, diffs, context.sent)] = not self.unchecked
+        if not (self.unchecked or self._module_changed or status is Status.CHANGED):
+            return
+        subject = subject_for(self._task, context.action, self.arguments, vaulted=arguments_are_vaulted)
+        if status is Status.FAILED or (status is Status.OK and not subject):  # as a command with `changed_when`
+            return
+        change = events.Change(unchecked=self.unchecked)
+        if not self.no_log:
+            diffs = [] if self._shows_diff else self._diffs
+            arguments = to_plain(self.arguments) if self.unchecked and settings.on_screen else {}
+            change = events.Change(subject, self.unchecked, tuple(diffs), arguments)
+        self.change = within_limit(change, settings.max_diff_size)
 
     def _destination(self) -> Destination:
         templar = self.templar
@@ -319,11 +359,15 @@ class ItemRunner:
 
     def _attempt(self, context: WorkerTaskContext) -> Result:
         context.effects = []
+        context.sent = []
         result = self._run_within_timeout(context)
         self._failure_source = "Action" if context.plugin and not context.plugin.changes_host else "Module"
-        self._shows_diff = context.diff
         self.always_show = context.always_show
-        self.unchecked = context.previewing and bool(result.get("skipped"))
+        self.unchecked = context.check_mode and bool(result.get("skipped"))
+        self._module_changed = bool(result.get("changed"))
+        self._diffs = diffs_in(result) if context.diff and self._module_changed else []
+        if context.diff and not self._shows_diff and not self._echoes_variables:
+            undo_diff_mode(context.action, result)
         if context.no_log or result.get("_ansible_no_log"):
             self.no_log = current.no_log = True
         for key in list(result):

@@ -101,6 +101,7 @@ class JobRunner:
             always_show=item.always_show,
             no_log=item.no_log,
             error=item.error(),
+            change=item.change,
             label=item.label or "",
             number=number,
             total=total,
@@ -111,6 +112,7 @@ class JobRunner:
         report = self._report(item.result, item.shown(), [item], item.no_log)
         report.always_show = item.always_show
         report.delegate = item.delegate_label
+        report.change = item.change
         return report
 
     def _loop_report(self, items: list[ItemRunner]) -> JobReport:
@@ -129,6 +131,8 @@ class JobRunner:
             _add_failure(report, [item for item in items if status_of(item.result) is status])
         elif status is not Status.SKIPPED:
             _add_consequences(report, items, changed=bool(result.get("changed")))
+        for item in items:
+            report.fingerprints |= item.fingerprints
         if self._job.mode == "preview":
             _add_preview(report, items)
         return report

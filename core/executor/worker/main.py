@@ -84,6 +84,8 @@ class Worker:
                 _add_plugins(order)
             case AddVaultNames():
                 vault_reads.add_names(order.names, tell=False)
+            case Setup():
+                self._services.set_up(order)
             case EndPlay():
                 sharing.forget_received()
 

@@ -44,15 +44,10 @@ from .live_output import LiveOutput
 
 class WorkerServices:
     def __init__(self, setup: Setup, channel: Channel, lock_descriptor: int) -> None:
-        self.settings = setup.settings
         self.lock_descriptor = lock_descriptor
         self.prompts = PromptClient(self._ask, self._tell_broker, ConnectionLock(lock_descriptor, self._report_lock))
-        vault = Vault(self.settings, self.prompts.ask_vault)
-        vault.secrets.extend(setup.vault_secrets)
-        self.loader = DataLoader(self.settings, vault)
+        self.set_up(setup)
         self.pool = ConnectionPool(self.settings, self.loader)
-        self.assembler = Assembler(self.settings, self.loader)
-        self.mirror = HostMirror(self.assembler, self._ask_hostvars_manager)
         self.live_output = LiveOutput(self.send)
         self._channel = channel
         self._request_numbers = itertools.count(1)
@@ -63,8 +58,16 @@ class WorkerServices:
         masking.listener = lambda sensitive, value: self.send(SecretSend(sensitive, str(value)))
         vault_reads.listener = lambda names: self.send(VaultNamesSend(names))
         self.pool.idle_agents.tell_other_workers = lambda message: self.send(AgentsSend(message))
-        registry.settings = self.settings
         registry.observer = self._report_plugin
+
+    def set_up(self, setup: Setup) -> None:
+        """All that belongs to one run."""
+        self.settings = registry.settings = setup.settings
+        vault = Vault(self.settings, self.prompts.ask_vault)
+        vault.secrets.extend(setup.vault_secrets)
+        self.loader = DataLoader(self.settings, vault)
+        self.assembler = Assembler(self.settings, self.loader)
+        self.mirror = HostMirror(self.assembler, self._ask_hostvars_manager)
 
     def send(self, message: Message) -> None:
         with suppress(OSError):  # The parent is gone. The main thread sees that too, and ends the process.

@@ -56,6 +56,7 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
     cancellation: Cancellation
     always_show: bool = False
     effects: list[Effect] = []
+    sent: list[str] = []
 
     plugin: type[Action] | None
     _job: RunningJob
