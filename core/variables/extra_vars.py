@@ -29,7 +29,7 @@ def load_extra_vars(settings: Settings, loader: DataLoader) -> dict[str, Any]:
 
 def names_of_extra_vars(settings: Settings, loader: DataLoader) -> tuple[str, ...]:
     """A file stands for its variables. What is malformed is left out: its text may be a password."""
-    names = []
+    names: list[str] = []
     for option in settings.extra_vars:
         with suppress(CallboardError):
             names += [option] if option.startswith("@") else _READERS.get(option[:1], _from_pairs)(option, loader)

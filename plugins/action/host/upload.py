@@ -76,6 +76,7 @@ class AgentUploader:
             yield from map(self._finish, batch, native.call_steps(self._context, steps))
 
     def _request(self, source: Source) -> dict[str, Any]:
+        self._context.sent.append(source.checksum)
         return _with_mode_of(source, self._options) | {
             "name": source.name,
             "sha1": source.checksum,
@@ -122,6 +123,7 @@ class ModuleUploader:
         return map(self.upload, sources)
 
     def upload(self, source: Source) -> Result:
+        self._context.sent.append(source.checksum)
         try:
             present = self._file_for(source)
         except _CannotUploadError as error:

@@ -31,7 +31,7 @@ _LOGGED_IN = b"callboard-logged-in"
 # Only a POSIX shell prints "posix".
 _NAME_THE_SHELL = 'echo "${callboard_unset-pos}ix"'
 # The master died before it opened a session, and ssh's own way out, a login that may not ask, was refused.
-_NO_SESSION = re.compile(r"mux_client_request_session: read from master failed.*Permission denied \(", re.DOTALL)
+_NO_SESSION = re.compile(r"(?!.*refused by peer).*Permission denied \(", re.DOTALL)
 _TUNING = ("timeout", "retries", "use_tty", "verbosity")  # a task that changes these needs no new login
 
 _forwarders: dict[str, Process] = {}  # by host, the login that holds the ports which the user forwards
