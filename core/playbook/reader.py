@@ -25,6 +25,7 @@ from .missing_plugins import warn_of_missing_plugins
 from .model import Block, Scope
 from .play import Play
 from .scopes import narrow
+from .strategies import own_strategy
 
 PLAY_LIMIT = 10_000
 _PROMPT_KEYS = ("name", "prompt", "default", "private", "confirm", "encrypt", "salt_size", "salt", "unsafe")
@@ -171,7 +172,9 @@ class PlaybookReader:
 
     def _check_strategy(self, data: Mapping[str, Any], scope: Scope) -> None:
         name = data.get("strategy") or self._settings.strategy
-        if isinstance(name, str) and not is_template(name) and not strategy_loader.find(name, scope.collections):
+        if not isinstance(name, str) or is_template(name):
+            return
+        if not strategy_loader.find(own_strategy(name), scope.collections):
             self._missing.append(strategy_loader.missing(name))
 
 

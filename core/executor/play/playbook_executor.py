@@ -20,6 +20,7 @@ from ...playbook.model import Block, Task
 from ...playbook.play import Play
 from ...playbook.reader import Playbook
 from ...playbook.selection import keep_tagged, start_at, warn_of_unknown_tags
+from ...playbook.strategies import own_strategy
 from ...plugin_loader import strategy_loader
 from ...runtime import display, vault_reads
 from ...source import origin_of
@@ -96,7 +97,7 @@ class PlaybookExecutor:
         names = ("ansible_play_hosts_all", "ansible_play_hosts")
         variables.set_progress(lambda: dict.fromkeys(names, variables.match(patterns, None)))
         templar = variables.templar(play, play.scope)
-        strategy = keywords.setting(play.data, "strategy", templar, self._settings.strategy)
+        strategy = own_strategy(keywords.setting(play.data, "strategy", templar, self._settings.strategy))
         with vault_reads.apart() as reads:
             play.settle_name(templar)
         vaulted = reads.vault or vault_reads.is_in_vaulted_file(play.origin)
