@@ -22,6 +22,9 @@ def describe(settings: Settings, ask_vault: Callable[[str, bytes | None], bytes]
     for vault_id in prompted_ids(settings):
         vault.remember(vault_id, _ask_password(ask_vault, vault_id))
     variables = open_workspace(settings, DataLoader(settings, vault))
+    if settings.ad_hoc:
+        hosts = variables.match([settings.ad_hoc.pattern], None)
+        return f"  hosts ({len(hosts)}):\n" + "".join(f"    {host}\n" for host in hosts)
     lines = []
     for playbook in read_playbooks(variables):
         lines += ["", f"playbook: {playbook.path}"]

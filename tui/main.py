@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..core.errors import CallboardError
-from .cli.arguments import parse_arguments
+from .cli.arguments import parse_arguments, parse_drop_in
 from .cli.exits import exit_code_of, exit_with
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports and playbooks make many objects, and hardly any cycles
@@ -20,17 +20,22 @@ def run_and_exit() -> NoReturn:
     exit_with(main())
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, drop_in: str = "") -> int:
+    """`drop_in` is the name of the Ansible command whose place it takes."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     _open_missing_streams()
-    return exit_code_of(lambda: _dispatch(list(sys.argv[1:] if argv is None else argv)))
+    return exit_code_of(lambda: _dispatch(list(sys.argv[1:] if argv is None else argv), drop_in))
 
 
-def _dispatch(argv: list[str]) -> int:
+def _dispatch(argv: list[str], drop_in: str) -> int:
     _require_working_directory()
-    command, arguments = parse_arguments(argv)
+    command, arguments = parse_drop_in(drop_in, argv) if drop_in else parse_arguments(argv)
     if command == "play":
         from .cli.play import play as run_command
+    elif command == "exec":
+        from .cli.play import one_task as run_command
+    elif command == "shims":
+        from .cli.shims import shims as run_command
     elif command == "demo":
         from .demo.command import demo as run_command
     elif command == "attach":

@@ -20,6 +20,7 @@ from ..source import Origin, origin_of
 from ..templating import Templar, is_template
 from ..values.layers import Layer
 from . import keywords
+from .ad_hoc import PLAYBOOK_NAME, ad_hoc_play
 from .compiler import IMPORT_DEPTH_LIMIT, Compiler, all_missing
 from .missing_plugins import warn_of_missing_plugins
 from .model import Block, Scope
@@ -94,6 +95,11 @@ class PlaybookReader:
     def read_all(self) -> list[Playbook]:
         """Every playbook of the run, so that all that is missing is known before any host is touched."""
         playbooks = [Playbook(name, self._read(*locate_playbook(name), _Import())) for name in self._settings.playbooks]
+        if ad_hoc := self._settings.ad_hoc:
+            basedir = self._settings.playbook_dir or os.getcwd()
+            self._enter(basedir)
+            play = self._play(ad_hoc_play(ad_hoc, self._loader), basedir, (), _Import())
+            playbooks.append(Playbook(PLAYBOOK_NAME, [play]))
         if self._missing:
             raise all_missing(self._missing)
         return playbooks

@@ -15,6 +15,7 @@ from .loaders import registry
 
 BUILTIN = "ansible.builtin"
 LEGACY = "ansible.legacy"
+SHIM_MARK = b"#!/bin/sh\n# Written by `callboard shims`.\n"
 _ROOT = "ansible_collections"
 _PROBE_SECONDS = 30
 
@@ -51,7 +52,8 @@ def search_path() -> Iterator[str]:
 @cache
 def _ansible_playbook_path(path: str) -> tuple[str, ...]:
     """`sys.path` of the ansible-playbook on PATH, which pipx or the system may have installed apart from us."""
-    program = shutil.which("ansible-playbook", path=path)
+    programs = (shutil.which("ansible-playbook", path=directory) for directory in path.split(os.pathsep))
+    program = next((program for program in programs if program and not is_shim(program)), None)
     if program is None or os.path.dirname(program) == os.path.dirname(sys.executable):
         return ()
     try:
@@ -68,6 +70,14 @@ def _ansible_playbook_path(path: str) -> tuple[str, ...]:
     except (OSError, subprocess.TimeoutExpired):
         return ()
     return tuple(re.findall(pattern, os.fsdecode(done.stdout), re.MULTILINE))
+
+
+def is_shim(program: str) -> bool:
+    try:
+        with open(program, "rb") as file:
+            return file.read(len(SHIM_MARK)) == SHIM_MARK
+    except OSError:
+        return False
 
 
 @cache

@@ -59,7 +59,9 @@ class PromptBroker:
         self._emit = emit
         self._on_waiting = on_waiting
         keyring = previous._state.keyring if previous else Keyring(_opens, match_ids=settings.vault_id_match)
-        self._state: PromptState = PromptState(keyring, can_ask=can_ask, no_prompt=settings.no_prompt)
+        self._state: PromptState = PromptState(
+            keyring, can_ask=can_ask, no_prompt=settings.no_prompt, drop_in=settings.drop_in
+        )
         if previous:
             self._state.passwords = previous._state.passwords.proven_only()
             self._state.host_keys = previous._state.host_keys

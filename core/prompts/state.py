@@ -54,12 +54,13 @@ class _Granted(Struct, frozen=True):
 
 
 class PromptState:
-    def __init__(self, keyring: Keyring, *, can_ask: bool, no_prompt: bool = False) -> None:
+    def __init__(self, keyring: Keyring, *, can_ask: bool, no_prompt: bool = False, drop_in: bool = False) -> None:
         self.passwords = Passwords()
         self.keyring = keyring
         self.host_keys: set[Hashable] = set()
         self._can_ask = can_ask and not no_prompt
         self._no_prompt = no_prompt
+        self._drop_in = drop_in
         self._closed = False
         self._waiters: dict[Ticket, _Waiter] = {}
         self._followers: dict[Ticket, Follow] = {}
@@ -185,13 +186,16 @@ class PromptState:
             self._reply(waiter, LockStep.DROP)
         elif (grant := self._remembered(ask)) is not None:
             self._reply(waiter, grant)
-        elif self._can_ask:
+        elif self._can_ask and not (self._drop_in and _is_ours_alone(ask)):
             return self._key(waiter)
         else:
             key = self._key(waiter)
             pool = key if isinstance(key, Pool) else None
             rejected = self._rejected(key, ask)
-            self._reply(waiter, wording.unaskable(question, pool, forbidden=self._no_prompt, rejected=rejected))
+            refusal = wording.unaskable(
+                question, pool, forbidden=self._no_prompt, rejected=rejected, drop_in=self._can_ask
+            )
+            self._reply(waiter, refusal)
         return None
 
     def _grant_password(self, waiter: _Waiter, choice: Choice, nominated: set[Secret]) -> None:
@@ -316,6 +320,13 @@ class PromptState:
             self._wrong.discard(key)
             if isinstance(key, Pool):
                 key.start_afresh()
+
+
+def _is_ours_alone(ask: Ask) -> bool:
+    """Ansible asks for secrets only up front, so a program that drives it would never answer later."""
+    if ask.question.kind in (QuestionKind.VARIABLE, QuestionKind.PAUSE, QuestionKind.STEP):
+        return False
+    return ask.envelope is not None or bool(ask.question.host)
 
 
 def _host_will_judge(question: Question) -> bool:

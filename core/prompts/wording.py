@@ -69,8 +69,10 @@ def ended(question: Question) -> Refusal:
     return Refusal(f"{_lack(question)}: the run is stopping.")
 
 
-def unaskable(question: Question, pool: Pool | None, *, forbidden: bool, rejected: bool) -> Refusal:
+def unaskable(question: Question, pool: Pool | None, *, forbidden: bool, rejected: bool, drop_in: bool) -> Refusal:
     why = "--no-prompt forbids asking" if forbidden else "there is no terminal to ask on"
+    if drop_in:
+        why = "in the place of Ansible's commands, callboard asks only before the run"
     name = _secret_name(question)
     last = pool.secrets[-1] if pool and pool.secrets else None
     if last and last.rejected_by and last.rejected_by != question.host:

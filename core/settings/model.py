@@ -45,6 +45,17 @@ def default_plugin_paths(home: str = DEFAULT_HOME) -> dict[str, Paths]:
     return {kind: search_path(f"plugins/{directory}", home) for kind, directory in PLUGIN_DIRECTORIES.items()}
 
 
+class AdHocTask(Struct, frozen=True):
+    """One task, in place of playbooks."""
+
+    pattern: str
+    module: str
+    arguments: str = ""  # as in a task's one-line form, or JSON
+    background: int = 0  # the seconds of `async`
+    one_line: bool = False
+    tree: str = ""  # a directory for each host's result
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     """`Settings()` holds Ansible's defaults. Paths are absolute, except the playbooks', which are as typed."""
 
@@ -60,6 +71,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     list_tasks: bool = False
     list_tags: bool = False
     syntax_check: bool = False
+    ad_hoc: AdHocTask | None = None
+    module_name: str = "command"  # these four are for `ad_hoc` alone
+    module_args: str = ""
+    playbook_dir: str | None = None
+    ad_hoc_callbacks: bool = False
 
     # How to run it
     forks: int = 5
@@ -109,6 +125,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     ask_vault_pass: bool = False
     ask_early: bool = False
     no_prompt: bool = False
+    drop_in: bool = False  # a program may be at the terminal, which expects only Ansible's questions
     connection_password_file: str | None = None
     become_password_file: str | None = None
     vault_ids: tuple[str, ...] = ()  # vault_identity_list, then each --vault-id

@@ -32,7 +32,7 @@ _IRRELEVANT_KEYS = """
     privilege_escalation.agnostic_become_prompt local_tmp module_compression internal_poll_interval
     allow_world_readable_tmpfiles common_remote_group admin_users system_tmpdirs old_plugin_cache_clear
     use_persistent_connections network_group_modules win_async_startup_timeout cliconf_plugins httpapi_plugins
-    netconf_plugins terminal_plugins bin_ansible_callbacks module_name module_args playbook_dir editor pager
+    netconf_plugins terminal_plugins editor pager
     docsite_root_url devel_warning system_warnings inventory.export vault_encrypt_identity vault_encrypt_salt
     jinja2_native error_on_undefined_vars allow_unsafe_lookups null_representation su command_warnings action_warnings
 """

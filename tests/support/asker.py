@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from callboard.core.settings import Settings
 from callboard.tui.terminal.asker import TerminalAsker
 from support.cli import clean_environment
 from support.terminal import Terminal
@@ -45,7 +46,7 @@ class AskerTerminal(Terminal):
 
 def serve(link):
     sent = []
-    asker = TerminalAsker(sent.append, nullcontext, diff_context=3)
+    asker = TerminalAsker(sent.append, nullcontext, Settings())
     while True:
         order, argument = link.recv()
         if order == "emit":

@@ -14,8 +14,10 @@ from ...core.values.text import clean
 Arguments = dict[str, Any]  # only the flags that were given
 
 UNATTENDED_SECONDS = 3600
+DROP_INS = ("ansible-playbook", "ansible")
 
 _USAGE = """callboard PLAYBOOK... [flags]
+       callboard exec PATTERN [flags] | shims DIR
        callboard demo | runs | attach [RUN] | replay [RUN]"""
 
 _ABOUT = """Runs your Ansible playbooks unchanged, on a live board, and asks for a secret
@@ -23,6 +25,8 @@ when a host needs it. It takes ansible-playbook's flags, ansible.cfg and
 ANSIBLE_* variables.
 
 commands:
+  exec PATTERN  run one task on some hosts, as `ansible` does
+  shims DIR     write `ansible-playbook` and `ansible`, for tools that run those
   demo          run a bundled playbook on local hosts, to see the screen
   runs          list the runs that are going on, and past ones
   attach [RUN]  come back to a run that is going on, by default this directory's
@@ -51,18 +55,32 @@ def parse_arguments(argv: list[str]) -> tuple[str, Arguments]:
     return "play", vars(play_parser().parse_args(argv))
 
 
-def play_parser() -> argparse.ArgumentParser:
-    parser = _Parser("callboard", _ABOUT, usage=_USAGE, epilog=_EXAMPLES)
+def parse_drop_in(program: str, argv: list[str]) -> tuple[str, Arguments]:
+    """For one of DROP_INS, which have no subcommands and no screen."""
+    command, parser = ("exec", _exec_parser(program)) if program == "ansible" else ("play", play_parser(program))
+    return command, vars(parser.parse_args(argv)) | {"drop_in": True, "plain": True}
+
+
+def play_parser(program: str = "callboard") -> argparse.ArgumentParser:
+    if program in DROP_INS:
+        parser = _Parser(
+            program, f"This is callboard, in the place of {program}.", usage="%(prog)s PLAYBOOK... [flags]"
+        )
+    else:
+        parser = _Parser(program, _ABOUT, usage=_USAGE, epilog=_EXAMPLES)
     parser.add_argument("playbooks", nargs="+", metavar="PLAYBOOK", help=argparse.SUPPRESS)
     _add_selection(parser.add_argument_group("what to run"))
-    _add_manner(parser.add_argument_group("how to run it"))
+    manner = parser.add_argument_group("how to run it")
+    _add_manner(manner)
+    manner.add_argument("--step", action="store_true", help="ask before each task")
+    manner.add_argument("--force-handlers", action="store_true", help="run notified handlers even on a failed host")
     _add_listings(parser.add_argument_group("look without running"))
     _add_connection(parser.add_argument_group("connection and become"))
     _add_secrets(parser.add_argument_group("secrets (without these flags, callboard asks when a host needs one)"))
     _add_run_output(parser.add_argument_group("output"))
     about = parser.add_argument_group("about")
     _add_help(about)
-    about.add_argument("--version", action=_Version, nargs=0, help="show the version, and the ansible-core found")
+    _add_version(about)
     about.add_argument(
         "--completion",
         action=_Completion,
@@ -74,14 +92,19 @@ def play_parser() -> argparse.ArgumentParser:
 
 
 def _add_selection(group: argparse._ArgumentGroup) -> None:
+    _add_sources(group)
+    add = group.add_argument
+    add("-t", "--tags", action="extend", type=_tags, help="only the tasks with these tags")
+    add("--skip-tags", action="extend", type=_tags, metavar="TAGS", help="not the tasks with these tags")
+    add("--start-at-task", metavar="NAME", help="begin at the task of this name")
+
+
+def _add_sources(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
     add("-i", "--inventory", "--inventory-file", action="append", type=_inventory, metavar="SOURCE",
         help="a file, a directory, or hosts with commas; repeatable")  # fmt: skip
     add("-l", "--limit", metavar="PATTERN", help="only the hosts that match")
     add("-e", "--extra-vars", action="append", metavar="VARS", help="key=value, YAML, JSON or @file; repeatable")
-    add("-t", "--tags", action="extend", type=_tags, help="only the tasks with these tags")
-    add("--skip-tags", action="extend", type=_tags, metavar="TAGS", help="not the tasks with these tags")
-    add("--start-at-task", metavar="NAME", help="begin at the task of this name")
     add("-M", "--module-path", action="extend", type=_directories, metavar="PATH", help="look here first for modules")
 
 
@@ -93,8 +116,6 @@ def _add_manner(group: argparse._ArgumentGroup) -> None:
     add("--workers", type=_count, metavar="N", help="worker processes (default: at most one per core)")
     add("--hold", action="store_true", help="a failed host waits: retry, skip or fail it")
     add("--confirm", action="store_true", help="show each change, and wait for apply or skip")
-    add("--step", action="store_true", help="ask before each task")
-    add("--force-handlers", action="store_true", help="run notified handlers even on a failed host")
     add("--flush-cache", action="store_true", help="clear the fact cache first")
 
 
@@ -170,6 +191,47 @@ def _add_help(group: argparse._ArgumentGroup) -> None:
     group.add_argument("-h", "--help", action="help", help="show this help")
 
 
+def _add_version(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--version", action=_Version, nargs=0, help="show the version, and the ansible-core found")
+
+
+def _exec_parser(program: str = "callboard exec") -> argparse.ArgumentParser:
+    about = "Runs one task on the hosts that match, with the flags and output of `ansible`."
+    parser = _Parser(program, about, usage="%(prog)s PATTERN [-m MODULE] [-a ARGS] [flags]")
+    what = parser.add_argument_group("what to run")
+    add = what.add_argument
+    add("pattern", metavar="PATTERN", help="hosts and groups, as in a play's `hosts`")
+    add("-m", "--module-name", metavar="MODULE", help="the module (default command)")
+    add("-a", "--args", dest="module_args", metavar="ARGS", help="its arguments: a command, key=value or JSON")
+    _add_sources(what)
+    add("--playbook-dir", type=absolute_path, metavar="DIR", help="has group_vars, roles and plugins, as a playbook's")
+    add("--list-hosts", action="store_true", help="only list the hosts")
+    manner = parser.add_argument_group("how to run it")
+    _add_manner(manner)
+    add = manner.add_argument
+    add("--task-timeout", type=int, metavar="SECONDS", help="fail a task that takes longer")
+    add("-B", "--background", type=int, metavar="SECONDS", help="run as an async job, for at most this long")
+    add("-P", "--poll", dest="poll_interval", type=int, metavar="SECONDS", help="ask after it this often; 0 for never")
+    _add_connection(parser.add_argument_group("connection and become"))
+    _add_secrets(parser.add_argument_group("secrets"))
+    output = parser.add_argument_group("output")
+    output.add_argument("-o", "--one-line", action="store_true", help="print a line for each host")
+    output.add_argument("-t", "--tree", type=absolute_path, metavar="DIR", help="also write each host's result here")
+    _add_output(output)
+    _add_help(output)
+    _add_version(output)
+    return parser
+
+
+def _shims_parser() -> argparse.ArgumentParser:
+    about = "Writes programs named ansible-playbook and ansible that run callboard,\nfor tools such as Molecule."
+    parser = _Parser("callboard shims", about)
+    group = parser.add_argument_group("arguments")
+    group.add_argument("directory", type=absolute_path, metavar="DIR", help="where to write them; put it first on PATH")
+    _add_help(group)
+    return parser
+
+
 def _demo_parser() -> argparse.ArgumentParser:
     about = "Deploys a small shop to twelve local hosts in a temporary directory.\nIt needs no root and no network."
     parser = _Parser("callboard demo", about)
@@ -213,7 +275,8 @@ def _replay_parser() -> argparse.ArgumentParser:
 
 
 _SUBCOMMANDS = {"demo": _demo_parser, "runs": _runs_parser, "attach": _attach_parser, "replay": _replay_parser}
-_ONCE_PLAYBOOK_NAMES = ("attach",)  # a file of such a name ran in the first release, and still does
+_SUBCOMMANDS |= {"exec": _exec_parser, "shims": _shims_parser}
+_ONCE_PLAYBOOK_NAMES = ("attach", "exec", "shims")  # a file of such a name ran in the first release, and still does
 
 
 class _Parser(argparse.ArgumentParser):
@@ -248,9 +311,9 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
 
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *ignored: Any, **also_ignored: Any) -> NoReturn:
-        from .version import describe_version
+        from .version import describe_as_ansible, describe_version
 
-        _print_and_exit(parser, describe_version())
+        _print_and_exit(parser, describe_as_ansible(parser.prog) if parser.prog in DROP_INS else describe_version())
 
 
 class _Completion(argparse.Action):

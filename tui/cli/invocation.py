@@ -19,10 +19,12 @@ from ...core.runtime.terminal import leave_terminal
 from ...core.settings import Settings
 from ...core.values.crash import describe_crash
 from ...core.withholding import for_storage
+from ...plugins.callback.ad_hoc import AdHocOutput, ResultTree
 from ...plugins.callback.console import Console
 from ...plugins.callback.default import DefaultOutput
 from ...plugins.callback.json_lines import JsonLinesOutput
 from ...plugins.callback.log_file import LogFile
+from ...plugins.callback.printer import Printer
 from ...plugins.callback.recap import show_recap
 from ..terminal.asker import TerminalAsker
 from .presentation import Presentation, can_use_terminal
@@ -56,7 +58,7 @@ class Invocation:
         if self._presentation.front_end == "json":
             output: Callable[[Event], None] = JsonLinesOutput(console)
         else:
-            output = DefaultOutput(self._settings, console)
+            output = _text_output(self._settings, console)
         console.on_stdout_lost = self._supervisor.stop
         self._record(run)
         self._subscribe(run, output, "The output")
@@ -107,9 +109,11 @@ class Invocation:
         return self._end or RunFinished(ExitCode.INTERRUPTED)
 
     def _ask_on_terminal(self, run: Run) -> None:
-        asker = TerminalAsker(run.send, self._console.held, run.settings.diff_context)
+        asker = TerminalAsker(run.send, self._console.held, run.settings)
         self._subscribe(run, asker, "The prompt")
         self._closers.insert(0, asker.close)
+        if run.settings.drop_in:  # a program's SIGINT means "stop"
+            return
 
         def offer_stop() -> bool:
             if asker.is_offering_stop or self._winding_down:
@@ -130,9 +134,11 @@ class Invocation:
             self._closers.append(journal.close)
         if run.settings.log_path:
             log = LogFile(run.settings.log_path, self._warn)
-            logged = DefaultOutput(run.settings, log)
+            logged = _text_output(run.settings, log)
             run.subscribe(self._expendable(lambda event: logged(for_storage(event)), "The log file"))
             self._closers.append(log.close)
+        if run.settings.ad_hoc and run.settings.ad_hoc.tree:
+            run.subscribe(ResultTree(run.settings, run.settings.ad_hoc.tree, self._warn))
         run.subscribe(self._watch)
         return journal
 
@@ -199,3 +205,10 @@ class Invocation:
     def _last_words(self) -> None:
         self._say(f"[ERROR]: The run did not stop within {STOP_SECONDS} seconds.", "error")
         self.close()
+
+
+def _text_output(settings: Settings, printer: Printer) -> Callable[[Event], None]:
+    task = settings.ad_hoc
+    if task and (task.one_line or not settings.ad_hoc_callbacks or settings.stdout_callback == "default"):
+        return AdHocOutput(settings, printer)
+    return DefaultOutput(settings, printer)

@@ -6,6 +6,8 @@ from ...core.errors import ExitCode
 from ...core.events import Level, Log
 from ...core.listing import describe
 from ...core.plugin_loader import registry
+from ...core.prompts import wording
+from ...core.questions import Question, QuestionKind
 from ...core.runtime import display
 from ...core.settings import Settings
 from ...plugins.callback.console import Console
@@ -22,8 +24,11 @@ def show_listing(settings: Settings) -> int:
     def ask_vault(vault_id: str, envelope: bytes | None) -> bytes:
         from ..terminal.vault import ask_vault_password  # spares prompt_toolkit
 
+        if settings.drop_in and envelope:
+            question = Question(QuestionKind.VAULT, subject=vault_id)
+            raise wording.unaskable(question, None, forbidden=False, rejected=False, drop_in=True).error()
         with console.held():
-            return ask_vault_password(vault_id, envelope)
+            return ask_vault_password(vault_id, envelope, bare=settings.drop_in)
 
     try:
         for warning in settings.warnings:

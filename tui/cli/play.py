@@ -1,4 +1,4 @@
-"""`callboard PLAYBOOK...`."""
+"""`callboard PLAYBOOK...` and `callboard exec`."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from ...core.executor.nursery import Nursery
 from ...core.runtime import display
 from ...core.settings import Settings
 from ...core.settings.load import load_settings
+from ...core.settings.model import AdHocTask
 from ...plugins import finders
 from .arguments import Arguments
 from .presentation import Presentation
@@ -31,7 +32,20 @@ _UNUSED_FLAGS = ("sftp_extra_args", "scp_extra_args")
 
 def play(arguments: Arguments) -> int:
     presentation = Presentation.take_from(arguments)
+    return _start(_settings(arguments), presentation)
+
+
+def one_task(arguments: Arguments) -> int:
+    arguments |= {"plain": True, "no_journal": True}  # it must not become the directory's last run
+    presentation = Presentation.take_from(arguments)
+    own = {name: arguments.pop(name) for name in ("pattern", "background", "one_line", "tree") if name in arguments}
     settings = _settings(arguments)
+    task = AdHocTask(module=settings.module_name, arguments=settings.module_args, **own)
+    # The configured tags are for playbooks, and would leave the task out.
+    return _start(replace(settings, ad_hoc=task, tags=("all",), skip_tags=()), presentation)
+
+
+def _start(settings: Settings, presentation: Presentation) -> int:
     display.verbosity = settings.verbosity
     finders.install()
     if settings.list_hosts or settings.list_tasks or settings.list_tags or settings.syntax_check:

@@ -11,6 +11,7 @@ from ...core.commands import Answer, Command, Decline, ResolveHold, ResolvePropo
 from ...core.events import ChangeProposed, Event, HostHeld, QuestionAsked, TaskInfo
 from ...core.questions import QuestionKind
 from ...core.runtime import display
+from ...core.settings import Settings
 from ..asking.held_host import HeldHostForm
 from ..asking.host_keys import host_keys_among
 from ..asking.proposal import ProposalForm
@@ -37,11 +38,11 @@ class TerminalAsker:
         self,
         send: Callable[[Command], None],
         hold_output: Callable[[], AbstractContextManager[object]],
-        diff_context: int,
+        settings: Settings,
     ) -> None:
         self._send_to_run = send
         self._hold_output = hold_output
-        self._diff_context = diff_context
+        self._settings = settings
         self._changed = threading.Condition()
         self._pending: dict[_RequestId, _Request] = {}
         self._answered: set[int] = set()
@@ -94,7 +95,7 @@ class TerminalAsker:
                 return
             self._pending[request_id] = request
             if self._tty is None:
-                self._tty = Tty()
+                self._tty = Tty(bare=self._settings.drop_in)
                 self._thread = threading.Thread(target=self._serve, args=[self._tty], name="asker", daemon=True)
                 self._thread.start()
             self._changed.notify()
@@ -152,7 +153,7 @@ class TerminalAsker:
         task = self._tasks.get(request.task_id) or TaskInfo(request.task_id, "the task", "")
         if isinstance(request, HostHeld):
             return dialog.resolve_hold(HeldHostForm(request, task.name), task)
-        return dialog.review_change(ProposalForm(request, task.name), self._diff_context)
+        return dialog.review_change(ProposalForm(request, task.name), self._settings.diff_context)
 
     def _is_wanted(self, request_id: _RequestId, shown: _Request) -> bool:
         with self._changed:

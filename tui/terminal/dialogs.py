@@ -11,7 +11,7 @@ import yaml
 
 from ...core.commands import Command, Stop
 from ...core.events import QuestionAsked, TaskInfo
-from ...core.questions import QuestionKind
+from ...core.questions import Question, QuestionKind
 from ...plugins.callback.diffs import diff_parts
 from ..asking import held_host
 from ..asking.confirmations import StopForm
@@ -38,7 +38,8 @@ class TerminalDialog:
         form = form_for(asked)
         if form.subject:
             self._tty.say(f"[{form.subject}]")
-        self._show_notes(form.notes())
+        if not self._tty.is_bare:
+            self._show_notes(form.notes())
         if isinstance(form, StepForm):
             return self._ask_step(form)
         if isinstance(form, CountdownForm):
@@ -88,12 +89,14 @@ class TerminalDialog:
                 self._edit_source(task)
 
     def _ask_entry(self, form: EntryForm) -> Sequence[Command]:
-        self._show_recipient(form)
-        self._tty.say(_key_list(form))
+        if not self._tty.is_bare:
+            self._show_recipient(form)
+            self._tty.say(_key_list(form))
         typed = ""
         while True:
             shown = form.notes()
-            key, typed = self._keyboard.read_line(_entry_prompt(form), form.keys(), hidden=form.hidden, text=typed)
+            prompt = (self._tty.is_bare and _ansibles_prompt(form.asked.question)) or _entry_prompt(form)
+            key, typed = self._keyboard.read_line(prompt, form.keys(), hidden=form.hidden, text=typed)
             if commands := form.press(key, typed):
                 return commands
             if key == TAB:
@@ -121,7 +124,7 @@ class TerminalDialog:
         def show_time() -> None:
             nonlocal shown
             left = form.time_left(time.time())
-            if left != shown:
+            if left != shown and not self._tty.is_bare:
                 self._tty.write(f"\r{left}  {_key_list(form)} ")
                 shown = left
 
@@ -228,6 +231,20 @@ def _entry_prompt(form: EntryForm) -> str:
     if form.hidden and form.asked.question.kind is QuestionKind.PAUSE:
         prompt += " (output is hidden)"
     return f"{prompt}: "
+
+
+def _ansibles_prompt(question: Question) -> str:
+    """For the passwords of -k, -K and -J. Programs answer by these words."""
+    match question.kind:
+        case QuestionKind.SSH_PASSWORD:
+            return "SSH password: "
+        case QuestionKind.BECOME:  # it has words if it follows the one for ssh
+            return "BECOME password[defaults to SSH password]: " if question.words else "BECOME password: "
+        case QuestionKind.VAULT if question.subject in ("", "default"):
+            return "Vault password: "
+        case QuestionKind.VAULT:
+            return f"Vault password ({question.subject}): "
+    return ""
 
 
 def _on_one_line(document: str) -> str:

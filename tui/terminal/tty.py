@@ -30,9 +30,10 @@ class Superseded(Exception):
 class Tty:
     """A lost terminal raises OSError. `close` is for any thread; the rest is for one."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, bare: bool = False) -> None:
         self.output = _open_for_writing()
-        self.is_dumb = os.environ.get("TERM", "dumb") == "dumb"
+        self.is_bare = bare  # a program may be reading, which knows Ansible's prompts and nothing around them
+        self.is_dumb = bare or os.environ.get("TERM", "dumb") == "dumb"
         self._lock = threading.Lock()
         self._saved_modes: list[Any] | None = None
         self._closed = False
@@ -66,7 +67,8 @@ class Tty:
         """Ring and mark the title. What was typed before the question could be read is not its answer."""
         self.silence()
         self.drain(_QUIET_SECONDS)
-        self._send(_BELL if self.is_dumb else _BELL + _MARK_TITLE)
+        if not self.is_bare:
+            self._send(_BELL if self.is_dumb else _BELL + _MARK_TITLE)
         try:
             yield
         finally:

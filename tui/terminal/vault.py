@@ -12,10 +12,10 @@ from .dialogs import TerminalDialog
 from .tty import Tty
 
 
-def ask_vault_password(vault_id: str, envelope: bytes | None) -> bytes:
+def ask_vault_password(vault_id: str, envelope: bytes | None, *, bare: bool = False) -> bytes:
     """Asks until the password opens the envelope, if there is one."""
     question = Question(QuestionKind.VAULT, subject=vault_id)
-    tty = Tty()
+    tty = Tty(bare=bare)
     rejected = False
     try:
         while True:

@@ -202,7 +202,7 @@ class PlaybookExecutor:
 
     def _write_retry_file(self, playbook: str) -> None:
         hosts = sorted(self._tally.failed | self._tally.unreachable)
-        if not self._settings.retry_files_enabled or not hosts:
+        if not self._settings.retry_files_enabled or self._settings.ad_hoc or not hosts:
             return
         directory = self._settings.retry_files_save_path or os.path.dirname(os.path.abspath(playbook))
         path = os.path.join(directory, os.path.splitext(os.path.basename(playbook))[0] + ".retry")
