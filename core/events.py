@@ -98,7 +98,7 @@ class RunStarted(Event, frozen=True):
     step: bool = False
     applies_plan: bool = False
     extra_vars: tuple[str, ...] = ()  # names and "@files", never values
-    options: dict[str, Any] = {}  # the other flags that cannot hold a secret, by the names of their settings
+    options: dict[str, Any] = {}  # other flags by their settings' names; None where one could hold a secret
 
 
 class PlaybookStarted(Event, frozen=True):

@@ -14,7 +14,7 @@ from . import commands
 from .commands import Command, VariableReport
 from .errors import CallboardError, CancelledError, ExitCode
 from .events import Event, Level, Log, Outcome, PluginLoaded, RunFinished, RunStarted
-from .executor.ad_hoc import AdHoc, login_of
+from .executor.ad_hoc import AdHoc, shell_command
 from .executor.event_bus import EventBus
 from .executor.nursery import Nursery
 from .executor.play.debts import Debts
@@ -27,7 +27,6 @@ from .executor.steering.stepper import Stepper
 from .executor.steering.switches import RunStoppedError, Switches
 from .executor.task_queue_manager import TaskQueueManager
 from .loader import DataLoader
-from .plugin_api.play_context import PlayContext
 from .plugin_loader import PluginRef, registry
 from .prompts import PromptBroker
 from .runtime import display, vault_reads
@@ -48,6 +47,7 @@ _STORED_OPTIONS = (
     *("become", "become_user", "become_method", "ask_pass", "ask_become_pass", "ask_vault_pass", "ask_early"),
     *("connection_password_file", "become_password_file", "vault_password_files", "vault_ids"),
 )
+_NAMED_OPTIONS = ("ssh_common_args", "ssh_extra_args")  # a ProxyCommand may hold a password
 _NOT_LOADED = VariableReport(error="The playbook is not loaded yet.")
 
 
@@ -147,8 +147,9 @@ class Run:
         self._ad_hoc.has_asked = secrets is not self._broker
         return self._ad_hoc
 
-    def login_of(self, host: str) -> PlayContext:
-        return login_of(self._loaded_variables(), host)
+    def shell_command(self, host: str) -> list[str]:
+        """What opens a shell on the host, on the caller's terminal."""
+        return shell_command(self._loaded_variables(), host)
 
     def close(self) -> None:
         """End the logins that a dry run has kept."""
@@ -320,7 +321,8 @@ def _beginning(settings: Settings, extra_vars: tuple[str, ...], *, applies_plan:
         step=settings.step,
         applies_plan=applies_plan,
         extra_vars=extra_vars,
-        options={name: getattr(settings, name) for name in _STORED_OPTIONS if name in settings.from_flags},
+        options={name: getattr(settings, name) for name in _STORED_OPTIONS if name in settings.from_flags}
+        | {name: None for name in _NAMED_OPTIONS if name in settings.from_flags},
     )
 
 

@@ -1,4 +1,4 @@
-"""A number with its noun."""
+"""Counts and times in words."""
 
 from __future__ import annotations
 
@@ -12,3 +12,8 @@ def in_words(seconds: float) -> str:
         if seconds >= size and seconds % size == 0:
             return counted(int(seconds // size), unit)
     return counted(round(seconds), "second")
+
+
+def took(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes else f"{seconds:.1f}s"

@@ -16,11 +16,12 @@ from ..playbook.compiler import Compiler, all_missing
 from ..playbook.keywords import CONNECTION_KEYWORDS
 from ..playbook.model import Scope, Task
 from ..playbook.play import Play
-from ..plugin_api.play_context import PlayContext
+from ..plugin_loader import connection_loader
 from ..prompts import PromptBroker
 from ..runtime.current import current
 from ..source import Origin, trusted
 from ..transport.play_context import make_play_context
+from ..transport.plugins import Connection
 from ..values.crash import describe_crash
 from ..variables.manager import VariableManager
 from .event_bus import EventBus
@@ -112,15 +113,17 @@ class AdHoc:
             manager.close()
 
 
-def login_of(variables: VariableManager, host: str) -> PlayContext:
-    """How the host's present play logs in to it."""
+def shell_command(variables: VariableManager, host: str) -> list[str]:
+    """It logs in as the host's present play does."""
     with current.without_waiting():
         play = _play_of(variables, host)
         stand_in = Task("ansible.builtin.raw", {}, _login_scope(play))
         templar = variables.templar(play, stand_in.scope, host)
         rendered = {name: stand_in.keyword(name, templar) for name in CONNECTION_KEYWORDS}
         given = {name: value for name, value in rendered.items() if value is not None}
-        return make_play_context(variables.settings, host, given, templar, -1)
+        context = make_play_context(variables.settings, host, given, templar, -1)
+    connection: Connection = connection_loader.get(context.connection)(context, variables.settings, play.basedir)
+    return connection.shell_command()
 
 
 def _play_of(variables: VariableManager, host: str) -> Play:

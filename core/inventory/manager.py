@@ -223,7 +223,9 @@ class Inventory:
         return graph.join(host, graph.groups[group]) or any(linked)
 
 
-def match_in_groups(pattern: str | Sequence[str], groups: Mapping[str, Sequence[str]]) -> list[str]:
+def match_in_groups(
+    pattern: str | Sequence[str], groups: Mapping[str, Sequence[str]], on_mismatch: str = "warning"
+) -> list[str]:
     """Match against the `groups` variable, which is all that a worker has of the inventory."""
     hosts = dict.fromkeys(host for members in groups.values() for host in members)
 
@@ -232,7 +234,7 @@ def match_in_groups(pattern: str | Sequence[str], groups: Mapping[str, Sequence[
             return None
         return next((host for host in hosts if host in LOCALHOST_NAMES), name)
 
-    matcher = Matcher(hosts=hosts, groups=groups, members=groups.__getitem__, resolve=resolve, on_mismatch="warning")
+    matcher = Matcher(hosts=hosts, groups=groups, members=groups.__getitem__, resolve=resolve, on_mismatch=on_mismatch)
     return matcher.select(split_pattern(pattern))
 
 

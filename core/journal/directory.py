@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ..errors import ExitCode
 from ..events import RunFinished, RunStarted
-from .reader import JournalError, read_ends, read_events
+from .reader import JournalError, read_ends
 
 KEPT_RUNS = 200
 KEPT_BYTES = 2**30
@@ -22,9 +22,7 @@ _SUFFIX = ".jsonl"
 class RunRecord(Struct, frozen=True):
     id: str
     path: str
-    started: float
-    playbooks: tuple[str, ...]
-    folder: str
+    start: RunStarted
     end: RunFinished | None
     running: bool
 
@@ -55,25 +53,20 @@ def list_runs() -> Iterator[RunRecord]:
     """Newest first. Files that are not journals of a version that we read are left out."""
     for path in _paths():
         with suppress(JournalError):
-            header, end = read_ends(path)
-            yield RunRecord(
-                id=run_id(path),
-                path=path,
-                started=header.at,
-                playbooks=header.playbooks,
-                folder=header.folder,
-                end=end,
-                running=end is None and is_being_written(path),
-            )
+            yield record_of(path)
+
+
+def record_of(path: str) -> RunRecord:
+    start, end = read_ends(path)
+    return RunRecord(run_id(path), path, start, end, running=end is None and is_being_written(path))
 
 
 def previous_run(started: RunStarted) -> str | None:
     """The journal of the last run that was asked to do the same, and succeeded."""
     for run in list_runs():
-        if run.folder == started.folder and run.end and run.end.exit_code == ExitCode.OK:
-            earlier = next(read_events(run.path, only=[RunStarted]), None)
-            if isinstance(earlier, RunStarted) and _intent(earlier) == _intent(started):
-                return run.path
+        succeeded = run.end and run.end.exit_code == ExitCode.OK
+        if succeeded and run.start.folder == started.folder and _intent(run.start) == _intent(started):
+            return run.path
     return None
 
 
@@ -86,7 +79,7 @@ def find_run(name: str | None, directory: str) -> str:
     """The journal with that id, start or end of an id, or path. Without a name, the directory's last."""
     if name is None:
         for run in list_runs():
-            if run.folder == directory:
+            if run.start.folder == directory:
                 return run.path
         raise JournalError(
             f"No run in {directory} has a journal.", hint="`callboard runs` lists those of all directories."

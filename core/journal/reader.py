@@ -9,9 +9,10 @@ from functools import cache
 from typing import BinaryIO
 
 import msgspec
+from msgspec.structs import replace
 
 from ..errors import CallboardError
-from ..events import Event, Level, Log, RunFinished
+from ..events import Event, Level, Log, RunFinished, RunStarted
 from .format import VERSION, AnyEvent, Header, event_types
 
 _LONGEST_HEADER = 2**20
@@ -61,16 +62,17 @@ def read_placed_events(
         raise JournalError(f"The journal {path} cannot be read: {error.strerror}.") from None
 
 
-def read_ends(path: str) -> tuple[Header, RunFinished | None]:
-    """The first and last lines, at a cost that does not grow with the file."""
+def read_ends(path: str) -> tuple[RunStarted, RunFinished | None]:
+    """The first and last events, at a cost that does not grow with the file."""
     try:
         with open(path, "rb") as file:
             header = _read_header(file, path)
+            first = decode_event(file.readline(_LONGEST_HEADER))
             last = decode_event(_last_line(file))
     except OSError as error:
         raise JournalError(f"The journal {path} cannot be read: {error.strerror}.") from None
-    end = last if isinstance(last, RunFinished) else None
-    return header, end
+    start = first if isinstance(first, RunStarted) else RunStarted(header.playbooks, header.folder, forks=0)
+    return replace(start, at=header.at), last if isinstance(last, RunFinished) else None
 
 
 def decode_event(line: bytes) -> Event | None:

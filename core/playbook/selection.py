@@ -9,12 +9,11 @@ from typing import Any
 from ..errors import suggest
 from ..runtime import display
 from ..settings import Settings
+from ..tags import SPECIAL_TAGS, is_wanted
 from ..templating import Templar, has_template
 from .model import Block, Scope, Task
 
 TemplarFor = Callable[[Scope], Templar]
-
-_SPECIAL_TAGS = ("all", "always", "never", "tagged", "untagged")
 
 
 def tags_of(scope: Scope, templar_for: TemplarFor) -> set[str]:
@@ -28,19 +27,6 @@ def _flatten(tags: list[Any]) -> Iterator[str]:
             yield from _flatten(tag)
         else:
             yield str(tag)
-
-
-def is_wanted(tags: set[str], settings: Settings) -> bool:
-    skipped = set(settings.skip_tags)
-    only = set(settings.tags or ["all"])
-    kind = "tagged" if tags - {"untagged"} else "untagged"
-    if "all" in skipped:
-        return "always" in tags and "always" not in skipped
-    if kind in skipped or tags & skipped:
-        return False
-    if "always" in tags or tags & only:
-        return True
-    return "never" not in tags and ("all" in only or kind in only)
 
 
 def keep(block: Block, wanted: Callable[[Task], bool]) -> Block:
@@ -71,7 +57,7 @@ def keep_tagged(block: Block, settings: Settings, templar_for: TemplarFor, seen_
 def warn_of_unknown_tags(settings: Settings, seen_tags: set[str]) -> None:
     """Only at the end, since a dynamic include may bring any tag."""
     for tag in (*settings.tags, *settings.skip_tags):
-        if tag not in seen_tags and tag not in _SPECIAL_TAGS:
+        if tag not in seen_tags and tag not in SPECIAL_TAGS:
             display.warn(f"No task that this run reached has the tag '{tag}'. {suggest(tag, seen_tags)}".rstrip())
 
 

@@ -63,6 +63,10 @@ class Connection(ABC):
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
         """Run a shell command without Python. If it `asks` for a password, give it a terminal where possible."""
 
+    def shell_command(self) -> list[str]:
+        """The program that gives the operator a shell on the host, on the terminal that it is started from."""
+        raise CallboardError(f"The connection '{self.context.connection}' cannot open a shell.")
+
     def needs_watcher(self, caller: Caller) -> bool:
         """Whether a command would outlive its stream, and its shell can start the watcher that prevents this."""
         return True

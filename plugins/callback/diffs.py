@@ -21,7 +21,7 @@ def diff_parts(diffs: Any, context: int) -> list[Part]:
     parts: list[Part] = []
     for diff in diffs:
         if isinstance(diff, Mapping):
-            parts += [(f"diff skipped: {reason}\n", "") for reason in _why_not_compared(diff)]
+            parts += [(f"diff skipped: {reason}\n", "") for reason in why_not_compared(diff)]
             parts += [(f"{row}\n", _ROLES.get(row[:1], "")) for row in _unified(diff, context)]
             if prepared := diff.get("prepared"):
                 parts.append((str(prepared), ""))
@@ -31,7 +31,7 @@ def diff_parts(diffs: Any, context: int) -> list[Part]:
     return parts
 
 
-def _why_not_compared(diff: Mapping[str, Any]) -> list[str]:
+def why_not_compared(diff: Mapping[str, Any]) -> list[str]:
     reasons = [f"{file} appears to be binary" for side, file in _FILES.items() if f"{side}_binary" in diff]
     for side, file in _FILES.items():
         if f"{side}_larger" in diff:
@@ -39,14 +39,19 @@ def _why_not_compared(diff: Mapping[str, Any]) -> list[str]:
     return reasons
 
 
-def _unified(diff: Mapping[str, Any], context: int) -> list[str]:
-    """The two titles, the hunks and an empty line."""
+def hunk_rows(diff: Mapping[str, Any], context: int) -> list[str]:
     if "before" not in diff or "after" not in diff:
         return []
     rows = []
     before, after = _lines(diff["before"]), _lines(diff["after"])
     for hunk in find_hunks(before, after, context=context, most_lines=_MOST_COMPARED_LINES):
         rows += [f"@@ -{_extent(hunk.old)} +{_extent(hunk.new)} @@", *hunk.rows]
+    return rows
+
+
+def _unified(diff: Mapping[str, Any], context: int) -> list[str]:
+    """The two titles, the hunks and an empty line."""
+    rows = hunk_rows(diff, context)
     if not rows:
         return []
     return [f"--- {_title(diff, 'before')}", f"+++ {_title(diff, 'after')}", *rows, ""]

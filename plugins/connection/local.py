@@ -32,6 +32,9 @@ class Local(Connection):
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
         return self._start(self.settings.executable, command, terminal=asks)
 
+    def shell_command(self) -> list[str]:
+        return [os.environ.get("SHELL") or "/bin/sh"]
+
     def needs_watcher(self, caller: Caller) -> bool:
         return caller.context.escalates  # we may not signal another user's processes
 

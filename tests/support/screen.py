@@ -84,6 +84,13 @@ class ScriptedRun:
         self.rerun = ScriptedRun(hosts, tuple(replace(task, id=task.id + 100) for task in self.tasks))
         return self.rerun
 
+    def apply(self, hosts, *, unchecked_too):
+        self.applied = (hosts, unchecked_too)
+        return self.again(hosts)
+
+    def close(self):
+        pass
+
     def variable_names(self, host, task_id):
         return ["ansible_host", "http_port", "db_password", "vhosts"]
 

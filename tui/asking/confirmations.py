@@ -10,6 +10,7 @@ from .form import CTRL_C, ENTER, ESCAPE, Choice, Form, Note
 
 _YES = ("y", ENTER)
 _NO = ("n", ESCAPE)
+_CANCEL = Choice((ESCAPE,), "cancel", ())
 
 
 class Detach(Command, frozen=True):
@@ -18,6 +19,8 @@ class Detach(Command, frozen=True):
 
 class Proceed(Command, frozen=True):
     """And on this."""
+
+    unchecked_too: bool = False  # of a plan: the tasks that the dry run could not check are agreed to as well
 
 
 class ConfirmationForm(Form):
@@ -71,8 +74,31 @@ class QuitForm(StopForm):
 
 
 class RerunForm(Form):
-    def __init__(self, hosts: Sequence[str], chosen_by: str) -> None:
+    def __init__(self, hosts: Sequence[str], chosen_by: str, owed: str) -> None:
         super().__init__(f"Run again on {counted(len(hosts), 'host')}?", chosen_by)
+        self._owed = owed
+
+    def notes(self) -> list[Note]:
+        return [Note(f"It also runs the handlers that they are owed: {self._owed}")] if self._owed else []
 
     def choices(self) -> list[Choice]:
-        return [Choice((ENTER,), "run", (Proceed(),)), Choice((ESCAPE,), "cancel", ())]
+        return [Choice((ENTER,), "run", (Proceed(),)), _CANCEL]
+
+
+class ApplyForm(Form):
+    def __init__(self, hosts: Sequence[str], chosen_by: str, *, unfinished: int, has_unchecked: bool) -> None:
+        super().__init__(f"Apply the plan on {counted(len(hosts), 'host')}?", chosen_by)
+        self._unfinished = unfinished
+        self._has_unchecked = has_unchecked
+
+    def notes(self) -> list[Note]:
+        notes = [Note("What the plan shows goes through. Any other change waits for you.")]
+        if self._has_unchecked:
+            notes.append(Note("So does each task whose effect cannot be known, unless you agree to those now."))
+        if self._unfinished:
+            notes.append(Note(f"The dry run did not finish on {counted(self._unfinished, 'host')}.", "warning"))
+        return notes
+
+    def choices(self) -> list[Choice]:
+        with_unchecked = [Choice(("t",), "apply, with those tasks as listed", (Proceed(unchecked_too=True),))]
+        return [Choice((ENTER,), "apply", (Proceed(),)), *(with_unchecked if self._has_unchecked else ()), _CANCEL]

@@ -1,10 +1,11 @@
-"""--confirm: what a task would change, before it does."""
+"""What a task would change, before it does: under --confirm, or where that differs from a plan."""
 
 from __future__ import annotations
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -27,10 +28,10 @@ def describe_hosts(preview: Preview) -> tuple[str, str]:
     return counted(len(preview.hosts), "host"), some_hosts(preview.hosts)
 
 
-def describe_arguments(preview: Preview) -> list[str]:
+def describe_arguments(items: Iterable[Mapping[str, Any]]) -> list[str]:
     """What a task with no check mode would be run with, for each loop item."""
     lines = []
-    for arguments in preview.arguments:
+    for arguments in items:
         command = next((arguments[key] for key in _COMMAND_KEYS if arguments.get(key)), None)
         if isinstance(command, list):
             lines.append(f"$ {shlex.join(map(str, command))}")
@@ -46,7 +47,8 @@ class ProposalForm(Form):
     """Enter and Esc decide nothing: a key pressed from habit must not. For CHOOSE, a renderer changes `chosen`."""
 
     def __init__(self, proposal: ChangeProposed, task_name: str) -> None:
-        super().__init__("Apply this change?", task_name)
+        title = "This change differs from the plan" if proposal.differs_from_plan else "Apply this change?"
+        super().__init__(title, task_name)
         self.proposal = proposal
         self.hosts = [host for preview in proposal.previews for host in preview.hosts]
         self.chosen = set(self.hosts)

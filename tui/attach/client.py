@@ -25,6 +25,7 @@ from ..model.estimate import Timeline, seconds_left
 from ..model.monitor import Monitor
 from ..model.requests import Inspect, Reply, Request
 from ..model.snapshot import restore
+from ..model.typed_command import TypedCommand
 from . import protocol
 
 _PATIENCE = 0.004  # seconds for which a paint waits for a reply, so that a page need not flicker
@@ -86,8 +87,9 @@ class LiveMonitor(Monitor):
                 self.board = restore(update.snapshot)
             else:
                 self.board.apply(update.messages)
-        if was_closed and not self.board.ended:
-            self.board.end()
+        for board in (self.board, self.board.beside):
+            if was_closed and board and not board.ended:
+                board.end()
         if self.board.started and self.board.started != self._estimated:
             self._estimated = self.board.started
             threading.Thread(target=self._read_last_run, args=[self._estimated], name="estimate", daemon=True).start()
@@ -119,6 +121,15 @@ class LiveMonitor(Monitor):
 
     def run_again(self, hosts: Sequence[str]) -> None:
         self._say(protocol.RunAgain(tuple(hosts)))
+
+    def apply_plan(self, hosts: Sequence[str] | None, *, unchecked_too: bool) -> None:
+        self._say(protocol.ApplyPlan(None if hosts is None else tuple(hosts), unchecked_too))
+
+    def run_command(self, command: TypedCommand, hosts: Sequence[str]) -> None:
+        self._say(protocol.RunCommand(command, tuple(hosts)))
+
+    def cancel_command(self) -> None:
+        self._say(protocol.CancelCommand())
 
     def seconds_left(self) -> float | None:
         if self._last_timeline is None or self.board.ended:

@@ -8,14 +8,16 @@ from __future__ import annotations
 from msgspec import Struct
 
 from ...core import commands
+from ...core.events import RunStarted
 from ...core.journal.format import AnyEvent
 from ...plugins.callback.printer import MIN_WIDTH, Part
 from ..model.digest import Digest
-from ..model.feed import Burst, Rerun
+from ..model.feed import Beside, Burst, Rerun
 from ..model.requests import Reply, Request
 from ..model.snapshot import Snapshot
+from ..model.typed_command import TypedCommand
 
-VERSION = 1
+VERSION = 2
 
 
 class Hello(Struct, tag=True):
@@ -40,6 +42,20 @@ class RunAgain(Struct, tag=True):
     hosts: tuple[str, ...]
 
 
+class ApplyPlan(Struct, tag=True):
+    hosts: tuple[str, ...] | None  # by default, those that the dry run was asked for
+    unchecked_too: bool
+
+
+class RunCommand(Struct, tag=True):
+    command: TypedCommand
+    hosts: tuple[str, ...]
+
+
+class CancelCommand(Struct, tag=True):
+    pass
+
+
 class Terminate(Struct, tag=True):
     """Stop the run and end its process, as a signal would."""
 
@@ -53,9 +69,7 @@ class Leave(Struct, tag=True):
 
 class RunStatus(Struct):
     ids: tuple[str, ...]  # of the run and its reruns
-    playbooks: tuple[str, ...]
-    folder: str
-    started: float
+    start: RunStarted  # of the last of them
     paused: bool = False
     waiting: bool = False  # for an answer
     finished: bool = False
@@ -72,13 +86,13 @@ class Welcome(Struct, tag=True):
 
 
 class WholeBoard(Struct, tag=True):
-    """It comes again in place of the news that a screen was too slow to take."""
+    """It comes again when a plan is applied, and in place of the news that a screen was too slow to take."""
 
     snapshot: Snapshot
 
 
 class News(Struct, tag=True):
-    messages: list[AnyEvent | Digest | Burst | Rerun]
+    messages: list[AnyEvent | Digest | Burst | Rerun | Beside]
 
 
 class Answered(Struct, tag=True):
@@ -98,5 +112,5 @@ class Farewell(Struct, tag=True):
     exit_code: int | None  # None while the run goes on
 
 
-ToRun = Hello | Order | Ask | RunAgain | Terminate | Leave
+ToRun = Hello | Order | Ask | RunAgain | ApplyPlan | RunCommand | CancelCommand | Terminate | Leave
 ToScreen = Welcome | WholeBoard | News | Answered | Farewell

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from ...core.commands import VariableReport
+from ...core.commands import Answer, Command, Decline, UsePrevious, VariableReport
 from ...core.errors import CallboardError, ExitCode
 from ...core.events import ChangeProposed, Event, HostHeld, QuestionAsked, RunFinished
 from ...core.journal import JournalWriter, ResultStore
@@ -16,15 +16,20 @@ from ..model.board import Board
 from ..model.feed import Feed, Message
 from ..model.records import State
 from ..model.requests import (
+    FetchChanges,
     FetchResult,
+    FetchShell,
     FetchSource,
     Inspect,
     Reply,
     Request,
     RevealRequest,
+    fetch_changes,
     fetch_result,
     fetch_source,
 )
+from ..model.typed_command import TypedCommand
+from .served_command import ServedCommand
 
 Recorder = Callable[[Run], JournalWriter | None]  # attaches all that a run leaves behind
 
@@ -33,13 +38,17 @@ _SUPPLIED = ("ansible_", "inventory_", "playbook_dir", "play_hosts", "role_", "g
 
 class ServedRun:
     def __init__(self, run: Run, record: Recorder, on_event: Callable[[], None]) -> None:
-        self.run = run
-        self.board = Board()
-        self.summary = Summary(run.settings)
         self.journal_ids: list[str] = []
         self._record = record
         self._on_event = on_event
         self._store = ResultStore()
+        self._command: ServedCommand | None = None
+        self._begin(run)
+
+    def _begin(self, run: Run) -> None:
+        self.run = run
+        self.board = Board()
+        self.summary = Summary(run.settings)
         self._feed = Feed(self._store)
         self._first_run = run
         self._reruns: dict[str, Run] = {}  # each host's last
@@ -49,7 +58,7 @@ class ServedRun:
 
     def advance(self) -> list[Message]:
         """Bring the board up to date. Returns what did so."""
-        messages = self._feed.take()
+        messages = self._feed.take() + (self._command.take() if self._command else [])
         self.board.apply(messages)
         return messages
 
@@ -63,6 +72,29 @@ class ServedRun:
         self._follow(self.run)
         self.run.start()
 
+    def apply_plan(self, hosts: Sequence[str] | None, *, unchecked_too: bool) -> None:
+        """The real run has a new board, since the dry run's results are no part of it."""
+        limit = self._first_run.settings.limit if hosts is None else ",".join(hosts) + ","
+        beside = self.board.beside
+        self._begin(self.run.apply(limit, unchecked_too=unchecked_too))
+        self.board.beside = beside
+        self.run.start()
+
+    def run_command(self, command: TypedCommand, hosts: Sequence[str]) -> None:
+        if not (self._command and self._command.is_running):  # another screen may have been first
+            self._command = ServedCommand(self._store, self._on_event)
+            self._command.start(self._run_of(hosts[0]), command, hosts)
+
+    def cancel_command(self) -> None:
+        if self._command:
+            self._command.cancel()
+
+    def send(self, command: Command) -> None:
+        if self._command and isinstance(command, Answer | Decline | UsePrevious) and command.id < 0:
+            self._command.answer(command)
+        else:
+            self.run.send(command)
+
     def answer(self, request: Request) -> Reply:
         """From any thread. An `Inspect` may take as long as its template likes."""
         match request:
@@ -73,7 +105,17 @@ class ServedRun:
             case RevealRequest():
                 return Reply(self._unhidden.get((request.kind, request.key)))
             case Inspect():
-                return Reply(report=_inspect(self._reruns.get(request.host, self._first_run), request))
+                return Reply(report=_inspect(self._run_of(request.host), request))
+            case FetchChanges():
+                return fetch_changes(self._feed.changes, request, dry_run=self.run.settings.check)
+            case FetchShell():
+                try:
+                    return Reply(command=self._run_of(request.host).shell_command(request.host))
+                except CallboardError as error:
+                    return Reply(error=str(error))
+
+    def _run_of(self, host: str) -> Run:
+        return self._reruns.get(host, self._first_run)
 
     def _follow(self, run: Run) -> None:
         journal = self._record(run)

@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterable
 
 from ...core.commands import Decline, SetPaused, Stop, UseSshAgent
 from ...core.errors import ExitCode
+from ...core.events import RunStarted
 from ...core.journal.format import encode_line
 from ...core.run import Run
 from ...core.runtime import display
 from ...plugins.callback.printer import Part
-from ..model.requests import Inspect
+from ..model.requests import FetchChanges, FetchShell, Inspect
 from ..model.snapshot import take_snapshot
 from . import protocol
 from .served_run import Recorder, ServedRun
@@ -45,7 +46,6 @@ class RunServer:
         self._terminate = terminate
         self._unattended_limit = unattended_limit if listener else 0.0
         self._notice = notice
-        self._started = time.time()
         self._wanted = threading.Event()
         self._changed = threading.Condition()  # guards the board and all below
         self._served = ServedRun(run, record, self._wake)
@@ -141,13 +141,11 @@ class RunServer:
         return False
 
     def _welcome(self) -> protocol.Welcome:
-        board = self._served.board
+        board, settings = self._served.board, self._served.run.settings
         ids = self._served.journal_ids or [self._listener.id if self._listener else ""]
         status = protocol.RunStatus(
             ids=tuple(ids),
-            playbooks=self._served.run.settings.playbooks,
-            folder=os.getcwd(),
-            started=self._started,
+            start=board.started or RunStarted(settings.playbooks, os.getcwd(), settings.forks, check=settings.check),
             paused=board.steering.paused,
             waiting=board.needs_an_answer,
             finished=board.ended,
@@ -176,8 +174,8 @@ class RunServer:
 
         match message:
             case protocol.Order():
-                self._served.run.send(message.command)
-            case protocol.Ask(request=Inspect()):
+                self._served.send(message.command)
+            case protocol.Ask(request=Inspect() | FetchChanges() | FetchShell()):  # these may take long
                 threading.Thread(target=answer, args=[message], name="inspect", daemon=True).start()
             case protocol.Ask():
                 answer(message)
@@ -186,6 +184,18 @@ class RunServer:
                     if self._served.board.finished and not self._is_ending:  # another screen may have been first
                         self._served.run_again(message.hosts)
                         self.publish()
+            case protocol.ApplyPlan():
+                with self._changed:
+                    if self._served.board.finished and self._served.board.is_dry_run and not self._is_ending:
+                        self._served.apply_plan(message.hosts, unchecked_too=message.unchecked_too)
+                        for each in self._viewers:
+                            self._send_board(each)
+            case protocol.RunCommand():
+                with self._changed:
+                    self.publish()  # the end of the last one
+                    self._served.run_command(message.command, message.hosts)
+            case protocol.CancelCommand():
+                self._served.cancel_command()
             case protocol.Terminate():
                 self._terminate()
 

@@ -71,7 +71,7 @@ def connect(name: str) -> socket.socket:
 
 def live_runs() -> list[LiveRun]:
     """Newest first. The sockets of runs that were killed are cleared away."""
-    return sorted(_ask_each_run(), key=lambda run: -run.status.started)
+    return sorted(_ask_each_run(), key=lambda run: -run.status.start.at)
 
 
 def _ask_each_run() -> Iterator[LiveRun]:

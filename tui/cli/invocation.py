@@ -100,6 +100,7 @@ class Invocation:
     def close(self) -> None:
         for close in self._closers:
             close()
+        self._run.close()
         self._console.flush()
 
     def _ending(self) -> RunFinished:

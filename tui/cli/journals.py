@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import threading
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from ...core.errors import ExitCode
 from ...core.events import Event, Level, Log, RunFinished
-from ...core.journal import RunRecord, find_run, is_being_written, list_runs, read_events
+from ...core.journal import RunRecord, find_run, is_being_written, read_events
 from ...core.journal.reader import read_ends
 from ...core.settings import Settings
 from ...core.settings.load import load_settings
@@ -19,21 +18,27 @@ from ...plugins.callback.default import DefaultOutput
 from ...plugins.callback.json_lines import JsonLinesOutput
 from ...plugins.callback.printer import Part
 from ...plugins.callback.results import to_json
-from ..attach.protocol import RunStatus
-from ..attach.sockets import live_runs
+from ..history.runs import all_runs
 from ..model.monitor import ReplayMonitor
+from ..model.past_run import mode_of, result_of, selection_of, shown_result, started_at
+from ..plurals import took
 from .arguments import Arguments
 from .presentation import FrontEnd, Presentation
 from .supervisor import Supervisor
 
-_HEADINGS = ("RUN", "STARTED", "TOOK", "RESULT", "HOSTS", "PLAYBOOK", "DIRECTORY")
+_HEADINGS = ("RUN", "STARTED", "TOOK", "MODE", "RESULT", "HOSTS", "PLAYBOOK", "INVENTORY", "LIMIT", "TAGS", "DIRECTORY")
 _RESULT_ROLES = {"ok": "ok", "changed": "changed", "running": "skip", "interrupted": "warn", "cut off": "warn"}
-_RESULT_ROLES |= {"paused": "warn", "waiting for an answer": "warn"}
+_RESULT_ROLES |= {"paused": "warn", "waiting for an answer": "warn", "would change": "skip"}
+
+
+def open_console() -> Console:
+    """For a command that reads no ansible.cfg."""
+    return Console(Settings(nocolor=bool(os.environ.get("NO_COLOR"))))
 
 
 def runs(arguments: Arguments) -> int:
-    console = Console(Settings(nocolor=bool(os.environ.get("NO_COLOR"))))
-    found, states = _all_runs()
+    console = open_console()
+    found, states = all_runs()
     if arguments.get("json"):
         for run in found:
             console.show(to_json(_as_data(run) | ({"state": states[run.id]} if run.id in states else {})))
@@ -61,23 +66,6 @@ def replay(arguments: Arguments) -> int:
     return ExitCode.OK
 
 
-def _all_runs() -> tuple[list[RunRecord], dict[str, str]]:
-    """With the state of each that a screen could be attached to."""
-    going = {run.status.ids[-1]: run.status for run in live_runs() if not run.status.finished}
-    found = {run.id: run for run in list_runs()}
-    for run_id, status in going.items():
-        without_journal = RunRecord(run_id, "", status.started, status.playbooks, status.folder, None, running=True)
-        found.setdefault(run_id, without_journal)
-    states = {run_id: _state(status) for run_id, status in going.items()}
-    return sorted(found.values(), key=lambda run: -run.started), states
-
-
-def _state(status: RunStatus) -> str:
-    if status.paused:
-        return "paused"
-    return "waiting for an answer" if status.waiting else "running"
-
-
 def _print_again(path: str, settings: Settings, front_end: FrontEnd) -> None:
     console = Console(settings)
     text_output = DefaultOutput(settings, console)
@@ -96,35 +84,28 @@ def _print_again(path: str, settings: Settings, front_end: FrontEnd) -> None:
         console.flush()
 
 
-def _result(run: RunRecord) -> str:
-    if run.end is None:
-        return "running" if run.running else "cut off"
-    hosts = (run.end.recap or {}).values()
-    if run.end.interrupted:
-        return "interrupted"
-    if run.end.exit_code == ExitCode.OK:
-        return "changed" if any(host.changed for host in hosts) else "ok"
-    if any(host.failed for host in hosts):
-        return "failed"
-    return "unreachable" if any(host.unreachable for host in hosts) else "error"
-
-
 def _as_data(run: RunRecord) -> dict[str, Any]:
     return {
         "id": run.id,
         "path": run.path,
-        "playbooks": run.playbooks,
-        "folder": run.folder,
-        "started": run.started,
-        "result": _result(run),
-        "seconds": round(run.end.at - run.started, 3) if run.end else None,
+        "playbooks": run.start.playbooks,
+        "folder": run.start.folder,
+        "started": run.start.at,
+        "mode": mode_of(run.start),
+        "inventory": run.start.inventory,
+        "limit": run.start.limit,
+        "tags": run.start.tags,
+        "skip_tags": run.start.skip_tags,
+        "extra_vars": run.start.extra_vars,
+        "result": result_of(run),
+        "seconds": round(run.end.at - run.start.at, 3) if run.end else None,
         "exit_code": run.end.exit_code if run.end else None,
         "hosts": len(run.end.recap or {}) if run.end else None,
     }
 
 
 def _table(found: list[RunRecord], states: dict[str, str]) -> Iterator[list[Part]]:
-    rows = [_HEADINGS, *(_cells(run, states.get(run.id) or _result(run)) for run in found)]
+    rows = [_HEADINGS, *(_cells(run, states.get(run.id) or shown_result(run)) for run in found)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         parts = [(f"{cell:{width}}  ", "") for cell, width in zip(row[:-1], widths, strict=False)]
@@ -137,12 +118,14 @@ def _table(found: list[RunRecord], states: dict[str, str]) -> Iterator[list[Part
 def _cells(run: RunRecord, result: str) -> tuple[str, ...]:
     return (
         run.id,
-        time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started)),
-        _duration(run.end.at - run.started) if run.end else "-",
+        started_at(run),
+        took(run.end.at - run.start.at) if run.end else "-",
+        mode_of(run.start),
         result,
         str(len(run.end.recap)) if run.end and run.end.recap else "-",
-        " ".join(run.playbooks),
-        _with_tilde(run.folder),
+        " ".join(run.start.playbooks),
+        *(" ".join(text.split()) or "-" for text in selection_of(run.start)),
+        _with_tilde(run.start.folder),
     )
 
 
@@ -151,8 +134,3 @@ def _with_tilde(directory: str) -> str:
     if directory == home or directory.startswith(f"{home}/"):
         return "~" + directory.removeprefix(home)
     return directory
-
-
-def _duration(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes}m{rest:02}s" if minutes else f"{seconds:.1f}s"

@@ -64,6 +64,7 @@ def run_playbooks(
     if presentation.front_end != "screen":
         with _invocation(settings, presentation, clean_up) as invocation:
             return invocation.run_as_text()
+    settings = replace(settings, on_screen=True)
 
     def serve(first_screen: socket.socket, listener: Listener | None) -> int:
         with _invocation(settings, presentation, clean_up) as invocation:

@@ -68,7 +68,7 @@ def attach(arguments: Arguments) -> int:
 
 def find_live_run(name: str | None) -> LiveRun:
     if name is None:
-        found = [run for run in live_runs() if run.status.folder == os.getcwd()]
+        found = [run for run in live_runs() if run.status.start.folder == os.getcwd()]
         found = [run for run in found if not run.status.finished] or found
         which = f"in {os.getcwd()}"
     else:

@@ -38,6 +38,8 @@ def demo(arguments: Arguments) -> int:
     if end.exit_code:
         _say(f"The demo went as planned: the failure on {FAILING_HOST} is part of the show.")
     advice = "`callboard replay` opens this run again. " if presentation.journal else ""
+    if not settings.check:
+        advice += "`callboard demo --check` shows a plan, and `A` applies it. "
     _say(f"{advice}For your own hosts: callboard -i INVENTORY PLAYBOOK")
     return ExitCode.OK
 

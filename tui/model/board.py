@@ -15,7 +15,7 @@ from ..plurals import counted
 from .digest import LONGEST_SUMMARY, Digest, cause, first_line, last_line
 from .engine import Engine
 from .estimate import Timeline
-from .feed import LOG_ENTRIES, Burst, Message, Rerun
+from .feed import LOG_ENTRIES, Beside, Burst, Message, Rerun
 from .records import FAILURES, TOLERATED, Host, Item, JobRecord, Play, State, Task
 from .tails import Tails
 
@@ -48,6 +48,9 @@ class Board:
         self.timeline = Timeline()
         self.rerun_hosts: tuple[str, ...] = ()
         self.asking: set[str] = set()
+        self.changes = 0  # how many results are among the changes, which are fetched when they are shown
+        self.has_unchecked = False
+        self.beside: Board | None = None  # of the operator's last command
         self.revision = 0
         self._handlers: dict[type, Callable[[Any], None]] = {
             events.RunStarted: self._run_started,
@@ -77,6 +80,7 @@ class Board:
             events.LockChanged: self._engine_changed,
             events.PluginLoaded: self._engine_changed,
             Rerun: self._rerun,
+            Beside: self._beside,
             events.RunFinished: self._run_finished,
         }
 
@@ -113,8 +117,21 @@ class Board:
         return [host.name for host in self.hosts.values() if host.verdict in FAILURES]
 
     @property
+    def is_dry_run(self) -> bool:
+        return bool(self.started and self.started.check)
+
+    @property
+    def has_command_running(self) -> bool:
+        return bool(self.beside and not self.beside.ended)
+
+    @property
+    def all_questions(self) -> dict[int, events.QuestionAsked]:
+        """With those of the operator's own command, whose ids are negative."""
+        return self.questions | self.beside.questions if self.beside else self.questions
+
+    @property
     def needs_an_answer(self) -> bool:
-        questions = any(asked.question.seconds is None for asked in self.questions.values())
+        questions = any(asked.question.seconds is None for asked in self.all_questions.values())
         return questions or bool(self.proposals or self.held_hosts)
 
     def short_path(self, path: str) -> str:
@@ -147,6 +164,7 @@ class Board:
     def _rerun(self, rerun: Rerun) -> None:
         """Every host keeps what it has done, and the others their verdicts too."""
         self.rerun_hosts = rerun.hosts
+        self.changes += 1  # those of an earlier dry run go
         self.finished = None
         self.ended = False
         self.steering = events.SteeringChanged(self.steering.forks, hold=self.steering.hold)
@@ -157,6 +175,11 @@ class Board:
             host.verdict = State.CHANGED if State.CHANGED in host.marks else State.PENDING
             host.recap = None
             host.ahead = 0
+
+    def _beside(self, news: Beside) -> None:
+        if self.beside is None or isinstance(news.messages[0], events.RunStarted):
+            self.beside = Board()
+        self.beside.apply(news.messages)
 
     def _playbook_started(self, event: events.PlaybookStarted) -> None:
         self.playbook = event.path
@@ -252,6 +275,8 @@ class Board:
         job = self._job(host, result.task_id, result.at - result.seconds)
         job.fingerprint = hash((job.fingerprint, result.fingerprint))
         job.has_diff |= result.has_diff
+        self.changes += result.is_change
+        self.has_unchecked |= result.unchecked
         if result.label is not None:
             _add_item(job, Item(result.label, result.state, result.summary, result.handle))
             return

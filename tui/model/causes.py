@@ -9,6 +9,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from .board import Board
+from .digest import without_own_name
 from .records import FAILURES, Host, JobRecord, State
 
 _OWN_NAME = "\0"
@@ -62,7 +63,4 @@ def _merged(words: set[str]) -> str:
 @lru_cache(10_000)
 def _split(message: str, host: str) -> tuple[str, ...]:
     """What is fixed and what varies, by turns."""
-    short_name = host.partition(".")[0]
-    names = [host] if short_name.isdigit() else [host, short_name]
-    own_name = rf"(?<![\w.-])(?:{'|'.join(map(re.escape, names))})(?![\w-])"
-    return tuple(_VARYING.split(re.sub(own_name, _OWN_NAME, message)))
+    return tuple(_VARYING.split(without_own_name(message, host, _OWN_NAME)))

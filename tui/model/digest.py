@@ -35,12 +35,14 @@ class Digest(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="event
     label: str | None = None  # set for a loop item
     seconds: float = 0.0
     silent: bool = False
+    is_change: bool = False
+    unchecked: bool = False
 
 
 def digest(outcome: Outcome, handle: int) -> Digest:
     state = _state_of(outcome)
     label = first_line(outcome.label) if isinstance(outcome, ItemFinished) else None
-    diffs = diffs_of(outcome.result)
+    diffs = diffs_of(outcome)
     return Digest(
         at=outcome.at,
         host=outcome.host,
@@ -53,6 +55,8 @@ def digest(outcome: Outcome, handle: int) -> Digest:
         label=label,
         seconds=outcome.seconds if isinstance(outcome, HostFinished) else 0.0,
         silent=isinstance(outcome, HostFinished) and outcome.silent,
+        is_change=bool(outcome.change) or state is State.CHANGED,
+        unchecked=bool(outcome.change and outcome.change.unchecked),
     )
 
 
@@ -117,14 +121,23 @@ def without_preamble(message: str) -> str:
     return _PREAMBLE.sub("", message) or message
 
 
+def without_own_name(text: str, host: str, stand_in: str = "HOST") -> str:
+    short_name = host.partition(".")[0]
+    if short_name not in text:
+        return text
+    names = [host] if short_name.isdigit() else [host, short_name]
+    return re.sub(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, names))})(?![\w-])", stand_in, text)
+
+
 def shown_fields(result: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in result.items() if key not in BOOKKEEPING and not key.startswith("_ansible")}
 
 
-def diffs_of(result: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """The entries of a result's `diff` that say something."""
-    found = result.get("diff")
-    diffs = found if isinstance(found, list) else [found]
+def diffs_of(outcome: Outcome) -> list[Mapping[str, Any]]:
+    """Those that say something, whether --diff asked for them or not."""
+    result = outcome.result
+    found = (outcome.change and outcome.change.diffs) or result.get("diff")
+    diffs = found if isinstance(found, list | tuple) else [found]
     # A new file's diff names only its source.
     title = {"before_header": result["dest"]} if result.get("dest") else {}
     return [title | diff for diff in diffs if isinstance(diff, dict) and _has_content(diff)]

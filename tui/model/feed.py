@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from ...core.events import Event, Log, Outcome, Output
 from ...core.journal import ResultStore
+from ...core.journal.format import AnyEvent
+from .changes import ChangeLog
 from .digest import Digest, digest
 from .hiding import for_screen
 from .tails import Tail
@@ -34,13 +36,21 @@ class Rerun(Struct, tag_field="event", tag=True):
     hosts: tuple[str, ...]
 
 
-Message = Event | Digest | Burst | Rerun
+class Beside(Struct, tag_field="event", tag=True):
+    """News of the operator's own command, which has a board to itself. A RunStarted begins a new one."""
+
+    at: float
+    messages: list[AnyEvent | Digest | Burst]
+
+
+Message = Event | Digest | Burst | Rerun | Beside
 
 
 class Feed:
     """A run's listener. Results go to the store and leave a digest; output that is not yet taken is merged."""
 
     def __init__(self, store: ResultStore) -> None:
+        self.changes = ChangeLog()
         self._store = store
         self._lock = threading.Lock()
         self._messages: list[Message] = []
@@ -50,6 +60,7 @@ class Feed:
     def __call__(self, event: Event) -> None:
         handle = self._store.keep(event) if isinstance(event, Outcome) else 0
         event = for_screen(event)
+        self.changes(event)
         message = digest(event, handle) if isinstance(event, Outcome) else event
         with self._lock:
             if isinstance(event, Output):
@@ -62,6 +73,7 @@ class Feed:
                 self._messages.append(message)
 
     def start_rerun(self, hosts: Sequence[str]) -> None:
+        self.changes.start_rerun(hosts)
         with self._lock:
             self._messages.append(Rerun(0.0, tuple(hosts)))
 

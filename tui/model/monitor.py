@@ -11,7 +11,8 @@ from ...core.events import Outcome
 from ...core.journal import ResultStore, is_being_written
 from .board import Board
 from .feed import Feed
-from .requests import FetchResult, FetchSource, Reply, Request, fetch_result, fetch_source
+from .requests import FetchChanges, FetchResult, FetchSource, Reply, Request, fetch_changes, fetch_result, fetch_source
+from .typed_command import TypedCommand
 
 _CATCHING_UP_SECONDS = 0.05
 
@@ -65,8 +66,29 @@ class Monitor:
     def run_again(self, hosts: Sequence[str]) -> None:
         pass
 
+    def apply_plan(self, hosts: Sequence[str] | None, *, unchecked_too: bool) -> None:
+        pass
+
+    def run_command(self, command: TypedCommand, hosts: Sequence[str]) -> None:
+        pass
+
+    def cancel_command(self) -> None:
+        pass
+
     def seconds_left(self) -> float | None:
         return None
+
+
+class CommandMonitor(Monitor):
+    """Lets the detail's pages show the operator's own command."""
+
+    def __init__(self, monitor: Monitor, board: Board) -> None:
+        super().__init__()
+        self.board = board
+        self._monitor = monitor
+
+    def ask(self, request: Request) -> Reply | None:
+        return self._monitor.ask(request)
 
 
 class ReplayMonitor(Monitor):
@@ -94,6 +116,8 @@ class ReplayMonitor(Monitor):
     def ask(self, request: Request) -> Reply:
         if isinstance(request, FetchResult):
             return fetch_result(self._store, request)
+        if isinstance(request, FetchChanges):
+            return fetch_changes(self._feed.changes, request, dry_run=self.board.is_dry_run)
         return fetch_source(request) if isinstance(request, FetchSource) else Reply()
 
     def _read(self) -> None:

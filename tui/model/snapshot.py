@@ -38,6 +38,9 @@ class Snapshot(Struct):
     warnings: int
     engine: Engine
     timeline: Timeline
+    changes: int
+    has_unchecked: bool
+    beside: Snapshot | None
 
 
 def take_snapshot(board: Board) -> Snapshot:
@@ -67,6 +70,9 @@ def take_snapshot(board: Board) -> Snapshot:
         warnings=board.warnings,
         engine=board.engine,
         timeline=board.timeline,
+        changes=board.changes,
+        has_unchecked=board.has_unchecked,
+        beside=board.beside and take_snapshot(board.beside),
     )
 
 
@@ -86,6 +92,9 @@ def restore(snapshot: Snapshot) -> Board:
     board.warnings = snapshot.warnings
     board.engine = snapshot.engine
     board.timeline = snapshot.timeline
+    board.changes = snapshot.changes
+    board.has_unchecked = snapshot.has_unchecked
+    board.beside = snapshot.beside and restore(snapshot.beside)
 
     hosts = board.hosts = {host.name: host for host in snapshot.hosts}
     tasks = board.tasks = {task.info.id: task for task in snapshot.tasks}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import os
 import threading
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -11,57 +10,37 @@ from typing import Any, ClassVar
 
 from textual import events
 from textual.actions import ActionParseResult
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 from textual.screen import Screen
-from textual.theme import BUILTIN_THEMES
 
 from ...core.events import Level, Log
-from ...themes.palette import DEFAULT, STYLESHEET, load_palettes
-from ...themes.preferences import Preferences, config_directory, load_preferences, save_preferences
+from ...themes.preferences import Preferences, config_directory, save_preferences
 from ..model.monitor import Monitor
 from .driver import TerminalDriver
 from .keys import GROUPS
 from .pacing import TICK
 from .palette import BoardCommands, applies
 from .run import RunScreen
-from .widgets.painter import Painter, textual_theme
+from .themed_app import ThemedApp
 
 
-class CallboardApp(App[None], inherit_bindings=False):
-    TITLE = "callboard"
-    CSS_PATH = STYLESHEET
+class CallboardApp(ThemedApp[None], inherit_bindings=False):
     COMMANDS: ClassVar = {BoardCommands}
     COMMAND_PALETTE_BINDING = "ctrl+p"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
 
     def __init__(self, monitor: Monitor, leaving: threading.Event, *, exit_when_done: bool = False) -> None:
         """Once `leaving` is set, from any thread, it restores the terminal and returns without asking."""
-        # With native colours, Textual answers NO_COLOR by sending none; otherwise it sends greys.
-        super().__init__(driver_class=TerminalDriver, ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.animation_level = "none"
+        super().__init__()
         self._leaving = leaving
-        self._crash: Exception | None = None
-        self._palettes, self._theme_problems = load_palettes(config_directory() / "themes")
-        for palette in self._palettes.values():
-            self.register_theme(textual_theme(palette))
-        chosen = load_preferences(config_directory()).theme
-        self.theme = chosen if chosen in self._palettes else DEFAULT
-        for name in BUILTIN_THEMES.keys() - self._palettes.keys():
-            self.unregister_theme(name)
-        self._painter = Painter(self._palettes[self.theme])
         self._monitor = monitor
-        self._make_screen = partial(RunScreen, self._painter, monitor, exit_when_done)
+        self._make_screen = partial(RunScreen, self.painter, monitor, exit_when_done)
 
     @property
     def is_detaching(self) -> bool:
         return self.board_screen.steering.is_detaching
-
-    def show(self) -> None:
-        self.run()
-        if self._crash:
-            raise self._crash
 
     def get_default_screen(self) -> RunScreen:
         self.board_screen = self._make_screen()
@@ -122,7 +101,7 @@ class CallboardApp(App[None], inherit_bindings=False):
         self.choose_theme(names[(names.index(self.theme) + 1) % len(names)])
 
     def choose_theme(self, name: str) -> None:
-        self._painter.use(self._palettes[name])
+        self.painter.use(self._palettes[name])
         self.theme = name
         for widget in self.board_screen.query("Lines, Scroller"):
             widget.refresh()
@@ -139,11 +118,3 @@ class CallboardApp(App[None], inherit_bindings=False):
     def _poll(self) -> None:
         if self._leaving.is_set() or (isinstance(self._driver, TerminalDriver) and self._driver.is_lost):
             self.exit()
-
-    def _handle_exception(self, error: Exception) -> None:
-        self._crash = self._crash or error
-        super()._handle_exception(error)
-
-    def _print_error_renderables(self) -> None:
-        """Textual's crash report shows local variables, where a secret may be. `show` raises the error instead."""
-        self._exit_renderables.clear()

@@ -42,6 +42,12 @@ def _hints(monitor: Monitor, panes: Panes) -> Iterator[Line]:
         yield from (_hint(f"steer('{name}')") for name in ("edit_arguments", "edit_variables", "edit_task"))
         if len(board.held_hosts) > 1:
             yield _hint("steer('retry_all')")
+    if panes.view == "command":
+        yield _hint("steer('cancel')", "cancel") if board.has_command_running else _hint("command", "another")
+    if monitor.is_live and board.finished and board.is_dry_run and board.hosts:
+        yield _hint("steer('apply')", "apply on marked" if panes.marked else "")
+    if panes.marked and panes.fleet and monitor.is_live:
+        yield _hint("command")
     if isinstance(panes.active, Pager) and panes.active.query_text:
         yield from (_hint("match(1)"), _hint("match(-1)"))
     if panes.has_detail and panes.detail.tab == "variables":
@@ -54,16 +60,22 @@ def _hints(monitor: Monitor, panes: Panes) -> Iterator[Line]:
         yield _hint("failure(1)")
     if monitor.is_live and board.finished and (panes.marked or board.finished.exit_code):
         yield _hint("rerun", "rerun marked" if panes.marked else "rerun failed")
+    if panes.view == "changes":
+        yield _hint("order", "by path" if panes.changes.by_host else "by host")
+    elif board.ended and board.changes:
+        yield _hint("view('changes')", "plan" if board.is_dry_run else "")
     if board.ended and not panes.shows_summary:
         yield _hint("summary")
     if monitor.steerable:
         if not board.steering.paused:
             yield _hint("steer('pause')")
         if host and host.current and board.is_slow(host.current, monitor.now):
-            yield from (_hint("steer('cancel')"), _hint("steer('drop')"))
+            yield from (_hint("steer('cancel')"), _hint("steer('drop')"), _hint("command"), _hint("shell"))
     if panes.active is not panes.hosts or panes.hosts.query_text or panes.hosts.trouble_only:
         yield _hint("back")
-    yield _hint("filter", "search" if isinstance(panes.active, Pager) else "")
+    yield _hint("filter", "search" if isinstance(panes.active, Pager) and panes.view != "changes" else "")
+    if panes.view == "changes":
+        yield _hint("open", "fewer names" if panes.changes.names_all else "all names")
     if panes.active is panes.hosts:
         yield from (_hint("view('map')"), _hint("view('tasks')"))
         if not isinstance(panes.hosts.selected, Alike):

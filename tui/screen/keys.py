@@ -27,6 +27,7 @@ GROUPS: dict[str, tuple[Key, ...]] = {
     "At the end": (
         Key("s", "s", "summary", "Summary", "summary"),
         Key("r", "r", "rerun", "Run again on failed or marked hosts", "rerun"),
+        Key("A", "A", "steer('apply')", "Apply a dry run's plan", "apply"),
     ),
     "Look": (
         Key("n", "n", "failure(1)", "Next failure", "next failure"),
@@ -34,12 +35,17 @@ GROUPS: dict[str, tuple[Key, ...]] = {
         Key("h", "h", "view('hosts')", "Hosts", "hosts"),
         Key("m", "m", "view('map')", "Map of all hosts", "map"),
         Key("t", "t", "view('tasks')", "Tasks", "tasks"),
+        Key("C", "C", "view('changes')", "Changes, or a dry run's plan", "changes"),
         Key("l", "l", "view('log')", "Log", "log"),
         Key("w", "w", "view('workers')", "Workers, lock and plugins"),
         Key("slash", "/", "filter", "Filter a list, or search a text", "filter"),
         Key("f", "f", "trouble_only", "Show only what is in trouble", "trouble only"),
         Key("o", "o", "order", "Change the order", "order"),
-        Key("space", "Space", "mark", "Mark this host, for a rerun", "mark"),
+    ),
+    "Act on hosts": (
+        Key("space", "Space", "mark", "Mark this host", "mark"),
+        Key("exclamation_mark", "!", "command", "Run a command on marked hosts", "command"),
+        Key("dollar_sign", "$", "shell", "Open a shell on this host", "shell"),
     ),
     "Steer": (
         Key("p", "p", "steer('pause')", "Pause or resume", "pause"),

@@ -35,7 +35,7 @@ class Pacer:
 
     def is_due(self) -> bool:
         board = self._monitor.board
-        urgent = (tuple(board.questions), tuple(board.proposals), board.ended, board.steering)
+        urgent = (tuple(board.all_questions), tuple(board.proposals), board.ended, board.steering)
         second = self._shown_second()
         if urgent == self._urgent and second == self._second and not self._is_progress_due():
             return False

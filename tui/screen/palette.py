@@ -21,6 +21,10 @@ def applies(group: str, key: Key, monitor: Monitor) -> bool:
     board = monitor.board
     if group == "Move" or key.action == "app.command_palette":
         return False
+    if key.action == "steer('apply')" and not board.is_dry_run:
+        return False
+    if group == "Act on hosts":
+        return monitor.is_live
     if group == "At the end":
         return board.ended and (monitor.is_live or key.action == "summary")
     if group == "A held host":

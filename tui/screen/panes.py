@@ -8,13 +8,17 @@ from textual.containers import Container, Vertical
 from ..model.monitor import Monitor
 from ..model.queries import failures_to_visit, holding_up, shared_domain, short_name
 from ..model.records import Host, JobRecord
+from .keys import BY_ACTION
 from .room import BAR_ROWS, FRAME_ROWS, SMALLEST_DETAIL, Heights, share_rows, summary_rows
 from .widgets.bars import Frame
+from .widgets.changes import ChangesView
+from .widgets.command import CommandView
 from .widgets.detail import TABS, Detail
 from .widgets.host_map import HostMap
 from .widgets.hosts import Alike, HostList
 from .widgets.jobs import JobList
 from .widgets.lines import Line, Span, hint, joined, some_of, width_of
+from .widgets.pager import Pager
 from .widgets.painter import Painter
 from .widgets.reports import LogView, WorkersView
 from .widgets.rows import Scroller
@@ -24,7 +28,7 @@ from .widgets.tasks import TaskList
 _WIDE = 120  # columns from which the detail has a list beside it
 _SHRINKS_AFTER = 3.0  # seconds; at once, the list would jump as the cursor goes down it
 
-View = HostList | HostMap | TaskList | LogView | WorkersView
+View = HostList | HostMap | TaskList | ChangesView | CommandView | LogView | WorkersView
 
 
 class Panes(Vertical):
@@ -34,6 +38,8 @@ class Panes(Vertical):
         self.hosts = HostList(painter, monitor, self.marked)
         self.host_map = HostMap(painter, monitor, self.marked)
         self.tasks = TaskList(painter, monitor)
+        self.changes = ChangesView(painter, monitor)
+        self.command = CommandView(painter, monitor)
         self.log_view = LogView(painter)
         self.workers_view = WorkersView(painter)
         self.summary = SummaryView(painter)
@@ -51,8 +57,10 @@ class Panes(Vertical):
             "hosts": self.hosts,
             "map": self.host_map,
             "tasks": self.tasks,
+            "changes": self.changes,
             "log": self.log_view,
             "workers": self.workers_view,
+            "command": self.command,
         }
         self._top = Frame(painter, self._summary_heading, self.summary, id="top")
         self._upper = Frame(painter, self._upper_heading, *self._views.values(), id="views")
@@ -77,6 +85,11 @@ class Panes(Vertical):
     def fleet(self) -> HostList | HostMap | None:
         """The view, if it is one of hosts."""
         return self.main if isinstance(self.main, HostList | HostMap) else None
+
+    @property
+    def narrowable(self) -> HostList | HostMap | TaskList | LogView | None:
+        """The view, if it can show only what is in trouble."""
+        return self.main if isinstance(self.main, HostList | HostMap | TaskList | LogView) else None
 
     @property
     def has_detail(self) -> bool:
@@ -117,6 +130,8 @@ class Panes(Vertical):
         elif self.view == "tasks":
             self.tasks.sync()
             self.detail.show_task(self.tasks.selected_task)
+        elif isinstance(self.main, ChangesView | CommandView):
+            self.main.follow()
         elif self.view == "log":
             self.log_view.follow(board)
         else:
@@ -140,7 +155,11 @@ class Panes(Vertical):
     def show_end(self) -> None:
         """Unless the operator is reading something else."""
         if self.active is self.fleet and self.detail.tab == TABS[0]:
-            self.show_summary()
+            board = self._monitor.board
+            if board.is_dry_run and board.hosts:
+                self.show_view("changes")
+            else:
+                self.show_summary()
 
     def show_detail(self) -> None:
         if not self.has_detail or self.shows_summary:
@@ -153,6 +172,7 @@ class Panes(Vertical):
         self.hosts.trouble_only = self.host_map.trouble_only = False
         self.hosts.close_groups()
         self.marked.clear()
+        self.changes.start_over()
         self.detail.tab = TABS[0]
         self.show_summary()
 
@@ -209,6 +229,8 @@ class Panes(Vertical):
             self.active = self.jobs
         elif self.active is self.tasks and not self.tasks.selected_task:
             self.tasks.toggle()
+        elif isinstance(self.main, ChangesView | CommandView):
+            self.main.names_all = not self.main.names_all
         elif self.has_detail:
             self.zoom(True)
 
@@ -231,8 +253,8 @@ class Panes(Vertical):
         elif self.opened:
             self.jobs.pin(None)
             self.show_view(self.view)
-        elif not isinstance(self.main, WorkersView) and self.main.trouble_only:
-            self.main.trouble_only = False
+        elif self.narrowable and self.narrowable.trouble_only:
+            self.narrowable.trouble_only = False
         elif self.view != "hosts":
             self.show_view("hosts")
         else:
@@ -264,7 +286,7 @@ class Panes(Vertical):
 
     def _share_rows(self) -> Heights:
         total, main = self._rows, self.main
-        if self.squeezed or isinstance(main, LogView | WorkersView):
+        if self.squeezed or isinstance(main, Pager):
             return Heights(0, total, 0)
         if self.zoomed and self.shows_summary:
             return Heights(total, 0, 0)
@@ -289,7 +311,7 @@ class Panes(Vertical):
         board = self._monitor.board
         title = list(self.main.heading())
         if query := self.main.query_text:
-            status = f" {self.main.search_status}" if isinstance(self.main, LogView | WorkersView) else ""
+            status = f" {self.main.search_status}" if isinstance(self.main, Pager) else ""
             title.insert(1, (f" /{query}{status}", "changed"))
         notes: list[Span] = []
         if self.marked and self.fleet:
@@ -299,7 +321,7 @@ class Panes(Vertical):
         elif self.fleet and shared_domain(board):
             notes.append((f"*{shared_domain(board)}", "muted"))
         title = joined([title, *([note] for note in notes)], (" · ", "muted"))
-        tabs = [self._view_tab(name) for name in self._views]
+        tabs = [self._view_tab(name) for name in self._views if name != "command"]
         if width_of(title) + sum(width_of(tab) + 1 for tab in tabs) + 6 > self.app.size.width:
             tabs = [tab[:1] for tab in tabs]
         return title, joined(tabs, ("  " if self.app.size.width >= _WIDE else " ", ""))
@@ -309,7 +331,7 @@ class Panes(Vertical):
         key_role, rest_role = "accent", "muted"
         if name == self.view:
             key_role = rest_role = "accent bold underline"
-        tab = [(name[0], key_role + click), (name[1:], rest_role + click)]
+        tab = [(BY_ACTION[f"view('{name}')"].shown, key_role + click), (name[1:], rest_role + click)]
         warnings = self._monitor.board.warnings
         if name == "log" and warnings:
             tab.append((f" {warnings}!", f"changed{click}"))

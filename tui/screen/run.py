@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -13,6 +13,7 @@ from textual.screen import Screen
 from ...core.errors import CallboardError
 from ..model.monitor import Monitor
 from ..plurals import counted
+from .acting import HostActions
 from .dialogs.editing import LineDialog
 from .dialogs.help import HelpDialog
 from .dialogs.host import DialogHost
@@ -23,12 +24,12 @@ from .pacing import TICK, Pacer
 from .panes import Panes
 from .steering import RunControls
 from .widgets.bars import Lines
+from .widgets.changes import ChangesView
 from .widgets.header import header_lines
 from .widgets.hosts import HostList
 from .widgets.lines import Line
 from .widgets.pager import Pager
 from .widgets.painter import Painter
-from .widgets.reports import WorkersView
 from .widgets.rows import Scroller
 from .widgets.tasks import TaskList
 
@@ -47,6 +48,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.dialogs = DialogHost(painter, Inbox(monitor), self._dialog_changed)
         self.steering = RunControls(self.app, painter, monitor, self.panes, self.dialogs, self.say)
         self.steering.leave_when_done = exit_when_done
+        self._acting = HostActions(self.app, painter, monitor, self.panes, self.dialogs, self.say)
         self._painter = painter
         self._monitor = monitor
         self._header = Lines(painter, lambda width: header_lines(monitor, width), id="header")
@@ -144,7 +146,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
             pane.search(text)
             self.sync()
 
-        label = "search" if isinstance(pane, Pager) else "filter"
+        label = "search" if isinstance(pane, Pager) and pane is not self.panes.changes else "filter"
         return self.dialogs.open(LineDialog(self._painter, label, pane.query_text, example, search, live=True))
 
     def action_show_only(self, state: str) -> None:
@@ -152,13 +154,12 @@ class RunScreen(Screen[None], inherit_bindings=False):
         self.panes.hosts.search("" if self.panes.hosts.query_text == state else state)
 
     def action_trouble_only(self) -> None:
-        view = self.panes.main
-        if not isinstance(view, WorkersView):
+        if view := self.panes.narrowable:
             view.trouble_only = not view.trouble_only
 
     def action_order(self) -> None:
         view = self.panes.main
-        if isinstance(view, HostList | TaskList):
+        if isinstance(view, HostList | TaskList | ChangesView):
             view.cycle_order()
 
     def action_move(self, rows: int) -> None:
@@ -236,12 +237,20 @@ class RunScreen(Screen[None], inherit_bindings=False):
         return self.dialogs.open(HelpDialog(self._painter))
 
     def action_steer(self, name: str) -> Awaitable[None] | None:
+        return self._unless_refused(getattr(self.steering, name))
+
+    def action_command(self) -> Awaitable[None] | None:
+        return self._unless_refused(self._acting.command)
+
+    def action_shell(self) -> Awaitable[None]:
+        return self._acting.shell()
+
+    def _unless_refused(self, act: Callable[[], Awaitable[None] | None]) -> Awaitable[None] | None:
         try:
-            opening: Awaitable[None] | None = getattr(self.steering, name)()
+            return act()
         except CallboardError as refusal:
             self.say(str(refusal))
             return None
-        return opening
 
     @property
     def _scroller(self) -> Scroller:
@@ -269,7 +278,7 @@ class RunScreen(Screen[None], inherit_bindings=False):
         monitor = self._monitor
         earlier_end = monitor.board.finished
         monitor.drain()
-        if earlier_end and monitor.board.finished != earlier_end:  # a rerun, which any screen may have started
+        if earlier_end and monitor.board.finished != earlier_end:  # another run, which any screen may have started
             self._has_ended = False
             monitor.forget_replies()
             self.steering.start_over()

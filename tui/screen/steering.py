@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Awaitable, Callable
-from functools import partial
 
 from textual.app import App, SuspendNotSupported
 
 from ...core import commands
 from ...core.errors import CallboardError
-from ...core.events import HostHeld, SteeringChanged
+from ...core.events import HostHeld, RunFinished, SteeringChanged
 from ...core.values.masking import MASK
 from ..asking import held_host
-from ..asking.confirmations import ConfirmationForm, Detach
+from ..asking.confirmations import ApplyForm, ConfirmationForm, Detach, Proceed, RerunForm
 from ..asking.editor import edit_file
 from ..asking.form import CTRL_C, Choice
 from ..asking.held_host import Editable, HeldHostForm
@@ -25,12 +24,13 @@ from ..plurals import counted
 from .dialogs.editing import LineDialog, YamlDialog
 from .dialogs.form import FormDialog, StopDialog
 from .dialogs.host import DialogHost
-from .dialogs.rerun import RerunDialog
+from .dialogs.next_run import NextRunDialog
 from .panes import Panes
+from .widgets.lines import some_of
 from .widgets.pages import hold_of
 from .widgets.painter import Painter
 
-_ONLY_A_REPLAY = "A replay cannot be steered."
+ONLY_A_REPLAY = "A replay cannot be steered."
 
 
 class RefusedError(CallboardError):
@@ -71,7 +71,11 @@ class RunControls:
 
     def interrupt(self) -> Awaitable[None] | None:
         dialog = self._dialogs.current
-        if not self._monitor.steerable or self._last_stop == commands.Stop(now=True):
+        if self._is_watching_command:
+            self._monitor.cancel_command()
+            self._panes.show_view("hosts")  # so that a second Ctrl-C is for the run
+            self._say("The command was cancelled.")
+        elif not self._monitor.steerable or self._last_stop == commands.Stop(now=True):
             self._app.exit()
         elif isinstance(dialog, StopDialog):
             dialog.press(CTRL_C)
@@ -106,7 +110,10 @@ class RunControls:
         self._need_run()
         return self._dialogs.open(LineDialog(self._painter, "forks", "", f"now {self._forks}", change))
 
-    def cancel(self) -> Awaitable[None]:
+    def cancel(self) -> Awaitable[None] | None:
+        if self._is_watching_command:
+            self._monitor.cancel_command()
+            return None
         host = self._host()
         job = host.current
         if job is None:
@@ -132,14 +139,36 @@ class RunControls:
         return self._dialogs.open(FormDialog(self._painter, form, self._monitor.send))
 
     def rerun(self) -> Awaitable[None]:
-        if not (self._monitor.is_live and self._monitor.board.finished):
-            raise RefusedError("The run's process has ended." if self._monitor.is_live else _ONLY_A_REPLAY)
+        def start(_: commands.Command) -> None:
+            self._monitor.run_again(hosts)
+
+        end = self._end()
         hosts, chosen_by = self._hosts_to_rerun()
-        start = partial(self._monitor.run_again, hosts)
-        return self._dialogs.open(RerunDialog(self._painter, self._monitor, hosts, chosen_by, start))
+        owed = [name for name, creditors in end.pending_handlers.items() if set(hosts).intersection(creditors)]
+        form = RerunForm(hosts, chosen_by, some_of(owed, 5))
+        return self._dialogs.open(NextRunDialog(self._painter, self._monitor, form, hosts, start))
+
+    def apply(self) -> Awaitable[None]:
+        def start(command: commands.Command) -> None:
+            self._monitor.apply_plan(marked or None, unchecked_too=command == Proceed(unchecked_too=True))
+
+        board = self._monitor.board
+        if not board.is_dry_run:
+            raise RefusedError("Only a run with --check has a plan to apply.")
+        if not board.ended:
+            raise RefusedError("The plan is not complete yet.")
+        self._end()
+        marked = [name for name in board.hosts if name in self._panes.marked]
+        hosts = marked or list(board.hosts)
+        if not hosts:
+            raise RefusedError("The dry run reached no host, so there is no plan.")
+        unfinished = sum(board.hosts[name].is_unfinished for name in hosts)
+        chosen_by = "those that are marked" if marked else ""
+        form = ApplyForm(hosts, chosen_by, unfinished=unfinished, has_unchecked=board.has_unchecked)
+        return self._dialogs.open(NextRunDialog(self._painter, self._monitor, form, hosts, start))
 
     def start_over(self) -> None:
-        """A rerun has begun."""
+        """Another run has begun."""
         self._last_stop = None
         self._drafts.clear()
 
@@ -193,6 +222,10 @@ class RunControls:
             return unfinished, f"those that did not finish{among}"
         which = "that the filter shows " if fleet.query_text else ""
         raise RefusedError(f"No host {which}has failed. Space marks others.")
+
+    @property
+    def _is_watching_command(self) -> bool:
+        return self._panes.view == "command" and self._monitor.board.has_command_running
 
     @property
     def _shown_job(self) -> JobRecord | None:
@@ -286,9 +319,15 @@ class RunControls:
         self._monitor.send(command)
         self._say(words)
 
+    def _end(self) -> RunFinished:
+        end = self._monitor.board.finished
+        if not self._monitor.is_live or end is None:
+            raise RefusedError("The run's process has ended." if self._monitor.is_live else ONLY_A_REPLAY)
+        return end
+
     def _need_run(self) -> None:
         if not self._monitor.steerable:
-            raise RefusedError("The run has ended." if self._monitor.is_live else _ONLY_A_REPLAY)
+            raise RefusedError("The run has ended." if self._monitor.is_live else ONLY_A_REPLAY)
 
     def _host(self) -> Host:
         self._need_run()

@@ -66,7 +66,9 @@ class TerminalDialog:
         for preview in form.proposal.previews:
             self._tty.say(": ".join(describe_hosts(preview)))
             diff = "".join(text for text, _ in diff_parts(list(preview.diffs), diff_context))
-            self._tty.say("\n".join([preview.note, *describe_arguments(preview), diff]).strip("\n") or NO_DIFF)
+            self._tty.say(
+                "\n".join([preview.note, *describe_arguments(preview.arguments), diff]).strip("\n") or NO_DIFF
+            )
         while True:
             key = self._choose(form)
             if commands := form.press(key):

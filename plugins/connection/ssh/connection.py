@@ -77,6 +77,9 @@ class Ssh(Connection):
         argv = line.build(first=first, last=("-tt",) if use_tty else (), command=command)
         return start_ssh(argv, terminal_input=use_tty)
 
+    def shell_command(self) -> list[str]:
+        return CommandLine(self.context).build(last=("-t",))
+
     def needs_watcher(self, caller: Caller) -> bool:
         """The hang-up of a terminal ends a command. Without one, `raw` may be for a switch, or for csh."""
         if caller.context.options["use_tty"]:

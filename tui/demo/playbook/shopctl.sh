@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: shopctl.sh HOST COMMAND [ARGUMENT...]
-# Plays the demo's software. It only prints and waits, and each host has its own pace.
+# Plays the demo's software. It does little but print and wait, and each host has its own pace.
 host=$1 command=$2
 shift 2
 number=${host##*-0}
@@ -52,6 +52,9 @@ check)
         exit 1
         ;;
     esac
+    ;;
+meddle)
+    echo 'debug = true  # for tonight' >>"$1"
     ;;
 migrate)
     for step in 0041_add_gift_cards 0042_index_orders 0043_backfill_totals 0044_split_addresses 0045_drop_old_carts; do

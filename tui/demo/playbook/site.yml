@@ -8,3 +8,10 @@
     - release
     - config
     - service
+  post_tasks:
+    # So that `callboard demo --check` has a change that differs from its plan.
+    - name: Play a colleague who edits a file after the dry run
+      command: "{{ shopctl }} meddle {{ (root ~ '/shop.toml') | quote }}"
+      check_mode: false
+      changed_when: false
+      when: ansible_check_mode and inventory_hostname == 'web-02'

@@ -11,7 +11,7 @@ from textual.containers import Vertical
 from textual.widget import Widget
 
 from ..widgets.bars import Lines
-from ..widgets.lines import Line, hint, joined, one_line, width_of, wrap
+from ..widgets.lines import Line, flow, hint, one_line, wrap
 from ..widgets.painter import Painter
 from ..widgets.rows import Scroller
 
@@ -84,13 +84,4 @@ class Dialog(Vertical, can_focus=True):
         return [row for line in self.text() for row in wrap(line, width)]
 
     def _draw_hints(self, width: int) -> list[Line]:
-        """A key is never parted from its label."""
-        rows: list[Line] = [[]]
-        for each in self.hints():
-            spans = hint(each.key, one_line(each.label), each.action)
-            longer = joined([rows[-1], spans], ("   ", ""))
-            if width_of(longer) <= width:
-                rows[-1] = longer
-            else:
-                rows += wrap(spans, width)
-        return rows
+        return flow([hint(each.key, one_line(each.label), each.action) for each in self.hints()], "   ", width)

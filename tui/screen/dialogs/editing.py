@@ -32,6 +32,7 @@ class LineDialog(Dialog):
         self._field = Field(value, placeholder=example)
         self._then = then
         self._live = live
+        self.after_enter: Callable[[], None] = lambda: None
 
     def compose(self) -> ComposeResult:
         yield Label(Content(self._label))
@@ -44,6 +45,7 @@ class LineDialog(Dialog):
     def on_input_submitted(self) -> None:
         self.close()
         self._then(self._field.value)
+        self.after_enter()
 
     def action_cancel(self) -> None:
         self.close()

@@ -17,10 +17,10 @@ class Inbox:
     @property
     def requests(self) -> list[Request]:
         board = self.monitor.board
-        if not self.monitor.steerable or not (board.questions or board.proposals):
+        if not self.monitor.is_live or not (board.all_questions or board.proposals):
             self._replied.clear()
             return []
-        waiting: list[Request] = [*board.questions.values(), *board.proposals.values()]
+        waiting: list[Request] = [*board.all_questions.values(), *board.proposals.values()]
         return [request for request in waiting if self._replied.get((type(request), request.id)) is not request]
 
     def reply(self, command: Command) -> None:
@@ -28,5 +28,5 @@ class Inbox:
         if isinstance(command, ResolveProposal):
             self._replied[ChangeProposed, command.id] = board.proposals.get(command.id)
         elif isinstance(command, Answer | Decline | UsePrevious):
-            self._replied[QuestionAsked, command.id] = board.questions.get(command.id)
+            self._replied[QuestionAsked, command.id] = board.all_questions.get(command.id)
         self.monitor.send(command)

@@ -1,4 +1,4 @@
-"""--confirm: what a task would change, before it does."""
+"""What a task would change, before it does."""
 
 from __future__ import annotations
 
@@ -119,7 +119,7 @@ def _preview_lines(board: Board, preview: Preview) -> Iterator[Line]:
     names = some_of([short_name(board, host) for host in preview.hosts], _NAMED_HOSTS)
     yield [(f"◆ {counted(len(preview.hosts), 'host')}  ", "changed bold"), (names, "muted")]
     lines = list(text_lines(preview.note)) if preview.note else []
-    for text in describe_arguments(preview):
+    for text in describe_arguments(preview.arguments):
         lines += text_lines(text, "bold")
     for diff in preview.diffs:
         lines += diff_lines(diff)

@@ -37,7 +37,7 @@ class QuestionDialog(FormDialog):
         self._revealing = False
 
     def sync(self) -> None:
-        if asked := self.inbox.monitor.board.questions.get(self.form.asked.id):
+        if asked := self.inbox.monitor.board.all_questions.get(self.form.asked.id):
             self.form.asked = self._revealed(asked) if self._revealing else asked
         else:
             self.when_withdrawn()

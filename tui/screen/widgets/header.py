@@ -174,6 +174,7 @@ def _modes(monitor: Monitor) -> Iterator[Line]:
         "replay": not monitor.is_live,
         "rerun": board.rerun_hosts,
         "check mode": started and started.check,
+        "planned": started and started.applies_plan,
         "confirm": started and started.confirm,
         "step": started and started.step,
         "hold": not board.ended and board.steering.hold,

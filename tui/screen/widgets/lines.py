@@ -136,6 +136,18 @@ def wrap(line: Line, width: int) -> list[Line]:
     return rows
 
 
+def flow(parts: Iterable[Line], gap: str, width: int) -> list[Line]:
+    """As many parts in each row as fit whole, so that a key is never parted from its label."""
+    rows: list[Line] = [[]]
+    for part in parts:
+        longer = joined([rows[-1], part], (gap, ""))
+        if width_of(longer) <= width:
+            rows[-1] = longer
+        else:
+            rows += wrap(part, width)
+    return rows
+
+
 def cut(line: Line, start: int, end: int) -> list[Span]:
     """The spans between two character positions."""
     spans: list[Span] = []

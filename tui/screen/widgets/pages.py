@@ -180,12 +180,13 @@ def diff_page(monitor: Monitor, job: JobRecord) -> Iterator[Line]:
             yield note(_WITHHELD)
             return
         started = monitor.board.started
-        yield note("No diff." if started and started.diff else "No diff. Run with --diff to see what tasks change.")
+        has_all = monitor.is_live or (started and started.diff)
+        yield note("No diff." if has_all else "No diff. A journal has diffs only from a run with --diff.")
         return
     item_handles = [item.handle for item in job.items or ()]
     for handle in [*item_handles, job.handle][-_MOST_ITEMS_IN_FULL:]:
         if outcome := monitor.fetch(handle):
-            for diff in diffs_of(outcome.result):
+            for diff in diffs_of(outcome):
                 yield from diff_lines(diff)
         elif handle is not None:
             yield _absence(monitor, handle)

@@ -99,10 +99,8 @@ def _sections(board: Board) -> Iterator[_Section]:
     yield _Section("Owed", "unreachable", _by_name(owed, State.STOPPED))
     yield _Section("Declined", "unreachable", _by_name(_hosts_by_task(board, State.DECLINED), State.DECLINED))
     changes = _by_name(_hosts_by_task(board, State.CHANGED), State.CHANGED)
-    is_check = board.started and board.started.check
-    yield _Section(
-        "Would change" if is_check else "Changed", "changed", changes or [_Entry((), [("nothing", "muted")])]
-    )
+    title = "Would change" if board.is_dry_run else "Changed"
+    yield _Section(title, "changed", changes or [_Entry((), [("nothing", "muted")])])
     warnings = [log.text for log in board.log if log.level is Level.WARNING]
     yield _Section("Warnings", "changed", [_Entry((), text_lines(text)[0]) for text in warnings[-_WARNINGS:]])
     yield _Section("Slowest", "accent", list(_slowest(board)))

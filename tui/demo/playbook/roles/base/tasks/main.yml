@@ -4,6 +4,7 @@
 - name: Check free disk space
   command: "{{ shopctl }} disk"
   register: disk
+  check_mode: false
   changed_when: false
 
 - name: Require room for the release
@@ -15,4 +16,4 @@
   command: "{{ shopctl }} install {{ item }}"
   loop: "{{ packages }}"
   register: installed
-  changed_when: "'Setting up' in installed.stdout"
+  changed_when: "'Setting up' in installed.stdout | default('')"

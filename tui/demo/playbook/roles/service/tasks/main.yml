@@ -7,6 +7,7 @@
     src: releases/{{ release }}
     dest: "{{ root }}/current"
     state: link
+    force: true
   diff: false
 
 - name: Restart before checking health
@@ -19,6 +20,7 @@
   retries: 3
   delay: 1
   changed_when: false
+  when: not ansible_check_mode
 
 - name: Report
   debug:

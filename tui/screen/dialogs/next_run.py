@@ -1,4 +1,4 @@
-"""Names the hosts of a rerun, and the handlers that it owes them, before it starts."""
+"""Names the hosts of a rerun, or of a plan, before it starts."""
 
 from __future__ import annotations
 
@@ -6,22 +6,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from textual.widget import Widget
 
-from ...asking.confirmations import RerunForm
+from ....core.commands import Command
+from ...asking.form import Form
 from ...model.monitor import Monitor
 from ...model.queries import short_name
-from ..widgets.lines import Line, one_line, some_of
+from ..widgets.lines import Line, one_line
 from ..widgets.pager import Pager
 from ..widgets.painter import Painter
 from .form import FormDialog
 
 
-class RerunDialog(FormDialog):
+class NextRunDialog(FormDialog):
     def __init__(
-        self, painter: Painter, monitor: Monitor, hosts: Sequence[str], chosen_by: str, start: Callable[[], None]
+        self, painter: Painter, monitor: Monitor, form: Form, hosts: Sequence[str], start: Callable[[Command], None]
     ) -> None:
-        super().__init__(painter, RerunForm(hosts, chosen_by), lambda _: start())
+        super().__init__(painter, form, start)
         self._monitor = monitor
-        self._hosts = hosts
         self._pager = Pager(painter, background="surface")
         self._names = one_line(", ".join(short_name(monitor.board, host) for host in hosts))
         self._pager.show("hosts", None, lambda: [[(self._names, "")]])
@@ -36,9 +36,7 @@ class RerunDialog(FormDialog):
 
     def text(self) -> Iterator[Line]:
         yield self.heading()
-        end, again = self._monitor.board.finished, set(self._hosts)
-        if end and (owed := [name for name, hosts in end.pending_handlers.items() if again.intersection(hosts)]):
-            yield [("It also runs the handlers that they are owed: ", "muted"), (some_of(owed, 5), "")]
+        yield from self.note_lines()
 
     def sync(self) -> None:
         self.done |= not self._monitor.board.ended  # another screen was first

@@ -1,0 +1,1 @@
+"""The launcher's screen. Its model is in `tui/launcher/`."""
