@@ -40,6 +40,14 @@ def _dispatch(argv: list[str], drop_in: str) -> int:
         from .demo.command import demo as run_command
     elif command == "attach":
         from .cli.watch import attach as run_command
+    elif command == "launch":
+        from .launcher.command import launch as run_command
+    elif command == "changes":
+        from .cli.history import changes as run_command
+    elif command == "report":
+        from .cli.history import report as run_command
+    elif command == "compare":
+        from .cli.history import compare as run_command
     elif command == "runs":
         from .cli.journals import runs as run_command
     else:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any, NoReturn
 
-from ...core.errors import suggest
+from ...core.errors import CallboardError, suggest
 from ...core.settings.values import absolute_path
 from ...core.values.text import clean
 
@@ -18,11 +20,12 @@ DROP_INS = ("ansible-playbook", "ansible")
 
 _USAGE = """callboard PLAYBOOK... [flags]
        callboard exec PATTERN [flags] | shims DIR
-       callboard demo | runs | attach [RUN] | replay [RUN]"""
+       callboard demo | runs | attach [RUN] | replay [RUN]
+       callboard changes [RUN] | report [RUN] -o FILE | compare [RUN RUN]"""
 
 _ABOUT = """Runs your Ansible playbooks unchanged, on a live board, and asks for a secret
 when a host needs it. It takes ansible-playbook's flags, ansible.cfg and
-ANSIBLE_* variables.
+ANSIBLE_* variables. With no arguments, it helps to choose a run.
 
 commands:
   exec PATTERN  run one task on some hosts, as `ansible` does
@@ -30,7 +33,10 @@ commands:
   demo          run a bundled playbook on local hosts, to see the screen
   runs          list the runs that are going on, and past ones
   attach [RUN]  come back to a run that is going on, by default this directory's
-  replay [RUN]  open a past run, by default this directory's last"""
+  replay [RUN]  open a past run, by default this directory's last
+  changes       print what a run changed, or a dry run would
+  report        write a run's report, as HTML or Markdown
+  compare       print how two runs differ"""
 
 _EXAMPLES = """examples:
   callboard -i hosts site.yml                 run, on the live board
@@ -49,7 +55,14 @@ exit codes:
 def parse_arguments(argv: list[str]) -> tuple[str, Arguments]:
     """The subcommand, which is "play" for a playbook, and its arguments."""
     if "_ARGCOMPLETE" in os.environ:
-        _complete()
+        from .completion import complete
+
+        complete(play_parser, _SUBCOMMANDS)
+    if not argv:
+        from .presentation import has_screen
+
+        if has_screen():
+            return "launch", {}
     if argv and argv[0] in _SUBCOMMANDS and not (argv[0] in _ONCE_PLAYBOOK_NAMES and os.path.isfile(argv[0])):
         return argv[0], vars(_SUBCOMMANDS[argv[0]]().parse_args(argv[1:]))
     return "play", vars(play_parser().parse_args(argv))
@@ -68,16 +81,7 @@ def play_parser(program: str = "callboard") -> argparse.ArgumentParser:
         )
     else:
         parser = _Parser(program, _ABOUT, usage=_USAGE, epilog=_EXAMPLES)
-    parser.add_argument("playbooks", nargs="+", metavar="PLAYBOOK", help=argparse.SUPPRESS)
-    _add_selection(parser.add_argument_group("what to run"))
-    manner = parser.add_argument_group("how to run it")
-    _add_manner(manner)
-    manner.add_argument("--step", action="store_true", help="ask before each task")
-    manner.add_argument("--force-handlers", action="store_true", help="run notified handlers even on a failed host")
-    _add_listings(parser.add_argument_group("look without running"))
-    _add_connection(parser.add_argument_group("connection and become"))
-    _add_secrets(parser.add_argument_group("secrets (without these flags, callboard asks when a host needs one)"))
-    _add_run_output(parser.add_argument_group("output"))
+    _add_play_flags(parser)
     about = parser.add_argument_group("about")
     _add_help(about)
     _add_version(about)
@@ -89,6 +93,43 @@ def play_parser(program: str = "callboard") -> argparse.ArgumentParser:
         help="print the completion script for bash, zsh or fish",
     )
     return parser
+
+
+def parse_flags(argv: list[str]) -> Arguments:
+    """Those of a playbook's run. It prints nothing, and raises CallboardError."""
+    return vars(_quiet_parser().parse_args(argv))
+
+
+def flags_for(arguments: Mapping[str, Any]) -> list[str]:
+    """The words that give these arguments. Empty and unknown ones give none."""
+    actions = {action.dest: action for action in _quiet_parser()._actions}
+    words = []
+    for name, given in arguments.items():
+        if given and name in actions:
+            flag = actions[name].option_strings[0]
+            for value in given if isinstance(given, list | tuple) else [given]:
+                words += [flag] if value is True else [flag, str(value)]
+    return words
+
+
+@cache
+def _quiet_parser() -> argparse.ArgumentParser:
+    parser = _QuietParser("callboard", "")
+    _add_play_flags(parser)
+    return parser
+
+
+def _add_play_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("playbooks", nargs="+", metavar="PLAYBOOK", help=argparse.SUPPRESS)
+    _add_selection(parser.add_argument_group("what to run"))
+    manner = parser.add_argument_group("how to run it")
+    _add_manner(manner)
+    manner.add_argument("--step", action="store_true", help="ask before each task")
+    manner.add_argument("--force-handlers", action="store_true", help="run notified handlers even on a failed host")
+    _add_listings(parser.add_argument_group("look without running"))
+    _add_connection(parser.add_argument_group("connection and become"))
+    _add_secrets(parser.add_argument_group("secrets (without these flags, callboard asks when a host needs one)"))
+    _add_run_output(parser.add_argument_group("output"))
 
 
 def _add_selection(group: argparse._ArgumentGroup) -> None:
@@ -236,6 +277,7 @@ def _demo_parser() -> argparse.ArgumentParser:
     about = "Deploys a small shop to twelve local hosts in a temporary directory.\nIt needs no root and no network."
     parser = _Parser("callboard demo", about)
     group = parser.add_argument_group("flags")
+    group.add_argument("-C", "--check", action="store_true", help="begin with a dry run, whose plan `A` applies")
     group.add_argument("--hold", action="store_true", help="a failed host waits: retry, skip or fail it")
     _add_run_output(group)
     _add_help(group)
@@ -253,10 +295,7 @@ def _runs_parser() -> argparse.ArgumentParser:
 def _attach_parser() -> argparse.ArgumentParser:
     parser = _Parser("callboard attach", "Opens the screen on a run that is going on, and exits with its status.")
     group = parser.add_argument_group("arguments")
-    run = group.add_argument(
-        "run", nargs="?", metavar="RUN", help="an id, its start or end (default: this directory's)"
-    )
-    run.completer = _run_ids  # type: ignore[attr-defined]
+    group.add_argument("run", nargs="?", metavar="RUN", help="an id, its start or end (default: this directory's)")
     _add_exit_when_done(group)
     _add_help(group)
     return parser
@@ -265,18 +304,55 @@ def _attach_parser() -> argparse.ArgumentParser:
 def _replay_parser() -> argparse.ArgumentParser:
     parser = _Parser("callboard replay", "Opens a past run on the screen, or prints it again.")
     group = parser.add_argument_group("arguments")
-    run = group.add_argument(
-        "run", nargs="?", metavar="RUN", help="an id, its start or end, or a file (default: this directory's last)"
-    )
-    run.completer = _run_ids  # type: ignore[attr-defined]
+    _add_past_run(group)
     _add_output(group)
     _add_help(group)
     return parser
 
 
+def _changes_parser() -> argparse.ArgumentParser:
+    about = "Prints what a run changed, or a dry run would, with the diffs that its\njournal has."
+    parser = _Parser("callboard changes", about)
+    group = parser.add_argument_group("arguments")
+    _add_past_run(group)
+    group.add_argument("-l", "--limit", metavar="PATTERN", help="only the hosts that match")
+    group.add_argument("--by-host", action="store_true", help="by host, not by path, package or service")
+    _add_help(group)
+    return parser
+
+
+def _report_parser() -> argparse.ArgumentParser:
+    parser = _Parser("callboard report", "Writes a run's outcome, failures, changes and times as one file.")
+    group = parser.add_argument_group("arguments")
+    _add_past_run(group)
+    group.add_argument("-o", "--output", required=True, type=_report_file, metavar="FILE", help="ends in .html or .md")
+    _add_help(group)
+    return parser
+
+
+def _compare_parser() -> argparse.ArgumentParser:
+    about = "Prints which hosts and tasks newly fail, newly change or got much slower."
+    parser = _Parser("callboard compare", about, usage="%(prog)s [RUN RUN]")
+    group = parser.add_argument_group("arguments")
+    group.add_argument(
+        "runs", nargs="*", action=_TwoRuns, metavar="RUN RUN",
+        help="earlier and later (default: this directory's last two)",
+    )  # fmt: skip
+    _add_help(group)
+    return parser
+
+
+def _add_past_run(group: argparse._ArgumentGroup) -> None:
+    group.add_argument(
+        "run", nargs="?", metavar="RUN", help="an id, its start or end, or a file (default: this directory's last)"
+    )
+
+
 _SUBCOMMANDS = {"demo": _demo_parser, "runs": _runs_parser, "attach": _attach_parser, "replay": _replay_parser}
 _SUBCOMMANDS |= {"exec": _exec_parser, "shims": _shims_parser}
-_ONCE_PLAYBOOK_NAMES = ("attach", "exec", "shims")  # a file of such a name ran in the first release, and still does
+_SUBCOMMANDS |= {"changes": _changes_parser, "report": _report_parser, "compare": _compare_parser}
+# A file of such a name ran in the first release, and still does.
+_ONCE_PLAYBOOK_NAMES = ("attach", "exec", "shims", "changes", "report", "compare")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -291,6 +367,18 @@ class _Parser(argparse.ArgumentParser):
             message += f". {suggest(flag, self._option_string_actions)}"
         advice = f"`{self.prog} --help` lists the flags."
         self.exit(2, f"{self.format_usage()}{self.prog}: error: {clean(message).rstrip()}\n{advice}\n")
+
+
+class _QuietParser(_Parser):
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        raise CallboardError(str(message).partition(": error: ")[2].partition("\n")[0])
+
+
+class _TwoRuns(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, namespace: Any, runs: Any, option_string: Any = None) -> None:
+        if len(runs) not in (0, 2):
+            parser.error("name two runs, or none")
+        namespace.runs = runs
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -329,32 +417,6 @@ def _print_and_exit(parser: argparse.ArgumentParser, text: str) -> NoReturn:
     parser.exit()
 
 
-def _complete() -> None:
-    """Answer the shell, and exit."""
-    from argcomplete import autocomplete
-    from argcomplete.completers import FilesCompleter
-
-    root = play_parser()
-    line = os.environ.get("COMP_LINE", "")
-    words = line.split(" ")[1:-1]
-    if words and words[0] in _SUBCOMMANDS:
-        root = _SUBCOMMANDS[words[0]]()
-        os.environ["_ARGCOMPLETE"] = str(int(os.environ["_ARGCOMPLETE"]) + 1)  # where the arguments begin
-    else:
-        playbooks = next(action for action in root._actions if action.dest == "playbooks")
-        playbooks.help = "a playbook"  # argcomplete leaves out what the help hides
-        files = FilesCompleter(("yml", "yaml"))
-        subcommands = [] if words else list(_SUBCOMMANDS)
-        playbooks.completer = lambda **typed: [*subcommands, *files(**typed)]  # type: ignore[attr-defined]
-    autocomplete(root, always_complete_options=False)
-
-
-def _run_ids(**typed: Any) -> list[str]:
-    from ...core.journal import list_runs
-
-    return [run.id for run in list_runs()]
-
-
 def _count(text: str) -> int:
     if not text.strip().isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number >= 1, not '{text}'")
@@ -374,6 +436,12 @@ def _inventory(text: str) -> str:
     if is_host_list or not text:
         return text
     return absolute_path(text)
+
+
+def _report_file(text: str) -> str:
+    if not text.lower().endswith((".html", ".htm", ".md")):
+        raise argparse.ArgumentTypeError(f"must end in .html or .md, unlike '{text}'")
+    return text
 
 
 def _secret_file(text: str) -> str:
