@@ -70,7 +70,8 @@ class ScriptedRun:
         self.on_masked = listener
 
     def start(self):
-        self.emit(e.RunStarted, ("site.yml",), "/srv/site", 20, diff=True, inventory=("/srv/site/production",))
+        fields = {"check": self.settings.check, "diff": True, "inventory": ("/srv/site/production",)}
+        self.emit(e.RunStarted, ("site.yml",), "/srv/site", 20, **fields)
         self.emit(e.HostsDescribed, {host: ("db",) if "db" in host else ("front",) for host in self.hosts})
         self.emit(e.PlayStarted, 1, "Web tier", self.hosts, self.tasks)
 
@@ -83,10 +84,6 @@ class ScriptedRun:
     def again(self, hosts):
         self.rerun = ScriptedRun(hosts, tuple(replace(task, id=task.id + 100) for task in self.tasks))
         return self.rerun
-
-    def apply(self, hosts, *, unchecked_too):
-        self.applied = (hosts, unchecked_too)
-        return self.again(hosts)
 
     def close(self):
         pass

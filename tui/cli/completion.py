@@ -24,9 +24,12 @@ def complete(play_parser: MakeParser, subcommands: Mapping[str, MakeParser]) -> 
     files = FilesCompleter(("yml", "yaml"))
     completers: dict[str, Callable[..., list[str]]] = {
         "playbooks": lambda **typed: [*([] if words else subcommands), *files(**typed)],
-        **dict.fromkeys(("run", "runs"), _run_ids),
-        **dict.fromkeys(("limit", "pattern"), _hosts),
-        **dict.fromkeys(("tags", "skip_tags"), _tags),
+        "run": _run_ids,
+        "runs": _run_ids,
+        "limit": _hosts,
+        "pattern": _hosts,
+        "tags": _tags,
+        "skip_tags": _tags,
     }
     if words and words[0] in subcommands:
         parser = subcommands[words[0]]()

@@ -72,6 +72,8 @@ def _entries(directory: str) -> list[os.DirEntry[str]]:
 def _is_playbook(path: str) -> bool:
     text = _glance(path)
     first = _FIRST_ENTRY.match(text)
+    if text.startswith("[") or (first and text.startswith("{", first.end())):  # JSON, or YAML's flow style
+        return bool(re.search(rf"[{{,]\s*{_PLAY_KEY}", text))
     if first is None:
         return False
     column = len(first[1].rpartition("\n")[2])  # of a play's keys

@@ -72,7 +72,7 @@ def take_snapshot(board: Board) -> Snapshot:
         timeline=board.timeline,
         changes=board.changes,
         has_unchecked=board.has_unchecked,
-        beside=board.beside and take_snapshot(board.beside),
+        beside=take_snapshot(board.beside) if board.beside else None,
     )
 
 
@@ -94,7 +94,7 @@ def restore(snapshot: Snapshot) -> Board:
     board.timeline = snapshot.timeline
     board.changes = snapshot.changes
     board.has_unchecked = snapshot.has_unchecked
-    board.beside = snapshot.beside and restore(snapshot.beside)
+    board.beside = restore(snapshot.beside) if snapshot.beside else None
 
     hosts = board.hosts = {host.name: host for host in snapshot.hosts}
     tasks = board.tasks = {task.info.id: task for task in snapshot.tasks}

@@ -4,6 +4,7 @@ import pytest
 
 from callboard.core import events as e
 from callboard.core.questions import QuestionKind as Kind
+from callboard.core.settings import Settings
 from callboard.themes.preferences import Preferences, config_directory, save_preferences
 from support.screen import DIFF, Operator, app_for, fleet_run
 
@@ -49,6 +50,8 @@ SCENES = {
     "variables": (None, ["4", "down"], "set by"),
     "source": (None, ["5"], "nginx -t"),
     "tasks": (None, ["t", "up"], "4 hosts changed"),
+    "changes": (None, ["C"], "+  gzip on"),
+    "command": (None, ["exclamation_mark"], "run for real on web-07"),
     "log": (None, ["l"], "9 days old"),
     "workers": (None, ["w"], "held by"),
     "help": (None, ["question_mark"], "Next failure"),
@@ -122,6 +125,15 @@ def test_finished(snap_compare, run, size):
     app = app_for(run)
     run.play_to_the_end()
     assert snap_compare(app, terminal_size=size, run_before=ready(app, [], "Finished"))
+
+
+@sizes
+@pytest.mark.parametrize(("keys", "words"), [([], "Would change"), (["A"], "Apply the plan")], ids=["plan", "apply"])
+def test_dry_run(snap_compare, run, keys, words, size):
+    run.settings = Settings(playbooks=("site.yml",), check=True)
+    app = app_for(run)
+    run.play_to_the_end()
+    assert snap_compare(app, terminal_size=size, run_before=ready(app, keys, words))
 
 
 @pytest.mark.parametrize("theme", ["light", "high-contrast", "colour-blind-safe"])

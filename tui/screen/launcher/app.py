@@ -85,7 +85,8 @@ class LauncherScreen(Screen[None], inherit_bindings=False):
         self._painter = painter
         self._launcher = launcher
         self._recent = RecentRuns(painter, launcher)
-        self._pickers = [*(kind(painter, launcher) for kind in (Playbooks, Inventories, Hosts, Tags)), self._recent]
+        self._pickers: list[Picker] = [kind(painter, launcher) for kind in (Playbooks, Inventories, Hosts, Tags)]
+        self._pickers.append(self._recent)
         self._active = self._pickers[0]
         self._dialog: Dialog | None = None
         self._message = ""
