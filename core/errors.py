@@ -113,7 +113,10 @@ def suggest(name: object, known: Iterable[str], likeness: float = 0.7) -> str:
     """A hint that names the nearest right spelling, or nothing."""
     import difflib
 
-    nearest = difflib.get_close_matches(str(name), [str(word) for word in known], n=1, cutoff=likeness)
+    words = [str(word) for word in known]
+    nearest = difflib.get_close_matches(str(name), words, n=1, cutoff=likeness)
+    # In a short name, two swapped letters are too much for difflib.
+    nearest = nearest or [word for word in words if sorted(word) == sorted(str(name).lower())]
     return f"Did you mean '{nearest[0]}'?" if nearest else ""
 
 

@@ -21,6 +21,7 @@ def test_from_the_launcher_through_plan_drift_and_apply_to_the_report(fleet, pro
         become=True,
     )
     project.write("group_vars/all.yml", encrypt(f"token: {TOKEN}\n".encode(), VAULT.encode()))
+    (project.path / "hosts").unlink()
     project.write("hosts.yml", "all:\n  hosts: " + json.dumps(fleet.hosts))
 
     with Terminal.callboard(project) as terminal:
@@ -71,7 +72,7 @@ def test_a_command_and_a_shell_on_a_host_that_hangs(fleet):
     fleet.write({"name": "Hang", "command": "sleep 600"})
     with fleet.screen() as terminal:
         terminal.see("(?s)one .*Hang.*two .*Hang")
-        terminal.send("  !")
+        terminal.send(" j !")
         terminal.reply("run for real on 2 hosts", "-b echo I am $(id -un)" + ENTER)
         terminal.reply("sudo password", SUDO + ENTER)
         terminal.see("2 of 2 hosts done")

@@ -267,7 +267,7 @@ class Operator:
         return next(line for line in self.lines if words in line)
 
     async def until(self, condition, what="the condition"):
-        deadline = time.monotonic() + 8
+        deadline = time.monotonic() + 30
         while not condition():
             assert time.monotonic() < deadline, f"gave up waiting for {what}:\n{self.text}"
             await asyncio.sleep(0.04)

@@ -86,6 +86,8 @@ class Launcher:
 
     def _warnings(self, settings: Settings) -> list[str]:
         found = []
+        if self.project.inventories and not self.configured and "inventory" not in settings.from_flags:
+            found.append("No inventory is chosen.")
         if self.inventory:
             found += [*self.inventory.problems, *unknown_hosts(settings, self.inventory)]
         if self.playbook:

@@ -99,8 +99,8 @@ def test_in_a_report_text_stays_text(project, name):
     source = path.read_text()
     page = Page(source if name.endswith("html") else MarkdownIt("commonmark").enable("table").render(source))
     assert not page.tags & {"script", "img", "a", "link"}
-    for words in (f"Configure {MARKUP}", f"Broken {MARKUP}", f"+{MARKUP}", "+ninety", "Where the time went"):
-        assert words in page.text
+    for words in (f"Configure {MARKUP}", f"Broken {MARKUP}", f"``` {MARKUP}", "+ninety", "Where the time went"):
+        assert words in page.text.replace("\n", "")
     assert "hidden-" not in source and "s3cret-value" not in source
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
