@@ -39,6 +39,7 @@ class Context:
         self.play_context = PlayContext(host=self.host)
         self.cancellation = Cancellation()
         self.live = []
+        self.sent = []
 
     def output(self, stream, data):
         self.live.append((stream, data))

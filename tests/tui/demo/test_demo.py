@@ -21,3 +21,17 @@ def test_the_demo_runs_through_by_itself_and_shows_what_it_promises(project):
     assert any(event.get("result", {}).get("diff") for event in events)
     assert not [event for event in events if event["event"] == "log"]
     assert not [event for event in events if "/site-packages/ansible/" in event.get("path", "")]
+
+
+def test_the_dry_run_shows_a_plan_and_a_change_that_differs_from_it(project):
+    with Terminal.callboard(project, "demo", "--check", CALLBOARD_DEMO_FAST="1") as terminal:
+        terminal.reply("vault password", VAULT_PASSWORD + ENTER)
+        terminal.reply("Finished", "A")
+        terminal.reply("Apply the plan on 12 hosts", "t")
+        while "for tonight" not in terminal.screen:
+            if not terminal.see("(?s)differs from the plan.*?(for tonight|a apply)")[1].startswith("for"):
+                terminal.reply("a apply", "a")
+                terminal.linger(0.3)
+        terminal.reply("1 host: web-02", "r")
+        terminal.reply("unseen and unasked", "y")
+        assert terminal.leave_screen() == 0

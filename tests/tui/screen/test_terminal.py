@@ -28,6 +28,8 @@ def test_a_run_is_inspected_left_and_replayed_without_colour(project):
     """
     with start(project, PLAY + tasks, NO_COLOR="1") as terminal:
         terminal.see("Finished")
+        terminal.see("(?s)Slowest.*q quit")
+        terminal.linger(0.3)  # for the rest of the frame
         board = terminal.see(BOARD)[0]
         terminal.send("n=port_number + 1" + ENTER)  # all at once, as a quick typist's keys arrive
         terminal.see(r"b › fail[\s\S]* 81")
@@ -40,7 +42,7 @@ def test_a_run_is_inspected_left_and_replayed_without_colour(project):
         assert not re.search(rb"\x1b\[(?:[0-9;]*;)?(?:[349][0-8]|10[0-7])(?:;[0-9;]*)?m", terminal.bytes)
     with Terminal.callboard(project, "replay") as terminal:
         terminal.see("Finished")
-        assert terminal.see(BOARD)[0] == board
+        terminal.see(re.escape(board))
         assert terminal.leave_screen() == 0
 
 

@@ -31,6 +31,28 @@ from .pickers import Hosts, Inventories, Picker, Playbooks, RecentRuns, Tags
 from .summary import StartDialog, summary
 
 _POLL_SECONDS = 0.5
+_KEYS = {
+    "up": "arrow(-1)",
+    "down": "arrow(1)",
+    "k": "move(-1)",
+    "j": "move(1)",
+    "pageup": "move(-10)",
+    "pagedown": "move(10)",
+    "tab,right": "pane(1)",
+    "shift+tab,left": "pane(-1)",
+    **{str(number + 1): f"go({number})" for number in range(5)},
+    "slash": "search",
+    "space": "toggle_row",
+    "enter": "choose",
+    "x": "leave_out",
+    "u": "use_run",
+    "i": "ask_inventory",
+    "e": "edit_flags",
+    "d": "dry_run",
+    "r": "real_run",
+    "D": "demo",
+    "q": "leave",
+}
 
 
 class LauncherApp(ThemedApp[list[str]], inherit_bindings=False):
@@ -54,28 +76,8 @@ class LauncherApp(ThemedApp[list[str]], inherit_bindings=False):
 
 class LauncherScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "move(-1)", priority=True),
-        Binding("down", "move(1)", priority=True),
-        Binding("k", "move(-1)"),
-        Binding("j", "move(1)"),
-        Binding("pageup", "move(-10)"),
-        Binding("pagedown", "move(10)"),
-        Binding("tab,right", "pane(1)"),
-        Binding("shift+tab,left", "pane(-1)"),
-        *(Binding(str(number + 1), f"go({number})") for number in range(5)),
-        Binding("slash", "search"),
-        Binding("space", "toggle_row"),
-        Binding("enter", "choose"),
-        Binding("x", "leave_out"),
-        Binding("u", "use_run"),
-        Binding("i", "ask_inventory"),
-        Binding("e", "edit_flags"),
-        Binding("d", "dry_run"),
-        Binding("r", "real_run"),
-        Binding("D", "demo"),
-        Binding("q", "app.quit"),
-    ]
+    # With priority, a key is done before the next is routed: what is typed right after `/` lands in the search.
+    BINDINGS: ClassVar[list[BindingType]] = [Binding(keys, action, priority=True) for keys, action in _KEYS.items()]
 
     class News(Message):
         pass
@@ -119,11 +121,16 @@ class LauncherScreen(Screen[None], inherit_bindings=False):
                 self.action_choose()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self._dialog is None or (action == "move" and bool(self._active.query_text))
+        return self._dialog is None or (action == "arrow" and bool(self._active.query_text))
 
     def action_move(self, rows: int) -> None:
         self._active.move(rows)
         self._sync()
+
+    action_arrow = action_move  # apart from `j` and `k`, which a search needs as letters
+
+    def action_leave(self) -> None:
+        self.app.exit()
 
     def action_pane(self, step: int) -> None:
         self.action_go((self._pickers.index(self._active) + step) % len(self._pickers))
@@ -277,4 +284,4 @@ class LauncherScreen(Screen[None], inherit_bindings=False):
             )
         if picker.rows:
             yield hint("/", "search", "search")
-        yield from (hint("Tab", "list", "pane(1)"), hint("e", "flags", "edit_flags"), hint("q", "quit", "app.quit"))
+        yield from (hint("e", "flags", "edit_flags"), hint("q", "quit", "leave"))
