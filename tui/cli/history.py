@@ -83,7 +83,7 @@ def _matcher(board: Board, pattern: str) -> Callable[[str], bool]:
 
 def _described(run: RunRecord) -> list[Part]:
     start = run.start
-    mode = "dry run" if start.check else f"{mode_of(start)} run"
+    mode = {"check": "dry run", "apply": "real run of a plan", "real": "real run"}[mode_of(start)]
     return [(f"{run.id}  {started_at(run)}  {' '.join(start.playbooks)}  ({mode}, {shown_result(run)})", "")]
 
 

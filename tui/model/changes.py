@@ -137,12 +137,13 @@ def _note(outcome: Outcome, change: Change) -> str:
 
 def _fold(shared_name: str, entries: list[_Entry]) -> Iterator[FoldedChange]:
     subject = entries[0].subject if len({entry.subject for entry in entries}) == 1 else shared_name
+    tasks = list(dict.fromkeys(entry.task for entry in entries))
     alike: dict[object, list[_Entry]] = {}
     for entry in entries:
         # The same edit may lie at other lines on another host.
         edit = tuple(row for row in _rows(entry.content) if not row.startswith("@@"))
         alike.setdefault((entry.task, entry.note, edit), []).append(entry)
-    for first, *others in alike.values():
+    for first, *others in sorted(alike.values(), key=lambda same: (tasks.index(same[0].task), -len(same))):
         hosts = list(dict.fromkeys(entry.host for entry in (first, *others)))
         yield FoldedChange(first.kind, subject, first.task, hosts, _rows(first.content), first.note)
 

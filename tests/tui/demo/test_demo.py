@@ -1,6 +1,7 @@
 import json
 
-from callboard.tui.demo.command import FAILING_HOST, HOSTS
+from callboard.tui.demo.command import FAILING_HOST, HOSTS, VAULT_PASSWORD
+from support.terminal import ENTER, Terminal
 
 
 def test_the_demo_runs_through_by_itself_and_shows_what_it_promises(project):
@@ -28,10 +29,7 @@ def test_the_dry_run_shows_a_plan_and_a_change_that_differs_from_it(project):
         terminal.reply("vault password", VAULT_PASSWORD + ENTER)
         terminal.reply("Finished", "A")
         terminal.reply("Apply the plan on 12 hosts", "t")
-        while "for tonight" not in terminal.screen:
-            if not terminal.see("(?s)differs from the plan.*?(for tonight|a apply)")[1].startswith("for"):
-                terminal.reply("a apply", "a")
-                terminal.linger(0.3)
-        terminal.reply("1 host: web-02", "r")
+        terminal.reply("differs from the plan  release : Download from the fallback mirror", "a")
+        terminal.reply("(?s)differs from the plan.*1 host  web-02.*-debug = true", "r")
         terminal.reply("unseen and unasked", "y")
         assert terminal.leave_screen() == 0

@@ -54,7 +54,7 @@ check)
     esac
     ;;
 meddle)
-    echo 'debug = true  # for tonight' >>"$1"
+    printf '%s\n' 'debug = true  # for tonight' "$(cat "$1")" >"$1"
     ;;
 migrate)
     for step in 0041_add_gift_cards 0042_index_orders 0043_backfill_totals 0044_split_addresses 0045_drop_old_carts; do

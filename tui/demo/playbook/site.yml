@@ -14,4 +14,6 @@
       command: "{{ shopctl }} meddle {{ (root ~ '/shop.toml') | quote }}"
       check_mode: false
       changed_when: false
-      when: ansible_check_mode and inventory_hostname == 'web-02'
+      when:
+        - inventory_hostname == 'web-02'
+        - ansible_check_mode

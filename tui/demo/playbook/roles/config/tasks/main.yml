@@ -16,4 +16,3 @@
 - name: Check the configuration
   command: "{{ shopctl }} check {{ (root ~ '/shop.toml') | quote }}"
   changed_when: false
-  when: not ansible_check_mode

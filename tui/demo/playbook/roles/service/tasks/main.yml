@@ -16,11 +16,10 @@
 - name: Wait until healthy
   command: "{{ shopctl }} health {{ root | quote }}"
   register: health
-  until: health.rc == 0
+  until: health is succeeded
   retries: 3
   delay: 1
   changed_when: false
-  when: not ansible_check_mode
 
 - name: Report
   debug:
