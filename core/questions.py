@@ -88,6 +88,9 @@ class Credentials(Protocol):
     def is_question_open(self) -> bool:
         """Whether anything in the run waits for the operator. It may be called during `obtain`."""
 
+    def connection_lock(self) -> AbstractContextManager[None]:
+        """Meanwhile, hold the lock, for a connection plugin that asks for it."""
+
     def obtain(self, question: Question, preset: str | None = None) -> Attempt:
         """Block until there is an answer to try. `preset` is the value of an `ansible_*_password` variable.
 

@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from ..errors import CallboardError
+from ..plugin_api.connection import Bundle
 from .bundles import modules_of, source_bundle
 from .remote.frames import PIPE_MARK
 from .remote.messages import AgentConfig
@@ -126,11 +127,15 @@ def noise_in(output: bytes | bytearray) -> str:
     return bytes(output).replace(SHELL_STARTED, b"")[-2000:].decode(errors="replace").strip()
 
 
-def agent_message(greeting: Greeting, config: AgentConfig) -> bytes:
+def agent_message(greeting: Greeting, config: AgentConfig, program: Bundle | None = None) -> bytes:
+    """The module `main` of `program` runs in place of the agent's own."""
     bundle = source_bundle("callboard_agent", os.path.join(os.path.dirname(__file__), "remote"))
     modules = modules_of(bundle, compiled=greeting.runs_our_bytecode)
     first = modules.pop("callboard_agent.importer")
     arguments: tuple[Any, ...] = (modules, config)  # of the importer's `start`
+    if program:
+        modules |= modules_of(program, compiled=greeting.runs_our_bytecode)
+        arguments = (modules, config, program.key.partition("@")[0])
     message = marshal.dumps((first, arguments), 4)
     return b"%8d" % len(message) + message
 

@@ -273,6 +273,10 @@ def finish_call(
             raise
     if kind != frames.RESULT:
         raise ending_error(exchange, kind, body)
+    return decode_result(body)
+
+
+def decode_result(body: bytes) -> object:
     try:
         return json.loads(body)
     except (ValueError, RecursionError):
@@ -285,6 +289,10 @@ def ending_error(stream: Stream, kind: int, body: bytes) -> Exception:
         return NotRunError()
     if stream.error:
         return type(stream.error)(stream.error.message, hint=stream.error.hint)
+    return decode_failure(body)
+
+
+def decode_failure(body: bytes) -> CallboardError:
     message, _, trace = body.decode(errors="replace").partition("\0")
     if trace:
         display.verbose(3, f"Traceback on the host:\n{trace}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from typing import IO, Any, Protocol
 
 from msgspec import Struct
@@ -26,6 +27,8 @@ class Completed(Struct, frozen=True):
 
 class Target(Protocol):
     """One host, as one user, for one task. Methods raise UnreachableError, CallboardError or CancelledError."""
+
+    has_agent: bool  # if not, each call starts a Python of its own, and there is no live output
 
     def call(
         self,
@@ -57,6 +60,9 @@ class Target(Protocol):
 
     def interpreter(self) -> tuple[str, bool]:
         """The agent's Python, and whether it was discovered rather than configured."""
+
+    def device_socket(self) -> AbstractContextManager[str | None]:
+        """Meanwhile, modules reach the network device through this socket. None for any other host."""
 
     def retire_user(self, name: str) -> None:
         """End this user's become agents now. Idle ones end anyway before a call as another user."""

@@ -13,7 +13,10 @@ from ..errors import CallboardError, suggest
 from ..settings import Settings
 from ..source import origin_of
 
-KINDS = ("action", "module", "connection", "become", "strategy", "filter", "test", "lookup", "inventory", "vars")
+KINDS = (
+    *("action", "module", "connection", "become", "strategy"),
+    *("filter", "test", "lookup", "inventory", "vars", "cache"),
+)
 # A connection is made from a PlayContext, which holds secrets and a descriptor, so it is never proxied.
 PROXIED_KINDS = frozenset(KINDS) - {"connection"}
 PROXIED_METHODS = frozenset({"find", "get"})
@@ -168,3 +171,4 @@ test_loader = registry.loaders["test"]
 lookup_loader = registry.loaders["lookup"]
 inventory_loader = registry.loaders["inventory"]
 vars_loader = registry.loaders["vars"]
+cache_loader = registry.loaders["cache"]

@@ -16,6 +16,12 @@ from ..source import Origin
 from .loaders import registry
 from .search import BUILTIN, LEGACY, core_folder, core_version, find_collection, read_text, split_name
 
+_PLATFORMS = """
+    aireos aruba asa bigip ce dellos6 dellos9 dellos10 enos eos exos ios iosxr ironware junos netconf nxos onyx slxos
+    sros voss vyos
+"""
+_PLATFORMS_SETTING = [("defaults", "network_group_modules")], ["ANSIBLE_NETWORK_GROUP_MODULES"]
+
 
 def routing(collection: str, kind: str, name: str) -> Mapping[str, Any]:
     """A plugin's entry under `plugin_routing`: its redirect, deprecation, tombstone or action_plugin."""
@@ -39,11 +45,21 @@ def follow_redirects(kind: str, name: str) -> list[str]:
 
 
 def names_action_plugin(module: str) -> bool:
-    """Whether a module's routing entry gives its `action_plugin`. Such a task goes by the module's name."""
+    """Whether a module's routing entry or its platform gives its action. Such a task goes by the module's name."""
     collection, short = split_name(module)
     if collection == BUILTIN:
         return False  # only modules that have left ansible-core have entries in its table
-    return "action_plugin" in routing(collection, "module", short)
+    return "action_plugin" in routing(collection, "module", short) or platform_action(module) is not None
+
+
+def platform_action(module: str) -> str | None:
+    """The action that serves a network module whose name starts with that of a platform, such as `ios_`."""
+    collection, short = split_name(module)
+    platform, underscore, _ = short.rpartition(".")[2].partition("_")
+    written = registry.settings.option(*_PLATFORMS_SETTING) if registry.settings else None
+    if underscore and collection != BUILTIN and platform in (written or _PLATFORMS).replace(",", " ").split():
+        return f"{collection}.{platform}"
+    return None
 
 
 def runtime_data(collection: str) -> Mapping[str, Any]:

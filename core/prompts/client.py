@@ -171,6 +171,15 @@ class _Credentials:
     def is_question_open(self) -> bool:
         return self._client._request(IsQuestionOpen(next(self._client._tickets)), Cancellation()) is True
 
+    @contextmanager
+    def connection_lock(self) -> Iterator[None]:
+        with self._cancellation.question_open():  # the holder may be waiting for a person
+            self._client._lock.acquire(self, self.host, self._cancellation)
+        try:
+            yield
+        finally:
+            self._client._lock.release(self, self.host)
+
     def _judged_codes(self) -> int:
         """The others are judged together with a password that is given now, whether they came before it or follow."""
         codes = [attempt for asked, attempt in self._last.items() if asked.kind is QuestionKind.HOST_PROMPT]

@@ -28,7 +28,7 @@ def title(question: Question) -> str:
         case QuestionKind.BECOME:
             return f"{question.method or 'become'} password {login} {question.host or 'every host'}"
         case QuestionKind.SSH_PASSWORD:
-            return f"ssh password {login} {_asker(question) or 'every host'}"
+            return f"{question.method or 'ssh'} password {login} {_asker(question) or 'every host'}"
         case QuestionKind.PASSPHRASE:
             return f"{question.method or 'passphrase'} for {subject}"
         case QuestionKind.HOST_PROMPT:
@@ -119,7 +119,7 @@ def _secret_name(question: Question) -> str:
     if question.kind is QuestionKind.BECOME:
         return f"{question.method or 'become'} password"
     if question.kind is QuestionKind.SSH_PASSWORD:
-        return "ssh password"
+        return f"{question.method or 'ssh'} password"
     if question.kind in (QuestionKind.PASSPHRASE, QuestionKind.VAULT):
         return title(question)
     return ""

@@ -29,14 +29,15 @@ _REACTION = choice("warning", "error", "ignore")
 
 HOME = Key(path, "home", "HOME")
 
+_KINDS_WITH_PATHS = (
+    *("action", "become", "cache", "callback", "connection"),
+    *("filter", "inventory", "lookup", "test", "vars"),
+)
 PLUGIN_PATHS = {
     "module": Key(colon_paths, "library", "LIBRARY"),
     "module_utils": Key(colon_paths, "module_utils", "MODULE_UTILS"),
     "doc_fragments": Key(colon_paths, "doc_fragment_plugins", "DOC_FRAGMENT_PLUGINS"),
-    **{
-        kind: Key(colon_paths, f"{kind}_plugins", f"{kind.upper()}_PLUGINS")
-        for kind in ("action", "cache", "callback", "filter", "inventory", "lookup", "test", "vars")
-    },
+    **{kind: Key(colon_paths, f"{kind}_plugins", f"{kind.upper()}_PLUGINS") for kind in _KINDS_WITH_PATHS},
 }
 
 FIELDS = {

@@ -67,6 +67,9 @@ class _Start:
     def is_question_open(self) -> bool:
         return self.caller.credentials.is_question_open()
 
+    def connection_lock(self) -> AbstractContextManager[None]:
+        return self.caller.credentials.connection_lock()
+
     def has_login_of(self, other: Caller) -> bool:
         ours, theirs = self.caller.context, other.context
         return (ours.host, ours.python, ours.secrets) == (theirs.host, theirs.python, theirs.secrets)

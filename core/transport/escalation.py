@@ -124,8 +124,8 @@ def escalate(
     prompts_on_stdout: bool = False,
 ) -> tuple[Handshake, T]:
     """Run a shell script, which must first print SHELL_STARTED, as the become user. May raise EndedError."""
-    command = become.wrap(f"{caller.context.shell} -c {shlex.quote(script)}")
     display.verbose(3, f"<{caller.context.address}> BECOME {become.wrap(caller.context.shell)}")
+    command = become.wrap(f"{caller.context.shell} -c {shlex.quote(script)}")  # last: each may have its own prompt
     while True:
         prompter = BecomePrompter(become, caller, prompts_on_stdout=prompts_on_stdout)
         handshake = Handshake(start(command), prompter)
@@ -134,7 +134,7 @@ def escalate(
         except RestartError:
             continue
         except EndedError as ended:
-            verdict = _verdict_of(become, ended)
+            verdict = verdict_of(become, ended)
             if not prompter.judge(verdict):
                 raise
             if verdict is not Verdict.REJECTED and not (prompter.waited and _GAVE_UP.search(ended.output)):
@@ -151,7 +151,7 @@ def become_failure(become: Become, caller: Caller, ended: EndedError) -> Callboa
     return CallboardError(f"Could not become {caller.context.become_user} with {become.name}: {output}")
 
 
-def _verdict_of(become: Become, ended: EndedError) -> Verdict:
+def verdict_of(become: Become, ended: EndedError) -> Verdict:
     """The messages may be in any language, so an exit after a password is a rejection unless we know better."""
     output = ended.output
     if ended.rc is None or _GAVE_UP.search(output) or _NO_FAULT_OF_THE_PASSWORD.search(output):

@@ -19,7 +19,7 @@ from .agents import AgentHandle
 
 Upload = Callable[[], IO[bytes]]
 
-_REMOTE = "callboard_agent.handover"
+REMOTE = "callboard_agent.handover"
 
 
 def may_be_recorded(agent: AgentHandle) -> bool:
@@ -51,11 +51,11 @@ class Handover:
     def close(self) -> None:
         for path in self._paths:
             with suppress(NotRunError, CallboardError):  # the agent removes what is left when it ends
-                request = encode_request(f"{_REMOTE}:discard", {"path": path}, even_if_stale=True)
+                request = encode_request(f"{REMOTE}:discard", {"path": path}, even_if_stale=True)
                 finish_call(self._link.begin(request), self._cancellation)
 
     def _store(self, payload: bytes, upload: Upload | None) -> bytes:
-        request = encode_request(f"{_REMOTE}:store", {}, payload, even_if_stale=True)
+        request = encode_request(f"{REMOTE}:store", {}, payload, even_if_stale=True)
         path = str(finish_call(self._link.begin(request), self._cancellation, upload=upload))
         self._paths.append(path)
         return os.fsencode(path)

@@ -11,18 +11,18 @@ from typing import Any
 
 from ..errors import CallboardError
 from ..plugin_api.play_context import PYTHONS, PlayContext
-from ..plugin_loader import become_loader, connection_loader
 from ..runtime import vault_reads
 from ..settings import Settings
 from ..templating import Templar
 from ..values import masking
 from .options import ConfigOption, as_list
-from .plugins import Become, Connection
+from .plugins import connection_plugin
 
 _DISCOVERY_MODES = ("auto", "auto_silent", "auto_legacy", "auto_legacy_silent")
 _WINDOWS_SHELLS = ("powershell", "cmd")
 _BARE_NAME = re.compile(r"(?:(?:\S*/)?env +)?([\w.+-]+)")
 
+SILENCE = ConfigOption(("callboard_silence_timeout",), env=("CALLBOARD_SILENCE_TIMEOUT",), default=60, kind=int)
 _GENERAL = {
     "connection": ConfigOption(("ansible_connection",), setting="connection", kind=str),
     "become": ConfigOption(("ansible_become",), setting="become", kind=bool),
@@ -31,7 +31,7 @@ _GENERAL = {
     "remote_tmp": ConfigOption(("ansible_remote_tmp",), setting="remote_tmp", kind=str),
     "python": ConfigOption(("ansible_python_interpreter",), setting="interpreter_python", kind=str),
     "pythons": ConfigOption(("ansible_interpreter_python_fallback",)),
-    "silence": ConfigOption(("callboard_silence_timeout",), env=("CALLBOARD_SILENCE_TIMEOUT",), default=60, kind=int),
+    "silence": SILENCE,
 }
 _TIMEOUT_KEYS = (("defaults", "timeout"), ("ssh_connection", "timeout"))
 _TIMEOUT_VARIABLES = ("ANSIBLE_TIMEOUT", "ANSIBLE_SSH_TIMEOUT")
@@ -61,16 +61,16 @@ def make_play_context(
     if general["shell_type"] in _WINDOWS_SHELLS:
         raise CallboardError(f"Windows hosts are not supported (ansible_shell_type is {general['shell_type']}).")
     connection = connection_plugin(general["connection"])
-    options = resolve(connection.options)
+    options = resolve(connection.options_for(templar))
     user = options.get("remote_user") or None
     method = settings.become_method
     become_options = {}
     if general["become"]:
         method = resolve(_BECOME_METHOD)["become_method"]
-        become_options = resolve(become_plugin(method).options)
+        become_options = resolve(connection.become_plugin(method).options)
     become_user = become_options.get("become_user") or "root"
     same_user = become_user == (controller_user() if connection.is_local else user)
-    return PlayContext(
+    context = PlayContext(
         host=str(host),
         connection=general["connection"],
         address=options.get("address") or str(host),
@@ -90,6 +90,7 @@ def make_play_context(
         silence_timeout=max(1, general["silence"], options.get("least_silence_timeout") or 0),
         lock_descriptor=lock_descriptor,
     )
+    return connection.adjust(context)
 
 
 def python_places(python: str, path: str) -> tuple[str, ...]:
@@ -125,27 +126,6 @@ def connection_variables(
         if variables is not None:
             fallbacks[usual] = fallbacks[older] = variables.get(older, variables.get(usual, default))
     return {name: value for name, value in fallbacks.items() if value is not None}
-
-
-def connection_plugin(name: str) -> type[Connection]:
-    if connection_loader.find(name) is None:
-        raise CallboardError(
-            f"the connection plugin '{name}' was not found.",
-            hint="The supported connections are ssh, local, docker and podman.",
-        )
-    plugin: type[Connection] = connection_loader.get(name)
-    plugin.check_supported(name)
-    return plugin
-
-
-def become_plugin(name: str) -> type[Become]:
-    if become_loader.find(name) is None:
-        raise CallboardError(
-            f"There is no become method named '{name}'.",
-            hint="The supported methods are sudo, su and doas.",
-        )
-    plugin: type[Become] = become_loader.get(name)
-    return plugin
 
 
 @cache

@@ -5,23 +5,23 @@ from __future__ import annotations
 import resource
 import threading
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 
-from ..agent.stream import Stream
 from ..errors import CallboardError
 from ..loader import DataLoader
 from ..plugin_api.connection import Target
 from ..plugin_api.play_context import PlayContext
-from ..plugin_loader import connection_loader
 from ..questions import Credentials
 from ..runtime.cancellation import Cancellation
 from ..settings import Settings
 from ..values import masking
+from .agentless import AgentlessTarget, Pythons
 from .idle_agents import IdleAgents
-from .plugins import Caller
+from .plugins import AgentlessConnection, Caller, Connection, Ending, become_for, connection_plugin
 from .pooled_connection import LastCall, PooledConnection
 from .target import HostTarget
+from .terminal_shell import TerminalShell
 
 MOST_CONNECTIONS = 1000
 _FILES_PER_CONNECTION = 4  # three pipes, and one for a prompt or the task's own file
@@ -49,12 +49,32 @@ class ConnectionPool:
         self._changed = threading.Condition()
         self._entries: dict[Hashable, _Entry] = {}  # the most recently used last
         self._weight = 0
-        self._closing: list[Stream] = []
+        self._closing: list[Ending] = []
         self.idle_agents = IdleAgents()
         self.last_calls: dict[str, LastCall] = {}  # by inventory host
+        self._agentless: dict[Hashable, AgentlessConnection] = {}
+        self._pythons: dict[str, Pythons] = {}  # by host, behind a become method that cannot carry the agent
 
     def target(self, context: PlayContext, credentials: Credentials, cancellation: Cancellation) -> Target:
-        return HostTarget(self, Caller(context, credentials, cancellation))
+        return self._target(Caller(context, credentials, cancellation))
+
+    def _target(self, caller: Caller) -> Target:
+        context = caller.context
+        plugin = connection_plugin(context.connection)
+        if issubclass(plugin, AgentlessConnection):
+            key = plugin.identity(context, self._loader.basedir)
+            with self._changed:
+                if key not in self._agentless:
+                    self._agentless[key] = plugin(context, self._settings, self._loader.basedir)
+                connection = self._agentless[key]
+            return connection.target(caller, self._target)
+        if context.escalates and not become_for(context).carries_agent:
+            return AgentlessTarget(TerminalShell(self, caller), caller, self._pythons.setdefault(context.host, {}))
+        return HostTarget(self, caller)
+
+    def end_play(self) -> None:
+        """As in Ansible, a network device gets a new session in each play."""
+        self._close_agentless(lambda connection: True)
 
     def end_task(self, host: str) -> None:
         """The host's task needs its agent no longer."""
@@ -65,6 +85,8 @@ class ConnectionPool:
 
     def reset(self, host: str) -> None:
         """The host's next task logs in anew. Tasks that are running on it, for other hosts, finish first."""
+        self._pythons.pop(host, None)
+        self._close_agentless(lambda connection: connection.context.host == host)
         with self._changed:
             keys = [
                 key
@@ -80,6 +102,7 @@ class ConnectionPool:
                     self._close(entry)
 
     def close(self) -> None:
+        self.end_play()
         with self._changed:
             for entry in self._entries.values():
                 self._close(entry)
@@ -94,9 +117,10 @@ class ConnectionPool:
     @contextmanager
     def borrow(self, caller: Caller, *, raw: bool = False) -> Iterator[PooledConnection]:
         """Raw commands have a login of their own, which needs no Python."""
-        plugin = connection_loader.get(caller.context.connection)
+        plugin = connection_plugin(caller.context.connection)
+        assert issubclass(plugin, Connection)
         key = (plugin.identity(caller.context, self._loader.basedir), raw)
-        entry = self._enter(key, caller, weight=2 if raw else 1)
+        entry = self._enter(key, plugin, caller, weight=2 if raw else 1)
         try:
             yield entry.connection
         except CallboardError as error:  # It may quote a host that echoed a password.
@@ -112,11 +136,15 @@ class ConnectionPool:
                     self._close(entry)
                 self._changed.notify_all()
 
-    def _enter(self, key: Hashable, caller: Caller, weight: int) -> _Entry:
+    def _close_agentless(self, which: Callable[[AgentlessConnection], bool]) -> None:
+        with self._changed:
+            for key in [key for key, connection in self._agentless.items() if which(connection)]:
+                self._expect_exit(self._agentless.pop(key).close())
+
+    def _enter(self, key: Hashable, plugin: type[Connection], caller: Caller, weight: int) -> _Entry:
         while True:
             with self._changed:
                 if key not in self._entries and self._weight + weight <= self.capacity:
-                    plugin = connection_loader.get(caller.context.connection)
                     connection = plugin(caller.context, self._settings, self._loader.basedir)
                     self._entries[key] = _Entry(PooledConnection(connection, self.idle_agents), weight)
                     self._weight += weight
@@ -126,7 +154,7 @@ class ConnectionPool:
                 leaving = self._evict(caller.cancellation)
             _wait_for_exit(leaving)
 
-    def _evict(self, cancellation: Cancellation) -> list[Stream]:
+    def _evict(self, cancellation: Cancellation) -> list[Ending]:
         """Hosts take turns, so the one that was used last is the one that is needed latest."""
         for key, entry in reversed(self._entries.items()):
             if not entry.users and time.monotonic() - entry.last_used > _IDLE_SECONDS:
@@ -141,16 +169,19 @@ class ConnectionPool:
         with self._changed:
             self._changed.notify_all()
 
-    def _close(self, entry: _Entry) -> list[Stream]:
+    def _close(self, entry: _Entry) -> list[Ending]:
         self._weight -= entry.weight
         entry.weight = 0
         streams = entry.connection.close()
-        self._closing = [stream for stream in self._closing if not stream.ended.is_set()] + streams
+        self._expect_exit(streams)
         self._changed.notify_all()
         return streams
 
+    def _expect_exit(self, programs: Iterable[Ending]) -> None:
+        self._closing = [*(program for program in self._closing if not program.ended.is_set()), *programs]
 
-def _wait_for_exit(streams: list[Stream]) -> None:
+
+def _wait_for_exit(streams: list[Ending]) -> None:
     deadline = time.monotonic() + _EXIT_SECONDS
     for stream in streams:
         if not stream.ended.wait(max(0, deadline - time.monotonic())):

@@ -22,13 +22,12 @@ from ..agent.remote.messages import AgentConfig, Role, TunnelArgs
 from ..agent.stream import Stream
 from ..errors import CallboardError
 from ..plugin_api.play_context import PlayContext
-from ..plugin_loader import become_loader
 from .agents import AgentHandle, Agents
 from .become_time_limit import BecomeTimeLimit
 from .escalation import become_failure, escalate
 from .handshake import EndedError, Handshake, Prompter, python_failure
 from .idle_agents import IdleAgents
-from .plugins import Become, Caller, Connection, agent_ended
+from .plugins import Become, Caller, Connection, Ending, agent_ended, become_for
 
 _BEATS_PER_TIMEOUT = 6
 _EXIT_SECONDS = 5.0
@@ -63,7 +62,7 @@ class PooledConnection:
     def agent(self, caller: Caller, last: LastCall, *, isolated: bool) -> Iterator[AgentHandle]:
         """The agent for this task. If it turns out to be stale or gone, NotRunError passes through and retires it."""
         context = caller.context
-        wanted = _StartedWith(_interpreter(context), context.remote_tmp)
+        wanted = _StartedWith(interpreter_of(context), context.remote_tmp)
         with ExitStack() as held:
             agent = self._acquire(held, None, caller, partial(self._start_first, wanted))
             if self._idle_agents:
@@ -74,8 +73,8 @@ class PooledConnection:
             if context.escalates or agent.stale or wanted != self._first:
                 key: Hashable = wanted
                 if context.escalates:
-                    become = become_loader.get(context.become_method)(context)
-                    key = (wanted, become.wrap(""), context.secrets.get("become_pass"))
+                    become = become_for(context)
+                    key = (wanted, become.identity(), context.secrets.get("become_pass"))
                     if self._time_limit.exists:  # hosts that shared an agent would keep it busy past the limit
                         key = (key, caller.credentials.host)
                 agent = self._acquire(held, key, caller, partial(self._start_behind, agent, become, last))
@@ -104,9 +103,9 @@ class PooledConnection:
             if agent.user:
                 agent.link.stream.ended.wait(_EXIT_SECONDS)
 
-    def close(self) -> list[Stream]:
+    def close(self) -> list[Ending]:
         """Returns the programs that are now on their way out."""
-        return [agent.link.stream for agent in self.agents.close()] + self.plugin.close()
+        return [*(agent.link.stream for agent in self.agents.close()), *self.plugin.close()]
 
     def _acquire(
         self, held: ExitStack, key: Hashable, caller: Caller, start: Callable[[Caller], AgentHandle]
@@ -156,7 +155,7 @@ class PooledConnection:
     def _start_behind(self, parent: AgentHandle, become: Become | None, last: LastCall, caller: Caller) -> AgentHandle:
         self._check_alive(parent, caller, last)
         context = caller.context
-        interpreter = _interpreter(context)
+        interpreter = interpreter_of(context)
         if not context.python and self._first and interpreter == self._first.interpreter:
             interpreter = Interpreter(shlex.quote(parent.link.greeting.path), (), context.shell)  # discovered at login
         if become is None:
@@ -197,7 +196,7 @@ def _kill_if_stuck(link: Link, ping: Exchange) -> None:
         link.stream.kill()
 
 
-def _interpreter(context: PlayContext) -> Interpreter:
+def interpreter_of(context: PlayContext) -> Interpreter:
     if context.python_places:
         return Interpreter("", context.python_places, context.shell)
     return Interpreter(context.python, () if context.python else context.pythons, context.shell)

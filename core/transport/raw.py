@@ -13,10 +13,9 @@ from ..agent.remote.processes import Capture
 from ..agent.stream import ENDINGS, Stream, exit_code
 from ..errors import CallboardError, LimitError
 from ..plugin_api.connection import Completed, OnOutput
-from ..plugin_loader import become_loader
 from .escalation import become_failure, escalate
 from .handshake import EndedError, Handshake
-from .plugins import Caller, Connection
+from .plugins import Caller, Connection, become_for
 
 _STARTED = re.compile(re.escape(SHELL_STARTED) + rb"\r*\n")
 # Goes before a command, and ends its session if our end of stdin closes first. A terminal also reads as ended in some
@@ -44,7 +43,7 @@ def run_raw(
     def start(command: str) -> Stream:
         return connection.start_command(in_shell(command), caller, asks=True)
 
-    become = become_loader.get(caller.context.become_method)(caller.context) if caller.context.escalates else None
+    become = become_for(caller.context) if caller.context.escalates else None
     watched = bool(become and become.leaves_terminal) or connection.needs_watcher(caller)
     watcher = _WATCHER if watched else ""
     if become:

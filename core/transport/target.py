@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from typing import IO, Protocol, TypeVar
 
 from ..agent.link import NotRunError, encode_request, finish_call
@@ -37,6 +37,8 @@ class ConnectionSource(Protocol):
 
 
 class HostTarget:
+    has_agent = True
+
     def __init__(self, pool: ConnectionSource, caller: Caller) -> None:
         self._pool = pool
         self._caller = caller
@@ -96,6 +98,9 @@ class HostTarget:
         if self._python is None:
             self.connect()
         return str(self._python), True
+
+    def device_socket(self) -> AbstractContextManager[str | None]:
+        return nullcontext()
 
     def retire_user(self, name: str) -> None:
         for connection in self._connections_of_host():

@@ -1,4 +1,4 @@
-"""The `jsonfile` fact cache. Its files are interchangeable with Ansible's."""
+"""Where facts are kept between runs: our own `jsonfile` cache, or a cache plugin."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 from ..errors import CallboardError
-from ..plugin_loader import short_name
+from ..plugin_loader import cache_loader, short_name
 from ..runtime import display
 from ..settings import Settings
 from ..values.plain_data import to_plain
@@ -19,7 +19,17 @@ _SCHEMA = "s1_"  # ansible-core 2.19 puts this before the host's name, and wraps
 _PAYLOAD = "__payload__"
 
 
-class FactCache:
+class FactCache(Protocol):
+    def read(self, host: str) -> dict[str, Any]: ...
+
+    def write(self, host: str, facts: Mapping[str, Any]) -> None: ...
+
+    def forget(self, host: str) -> None: ...
+
+
+class JsonFileCache:
+    """Its files are interchangeable with Ansible's."""
+
     def __init__(self, settings: Settings) -> None:
         if not settings.fact_caching_connection:
             raise CallboardError("The jsonfile fact cache needs 'fact_caching_connection' to name a directory.")
@@ -70,7 +80,14 @@ def _untagged(value: dict[str, Any]) -> Any:
 
 
 def open_fact_cache(settings: Settings) -> FactCache | None:
-    name = short_name(settings.fact_caching)
-    if name not in ("memory", "jsonfile"):
-        display.warn(f"The fact cache '{settings.fact_caching}' is not supported, so facts last for this run only.")
-    return FactCache(settings) if name == "jsonfile" else None
+    name = settings.fact_caching
+    if short_name(name) == "memory":
+        return None
+    if short_name(name) == "jsonfile":
+        return JsonFileCache(settings)
+    try:
+        cache: FactCache = cache_loader.get(name)(settings)
+    except CallboardError as error:  # Ansible goes on too
+        display.warn(f"{error} Facts last for this run only.")
+        return None
+    return cache

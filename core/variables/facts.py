@@ -15,9 +15,11 @@ _RESTRICTED = r"""(?xs) add_host | add_group | ansible_(?:
       | sshpass_prompt | shell_(?:type|executable) | (?:scp|sftp)_(?:extra_args|executable)
       | (?:sudo|su|doas)_(?:user|exe|flags|pass|password|chdir|prompt_l10n)
       | (?:docker|podman)_(?:host|user|timeout|executable|extra_args|extra_env|privileged|working_dir)
+      | (?:lxd|incus|kubectl|chroot|libssh|netconf|httpapi|network_cli|terminal|enable)_.* | executable
+      | (?:ksu|dzdo|pbrun|pfexec|pmrun|sesu|sudosu|machinectl|run0)_.*
       | .*_interpreter
       | (?:become|ssh|local|paramiko_ssh|winrm|psrp)_.*
-    ) | callboard_silence_timeout"""
+    ) | callboard_silence_timeout | (?:lxd|incus)_become_method"""
 # Real facts that look like connection settings: host keys, and network bridges such as docker_gwbridge.
 _HARMLESS = r"ansible_ssh_host_key_(?!checking$).*|.*_(?:gw)?bridge"
 

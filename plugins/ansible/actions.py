@@ -12,6 +12,7 @@ from ...core.plugin_api.action import Action, AddHost, JoinGroup, Result, SetSta
 from ...core.plugin_loader import PluginRef, module_loader
 from ...core.plugin_loader.action_groups import action_groups
 from ...core.plugin_loader.search import BUILTIN, LEGACY, split_name
+from ...core.values import masking
 from .bundle import REMOTE_PACKAGE, remote_bundle
 from .folders import read_file
 from .modules import AnsibleModule, real_module
@@ -47,9 +48,14 @@ def _run(ref: PluginRef, context: TaskContext) -> Result:
         "put": host.put,
         "fetch": host.fetch,
         "reset": context.reset_connection,
+        "secret": masking.add_sensitive,
     }
-    fields = _task_fields(ref, context), _connection_fields(context)
-    result = task_process().call("actions:run", setup, *fields, variables, templar=context.templar, services=services)
+    with context.target.device_socket() as socket:
+        if socket:
+            variables["ansible_socket"] = socket
+        fields = _task_fields(ref, context), _connection_fields(context) | {"socket_path": socket}
+        process = task_process()
+        result = process.call("actions:run", setup, *fields, variables, templar=context.templar, services=services)
     if not isinstance(result, dict):
         raise CallboardError(f"The action plugin '{ref.name}' returned {type(result).__name__}, not a dictionary.")
     _take_effects(result, context)

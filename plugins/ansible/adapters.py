@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ...core.plugin_loader import PluginRef
 from ...core.templating.exports import export_for_lookup
 from ...core.templating.lookup_context import Lookup, LookupContext
 from ...core.templating.values import takes_markers
+from ...core.transport.plugins import BaseConnection
 from .actions import action_class
+from .become import become_class
+from .caches import AnsibleFactCache
+from .descriptions import describe
 from .inventory import AnsibleInventoryPlugin, AnsibleVarsPlugin
 from .modules import AnsibleModule
 from .sidecar.client import plugin_setup, task_process
@@ -20,6 +25,12 @@ def adapt(ref: PluginRef) -> Any:
             return AnsibleModule(ref.name, ref.path)
         case "action":
             return action_class(ref)
+        case "become":
+            return become_class(ref.name)
+        case "connection":
+            return _connection(ref)
+        case "cache":
+            return partial(AnsibleFactCache, ref)
         case "lookup":
             return _lookup(ref)
         case "inventory":
@@ -29,6 +40,22 @@ def adapt(ref: PluginRef) -> Any:
     from .jinja import load_function  # imports Jinja
 
     return load_function(ref)
+
+
+def _connection(ref: PluginRef) -> type[BaseConnection]:
+    class Undescribed(BaseConnection):
+        """Loading runs none of the plugin's code, since it holds up the look-ups of all other hosts."""
+
+        @classmethod
+        def for_tasks(cls, name: str) -> type[BaseConnection]:
+            from .connections import described  # with the ssh plugin, for its options
+            from .devices import Device
+            from .plugin_shell import ShellConnection
+
+            is_device = describe("connection", "connection", ref.name).is_device
+            return described(Device if is_device else ShellConnection, ref.name)
+
+    return Undescribed
 
 
 def _lookup(ref: PluginRef) -> Lookup:

@@ -8,7 +8,13 @@ from typing import Any
 
 from ...core.errors import ParseError, suggest
 from ...core.plugin_loader import PluginRef, registry
-from ...core.plugin_loader.routing import announce_removal, check_requirement, follow_redirects, routing
+from ...core.plugin_loader.routing import (
+    announce_removal,
+    check_requirement,
+    follow_redirects,
+    platform_action,
+    routing,
+)
 from ...core.plugin_loader.search import (
     BUILTIN,
     LEGACY,
@@ -19,14 +25,17 @@ from ...core.plugin_loader.search import (
     split_name,
 )
 from ...core.runtime import display
+from ..become import PLUGINS as BECOME_METHODS
+from ..connection import PLUGINS as CONNECTIONS
 from . import folders
 from .builtin import core_file, core_kind_folder
 from .hints import INSTALL_EXTRA, OUT_OF_SCOPE
 from .jinja_names import defining_file
 
 _JINJA_KINDS = ("filter", "test")
-# These drive Ansible's own executor and transport, so only callboard's versions of them can run.
-_OURS_ONLY = ("connection", "become", "strategy")
+# These drive Ansible's own executor, so only callboard's versions of them can run.
+_OURS_ONLY = ("strategy",)
+_NATIVE = {"connection": CONNECTIONS, "become": BECOME_METHODS}  # ours stand in for some collections' plugins
 _WINDOWS_COLLECTIONS = ("ansible.windows", "community.windows", "microsoft.ad", "microsoft.iis")
 
 
@@ -53,6 +62,13 @@ class _Finder:
         if target == name:
             return None
         return self._follow("action", name, target)
+
+    def _platform_action(self, name: str) -> PluginRef | None:
+        """Failing all else, a network module goes to its platform's action: `cisco.ios.ios` for `ios_config`."""
+        if any(finder._redirecting for finder in registry.finders if isinstance(finder, _Finder)):
+            return None
+        target = platform_action(_final_name("module", name))
+        return self._follow("action", name, target) if target else None
 
     def _follow(self, kind: str, name: str, target: str) -> PluginRef | None:
         """A redirect may land on a plugin of any finder."""
@@ -82,10 +98,10 @@ class UserFinder(_Finder):
         if collection == LEGACY:
             return self._find_legacy(kind, short)
         root = find_collection(collection)
-        if root is None:
+        if root is None or name in _NATIVE.get(kind, ()):
             return None
         check_requirement(collection)
-        if kind == "action" and (collection in _WINDOWS_COLLECTIONS or folders.drives_network_devices(root)):
+        if kind == "action" and collection in _WINDOWS_COLLECTIONS:
             return None  # the module of this name says why it cannot run
         if kind == "action" and (shared := self._shared_action(name)):
             return shared
@@ -99,7 +115,9 @@ class UserFinder(_Finder):
         path = folders.plugin_file(folder, kind, stem)
         if kind in _JINJA_KINDS:  # a file's name does not say what it defines
             path = defining_file([folder], kind, stem)
-        return PluginRef(kind, name, self.name, path, stem) if path else None
+        if path:
+            return PluginRef(kind, name, self.name, path, stem)
+        return self._platform_action(name) if kind == "action" else None
 
     def _find_legacy(self, kind: str, short: str) -> PluginRef | None:
         places = list(folders.legacy_folders(kind))
@@ -153,7 +171,9 @@ class CoreFinder(_Finder):
         route = routing(BUILTIN, kind, short)
         _announce(route, kind, f"{BUILTIN}.{short}")
         target = route.get("redirect")
-        return self._follow(kind, f"{BUILTIN}.{short}", str(target)) if target else None
+        if target and (ref := self._follow(kind, f"{BUILTIN}.{short}", str(target))):
+            return ref
+        return self._platform_action(name) if kind == "action" else None
 
     def names(self, kind: str) -> Iterable[str]:
         folder = core_kind_folder(kind)

@@ -83,7 +83,3 @@ def is_for_windows(module_path: str) -> bool:
     if extension != ".py" or not os.path.exists(stem + ".ps1"):
         return extension == ".ps1"
     return b"module_utils" not in read_file(module_path)
-
-
-def drives_network_devices(root: str) -> bool:
-    return any(os.path.isdir(os.path.join(root, "plugins", kind)) for kind in ("cliconf", "netconf"))

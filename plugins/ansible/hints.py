@@ -2,4 +2,4 @@
 
 INSTALL_EXTRA = "Install ansible-core beside callboard with `pip install 'callboard[ansible]'`."
 UPGRADE_CORE = "Upgrade it with `pip install --upgrade 'callboard[ansible]'`."
-OUT_OF_SCOPE = "Windows hosts and network devices are out of scope for callboard."
+OUT_OF_SCOPE = "Windows hosts are out of scope for callboard."

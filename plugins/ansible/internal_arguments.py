@@ -12,7 +12,6 @@ _FIXED = {
     "ignore_unknown_opts": False,
     "inject_invocation": True,
     "keep_remote_files": False,
-    "socket": None,
     "tmpdir": None,
 }
 

@@ -17,7 +17,7 @@ from msgspec import Struct
 from ...core.errors import CallboardError
 from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_api.connection import Bundle
-from ...core.plugin_loader.search import BUILTIN, LEGACY, core_folder, find_collection, split_name
+from ...core.plugin_loader.search import BUILTIN, LEGACY, core_folder, split_name
 from ...core.runtime import display
 from ...core.values import masking
 from ..module.edits import call_in_turn, edits_by, is_known_editor
@@ -74,34 +74,36 @@ class AnsibleModule(Module):
         return module
 
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
-        invocation = self._invocation(context, args)
-        result = call_in_turn(
-            context,
-            edits_by(self._base_name, args) if self._edits_files else [],
-            invocation.function,
-            invocation.args,
-            bundles=(remote_bundle(), *invocation.bundles),
-            download=cast(IO[bytes], _SecretsSink()),
-            on_output=context.output,
-            isolated=True,
-            warm=invocation.warm,
-        )
+        with context.target.device_socket() as socket:
+            invocation = self._invocation(context, args, socket)
+            result = call_in_turn(
+                context,
+                edits_by(self._base_name, args) if self._edits_files else [],
+                invocation.function,
+                invocation.args,
+                bundles=(remote_bundle(), *invocation.bundles),
+                download=cast(IO[bytes], _SecretsSink()),
+                on_output=context.output,
+                isolated=True,
+                warm=invocation.warm,
+            )
         if not isinstance(result, dict):
             raise CallboardError(f"The host gave no result for the module {self.name}.")
         return with_discovered_interpreter(context, result)
 
     def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
-        invocation = self._invocation(context, args)
-        request = invocation.args | {"keep_stderr": True}
-        started = start_job(context, invocation.function, request, (remote_bundle(), *invocation.bundles))
+        with context.target.device_socket() as socket:
+            invocation = self._invocation(context, args, socket)
+            request = invocation.args | {"keep_stderr": True}
+            started = start_job(context, invocation.function, request, (remote_bundle(), *invocation.bundles))
         return with_discovered_interpreter(context, started)
 
-    def _invocation(self, context: TaskContext, args: Mapping[str, Any]) -> _Invocation:
+    def _invocation(self, context: TaskContext, args: Mapping[str, Any], socket: str | None) -> _Invocation:
         if self._style == "windows":
             raise CallboardError(f"{self.name} is a module for Windows. {OUT_OF_SCOPE}", context.origin)
         shared = {
             "args": args,
-            "internal": self._internal_arguments(context),
+            "internal": self._internal_arguments(context) | {"socket": socket},
             "environment": context.environment,
             "interpreter": self._interpreter(context),
             "python": python_command(context),
@@ -117,8 +119,6 @@ class AnsibleModule(Module):
         if problem := too_old():
             display.warn(f"{problem} Its modules may work, but its other plugins will not. {UPGRADE_CORE}")
         archive = archive_for(self._source)
-        if "ansible.module_utils.connection" in archive.names and self._drives_network_devices:
-            raise CallboardError(f"{self.name} is a module for network devices. {OUT_OF_SCOPE}", context.origin)
         bundles = archive.sources + archive.bytecode
         details = {
             "module": self._source.name,
@@ -195,11 +195,6 @@ class AnsibleModule(Module):
     @cached_property
     def _program(self) -> Bundle:
         return Bundle(hashlib.sha256(self._text).hexdigest()[:20], data=self._text)
-
-    @cached_property
-    def _drives_network_devices(self) -> bool:
-        root = find_collection(self._collection)
-        return root is not None and folders.drives_network_devices(root)
 
 
 class _SecretsSink:

@@ -1,7 +1,8 @@
-"""Containers, through `docker exec` and `podman exec`."""
+"""Containers, through an engine's `exec` program: what all engines share, and Docker and Podman."""
 
 from __future__ import annotations
 
+import os
 import shutil
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -18,8 +19,12 @@ from ...core.transport.process import Process
 
 class Container(Connection):
     @abstractmethod
-    def _exec_command(self) -> list[str]:
-        """The command line up to the options of `exec` that both engines have."""
+    def _command_line(self, program: list[str]) -> list[str]:
+        """What runs the program in the container, with its input open and no terminal."""
+
+    def _environment(self) -> dict[str, str]:
+        """What the engine's own program gets beside ours."""
+        return {}
 
     def start_agent(self, interpreter: Interpreter, caller: Caller) -> tuple[Stream, Greeting]:
         process = self._start(interpreter.shell, interpreter.script())
@@ -41,19 +46,26 @@ class Container(Connection):
         context = self.context
         if context.address.startswith("-"):
             raise UnreachableError(f"{context.address!r} is not a container's name.")
-        argv = self._exec_command()
-        if context.remote_user:
-            argv.append(f"--user={context.remote_user}")
-        argv += ["-i", context.address, *split_words(shell, "executable"), "-c", command]
+        argv = self._command_line([*split_words(shell, "executable"), "-c", command])
         if shutil.which(argv[0]) is None:
             raise CallboardError(f"{argv[0]} command not found in PATH.")
         try:
-            return Process(argv, silence=context.silence_timeout)
+            return Process(argv, env=os.environ | self._environment(), silence=context.silence_timeout)
         except OSError as error:
             raise CallboardError(f"Could not run {argv[0]}: {error.strerror}.") from None
 
 
-class Docker(Container):
+class _DockerLike(Container):
+    @abstractmethod
+    def _exec_command(self) -> list[str]:
+        """The command line up to the options of `exec` that both engines have."""
+
+    def _command_line(self, program: list[str]) -> list[str]:
+        user = [f"--user={self.context.remote_user}"] if self.context.remote_user else []
+        return [*self._exec_command(), *user, "-i", self.context.address, *program]
+
+
+class Docker(_DockerLike):
     options: ClassVar[Mapping[str, ConfigOption]] = {
         "address": ConfigOption(("ansible_host", "ansible_docker_host"), kind=str),
         "remote_user": ConfigOption(("ansible_user", "ansible_docker_user"), setting="remote_user", kind=str),
@@ -95,7 +107,7 @@ class Docker(Container):
         return argv
 
 
-class Podman(Container):
+class Podman(_DockerLike):
     options: ClassVar[Mapping[str, ConfigOption]] = {
         "address": ConfigOption(("ansible_host", "ansible_podman_host"), kind=str),
         "remote_user": ConfigOption(("ansible_user",), setting="remote_user", kind=str),

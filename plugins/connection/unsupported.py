@@ -2,28 +2,13 @@
 
 from __future__ import annotations
 
-from abc import ABC
+from typing import NoReturn
 
 from ...core.errors import CallboardError
-from ...core.transport.plugins import Connection
+from ...core.transport.plugins import BaseConnection
 
 
-class Windows(Connection, ABC):
+class Windows(BaseConnection):
     @classmethod
-    def check_supported(cls, name: str) -> None:
+    def for_tasks(cls, name: str) -> NoReturn:
         raise CallboardError(f"Windows hosts are not supported (the connection is '{name}').")
-
-
-class NetworkDevice(Connection, ABC):
-    @classmethod
-    def check_supported(cls, name: str) -> None:
-        raise CallboardError(f"Network devices are not supported (the connection is '{name}').")
-
-
-class DockerApi(Connection, ABC):
-    @classmethod
-    def check_supported(cls, name: str) -> None:
-        raise CallboardError(
-            f"The connection '{name}' is not supported.",
-            hint="Use community.docker.docker. In a docker_containers inventory, set `connection_type: docker-cli`.",
-        )

@@ -62,9 +62,9 @@ def _as_result(reply: object) -> Result:
     return reply
 
 
-def is_native(name: str) -> bool:
-    """False if the user has a module of this name, which the actions must then call, as Ansible's do."""
-    return isinstance(module_loader.get(f"ansible.legacy.{name}"), NativeModule)
+def is_native(context: TaskContext, name: str) -> bool:
+    """False without an agent, or if the user has a module of this name. Actions must then call the module."""
+    return context.target.has_agent and isinstance(module_loader.get(f"ansible.legacy.{name}"), NativeModule)
 
 
 def real_module(name: str) -> Module | None:
@@ -87,7 +87,7 @@ class NativeModule(Module):
         self._prefers_real = prefers_real
 
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
-        if self._prefers_real(args) and (real := real_module(self.name)):
+        if (self._prefers_real(args) or not context.target.has_agent) and (real := real_module(self.name)):
             return real.run(context, args)
         try:
             parsed = self._parse(context, args)
@@ -102,7 +102,7 @@ class NativeModule(Module):
 
     def start_job(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         # A job cannot change its mind once it has started, nor use the agent's temporary directory.
-        if self.name != "command" and (real := real_module(self.name)):
+        if (self.name != "command" or not context.target.has_agent) and (real := real_module(self.name)):
             return real.start_job(context, args)
         try:
             parsed = self._parse(context, args)

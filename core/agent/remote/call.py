@@ -98,6 +98,10 @@ class Call:
         """A private directory, which lasts as long as the agent."""
         return self._agent.scratch.path()
 
+    def staging_dir(self) -> str:
+        """Where to make a private directory that a later call needs."""
+        return self.temp_dir()
+
     def handover_dir(self) -> str:
         """Like `temp_dir`, but other users can open a file there if they know its name."""
         path = self._agent.handover.path(for_programs=False)

@@ -55,10 +55,10 @@ class BundleImporter:
         return self.modules.get(name + ".__init__", self.modules.get(name, ""))
 
 
-def start(modules: dict[str, str | bytes], config: AgentConfig) -> None:
+def start(modules: dict[str, str | bytes], config: AgentConfig, package: str = "callboard_agent") -> None:
     # `python -c` puts the working directory first, where anyone's json.py might lie.
     sys.path[:] = [directory for directory in sys.path if directory]
     importer = BundleImporter()
     importer.modules.update(modules)
     sys.meta_path.insert(0, importer)
-    __import__("callboard_agent.main", fromlist=["main"]).main(importer, config)
+    __import__(f"{package}.main", fromlist=["main"]).main(importer, config)

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from .threaded import ThreadedServer
 
 
-def main(importer: BundleImporter, config: AgentConfig) -> None:
+def take_over(importer: BundleImporter, config: AgentConfig) -> Agent:
+    """From now on, only the agent has the link."""
     _restore_environment()
     _restore_locale()
     _enter_usable_directory()
@@ -28,6 +29,11 @@ def main(importer: BundleImporter, config: AgentConfig) -> None:
     for descriptor in (0, 1, 2):
         os.dup2(nothing, descriptor)
     os.close(nothing)
+    return agent
+
+
+def main(importer: BundleImporter, config: AgentConfig) -> None:
+    agent = take_over(importer, config)
     frames.write_all(agent.output, frames.pack(frames.HELLO, 0, os.fsencode(f"{_machine()}\0{os.getcwd()}")))
     server = _make_server(agent)
     try:

@@ -88,6 +88,7 @@ class Worker:
                 self._services.set_up(order)
             case EndPlay():
                 sharing.forget_received()
+                self._services.pool.end_play()
 
     def close(self) -> None:
         for thread in list(self._running.values()):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ....core.errors import CallboardError
 from ....core.plugin_api.action import Action, Result, TaskContext
 from ....core.runtime import display
 from ....core.runtime.time_limit import TimedOutError
@@ -13,6 +12,7 @@ from ..base import failure, without
 
 _SETUP = ("setup", "ansible.builtin.setup", "ansible.legacy.setup")
 _ONLY_FOR_SETUP = ("gather_subset", "gather_timeout", "filter")
+_DEVICES = ("network_cli", "netconf", "httpapi")  # their facts modules have subsets too
 _TIME_LIMIT = Spec({"gather_timeout": Parameter("int")}, ignore_unknown=True)
 _GATHERED = ("ansible_facts", "warnings", "deprecations")
 
@@ -68,9 +68,16 @@ def _modules(context: TaskContext) -> list[str]:
     names = [str(name).strip() for name in written]
     if "smart" not in names:
         return names
-    if system := context.target_templar.variable("ansible_network_os", None):
-        raise CallboardError(f"Network devices are not supported (ansible_network_os is {system}).")
-    return [name for name in names if name != "smart"] + ["ansible.legacy.setup"]
+    return [*(name for name in names if name != "smart"), _usual_module(context)]
+
+
+def _usual_module(context: TaskContext) -> str:
+    system = context.target_templar.variable("ansible_network_os", None)
+    if not system:
+        return "ansible.legacy.setup"
+    from ...ansible.devices import facts_module  # the bridge to ansible-core, which most runs never need
+
+    return facts_module(str(system))
 
 
 def _seconds_for_each(context: TaskContext, module_count: int) -> int | None:
@@ -90,10 +97,12 @@ def _run(context: TaskContext, module: str, seconds: int | None) -> Result:
         return context.run_module(module, context.defaults_for(module, args) | args)
     if seconds:
         del args["gather_timeout"]
-    for name in _ONLY_FOR_SETUP:
+    on_device = context.play_context.connection.rpartition(".")[2] in _DEVICES
+    dropped = [name for name in _ONLY_FOR_SETUP if not (on_device and name == "gather_subset")]
+    for name in dropped:
         if args.get(name) not in (None, "all", ["all"]):
             display.warn(f"Not passing {name} ({args[name]}) to {module}: it is an option of setup.")
-    args = without(args, *_ONLY_FOR_SETUP)
+    args = without(args, *dropped)
     args = context.defaults_for(module, args) | args
     if not seconds:
         return context.run_module(module, args)

@@ -8,7 +8,7 @@ from signal import SIGHUP, SIGKILL, SIGTERM
 
 from ....core.errors import CallboardError, UnreachableError
 from ....core.plugin_api.action import Result, TaskContext
-from ....core.plugin_loader import connection_loader
+from ....core.transport.plugins import connection_plugin
 from ...options.common import TEXT
 from ...options.spec import Parameter, Spec
 from ..base import CheckedAction, Options
@@ -36,7 +36,7 @@ class Reboot(CheckedAction):
     )
 
     def act(self, context: TaskContext, options: Options) -> Result:
-        if connection_loader.get(context.play_context.connection).is_local:
+        if connection_plugin(context.play_context.connection).is_local:
             return _not_rebooted("The connection is local, so this would restart the control node itself.")
         if context.check_mode:
             return {"changed": True, "elapsed": 0, "rebooted": True}

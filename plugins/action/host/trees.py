@@ -94,7 +94,7 @@ class _TreeCopy:
             steps = [(FILE.function, FILE.spec.parse(request), b"") for request in requests]
         except ParameterError:
             steps = []
-        if steps and native.is_native("file"):
+        if steps and native.is_native(self._context, "file"):
             yield from native.call_steps(self._context, steps)
         else:
             for request in requests:

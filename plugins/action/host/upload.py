@@ -37,7 +37,7 @@ def upload_file(context: TaskContext, args: Mapping[str, Any], source: Source) -
 def uploader_for(context: TaskContext, args: Mapping[str, Any]) -> AgentUploader | ModuleUploader:
     """In the results of either, `kept` means that the file exists and `force` is off."""
     args = without(args, *_FOR_THE_CONTROLLER)
-    if native.is_native("copy"):
+    if native.is_native(context, "copy"):
         try:
             return AgentUploader(context, COPY.spec.parse(args | {"src": ""}, "copy"))
         except ParameterError:
@@ -112,7 +112,7 @@ class _CannotUploadError(Exception):
 
 
 class ModuleUploader:
-    """For a user's own `copy` module, or options that only the real one has."""
+    """For a user's own `copy` module, options that only the real one has, or a host without an agent."""
 
     def __init__(self, context: TaskContext, args: dict[str, Any]) -> None:
         self._context = context

@@ -6,6 +6,8 @@ import os
 from typing import Any
 
 from ansible.errors import AnsibleActionFail, AnsibleActionSkip
+from ansible.module_utils.connection import Connection as DeviceClient
+from ansible.module_utils.connection import ConnectionError as DeviceError
 from ansible.plugins import loader as plugin_loaders
 from ansible.plugins.action import ActionBase
 from ansible.template import Templar
@@ -31,7 +33,7 @@ def run(
     action = fork.load_plugin(
         setup,
         task=task,
-        connection=Connection(play_context),
+        connection=DeviceConnection(play_context) if play_context.socket_path else Connection(play_context),
         play_context=play_context,
         loader=loader,
         templar=Templar(loader=loader, variables=variables),
@@ -135,3 +137,27 @@ class Connection:
 
     def close(self) -> None:
         """The link belongs to the worker, and outlives the task."""
+
+
+class DeviceConnection(Connection):
+    """A network action may import its module and run it in this process, which ends with the task."""
+
+    supports_persistence = force_persistence = _remote_is_local = True
+
+    def __init__(self, play_context: PlayContext) -> None:
+        super().__init__(play_context)
+        self.socket_path = self._socket_path = play_context.socket_path
+        self._device = DeviceClient(self.socket_path)
+        self._network_os = play_context.network_os
+
+    def get_option(self, name: str, hostvars: object = None) -> Any:
+        try:
+            return self._device.get_option(name)
+        except DeviceError as error:
+            raise KeyError(name) from error
+
+    def set_option(self, name: str, value: Any) -> None:
+        self._device.set_option(name, value)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._device, name)

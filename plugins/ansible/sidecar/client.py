@@ -11,12 +11,12 @@ import subprocess
 import sys
 import threading
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from ....core.errors import CallboardError, LimitError, UnansweredError, VaultError
+from ....core.errors import CallboardError, CancelledError, LimitError, UnansweredError, VaultError
 from ....core.events import Level, Log
 from ....core.loader import DataLoader
 from ....core.plugin_loader import PluginRef, registry
@@ -101,6 +101,7 @@ class PluginProcess:
         self._services: list[Services] = []  # of each call that is under way
         self._templar: Templar | None = None
         self._plugin = "plugin"
+        self.at_end: dict[Hashable, Callable[[], None]] = {}  # what to do first if it is closed in good order
         ours, theirs = socket.socketpair()
         ours.settimeout(None)  # a filter may have set a default for all sockets
         self._channel = Channel(ours)
@@ -150,6 +151,9 @@ class PluginProcess:
         return References(self._apply)
 
     def close(self) -> None:
+        with suppress(CancelledError):
+            while self.at_end and self.usable and not self._services:
+                self.at_end.popitem()[1]()
         if self._release.alive and not self._services:
             with suppress(OSError):
                 os.write(self._lifeline, ENDED_WELL)  # what it left running may stay

@@ -106,7 +106,7 @@ class Task:
         return int(self.call.run(["/bin/sh", "-c", "umask"], live=False).stdout, 8)
 
     def scratch_directory(self) -> str:
-        """A new private directory. The caller removes it."""
-        path = os.path.join(self.call.temp_dir(), "task-" + os.urandom(8).hex())
+        """A new private directory. The caller removes it, in this call or a later one."""
+        path = os.path.join(self.call.staging_dir(), "task-" + os.urandom(8).hex())
         os.mkdir(path, 0o700)
         return path

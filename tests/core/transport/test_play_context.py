@@ -49,9 +49,9 @@ def test_passwords_are_masked_and_not_shown():
     [
         ({"ansible_connection": "winrm"}, "Windows hosts are not supported"),
         ({"ansible_shell_type": "powershell"}, "Windows hosts are not supported"),
-        ({"ansible_connection": "ansible.netcommon.network_cli"}, "Network devices are not supported"),
+        ({"ansible_become": True, "ansible_become_method": "runas"}, "Windows hosts are not supported"),
         ({"ansible_connection": "pigeon"}, "connection plugin 'pigeon' was not found"),
-        ({"ansible_become": True, "ansible_become_method": "pbrun"}, "'pbrun'.*sudo, su and doas"),
+        ({"ansible_become": True, "ansible_become_method": "sudoo"}, "no become method named 'sudoo'.*'sudo'"),
         ({"ansible_port": "twenty"}, "ansible_port must be a whole number"),
         ({"ansible_become": "perhaps"}, "ansible_become must be true or false"),
         ({"ansible_host": "a\0b"}, "ansible_host must be plain text"),

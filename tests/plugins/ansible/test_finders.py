@@ -38,7 +38,7 @@ def test_removed_deprecated_and_looping_names(monkeypatch):
         ("module", "acme.tools.away", "ansible-galaxy collection install other.place"),
         ("module", "acme.tools.frist", "Did you mean 'first'?"),
         ("module", "not.installed.win_thing", "out of scope"),
-        ("connection", "community.general.lxd", "cannot run connection plugins"),
+        ("connection", "community.general.chrot", "Did you mean 'chroot'?"),
     ],
 )
 def test_a_missing_plugin_comes_with_advice(kind, name, advice):

@@ -86,7 +86,7 @@ def test_each_way_to_fail_gives_ansibles_result(project, passes):
               - r[4].failed and 'UTF8' in r[4].msg
               - "'add_host' not in r[6] and '6 * 7' in r[6].text"
               - "'imports ansible.module_utils.absent.thing, which is not in any' in needy.msg"
-              - "'out of scope' in windows.msg and 'out of scope' in network.msg"
+              - "'out of scope' in windows.msg and 'is not valid for this module' in network.msg"
           vars: {r: "{{ all.results }}"}
     """)
     assert "[WARNING]: careful" in done.stderr

@@ -69,9 +69,3 @@ def test_dockers_timeout_lengthens_the_silence_that_is_allowed():
     for seconds, allowed in [(10, 60), (300, 300)]:
         context = make_context({"ansible_connection": "docker", "ansible_docker_timeout": seconds})
         assert context.silence_timeout == allowed
-
-
-def test_dockers_api_is_refused_with_the_way_around_it():
-    with pytest.raises(CallboardError, match="not supported") as caught:
-        make_context({"ansible_connection": "community.docker.docker_api"})
-    assert "connection_type: docker-cli" in caught.value.hint
