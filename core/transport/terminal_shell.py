@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 
 from msgspec import structs
 
-from ..agent.bootstrap import SHELL_STARTED
+from ..agent.bootstrap import SHELL_STARTED, noise_in
 from ..errors import CallboardError
 from ..plugin_api.connection import Completed
+from .file_access import grant_failure, grant_script, needs_grant
 from .handover import REMOTE, Upload
 from .plugins import Caller
 from .target import ConnectionSource, HostTarget
@@ -43,8 +44,12 @@ class TerminalShell:
 
     @contextmanager
     def handed_over(self, content: Upload) -> Iterator[str]:
-        path = str(self._as_login_user.call(f"{REMOTE}:store", {}, upload=content))
+        path = str(self._as_login_user.call(f"{REMOTE}:store", {"private": True}, upload=content))
         try:
+            if needs_grant(context := self._caller.context):
+                done = self._as_login_user.raw(grant_script(context, path), executable=context.shell)
+                if done.rc:
+                    raise grant_failure(context, noise_in(done.stderr or done.stdout))
             yield path
         finally:
             if self._caller.cancellation.reason is None:

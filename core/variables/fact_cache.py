@@ -19,6 +19,10 @@ _SCHEMA = "s1_"  # ansible-core 2.19 puts this before the host's name, and wraps
 _PAYLOAD = "__payload__"
 
 
+class FactCacheError(CallboardError):
+    pass
+
+
 class FactCache(Protocol):
     def read(self, host: str) -> dict[str, Any]: ...
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
+from ...core.transport import file_access
 from ...core.transport.plugins import Become
 from ...core.values.identity import identity_of
 from .descriptions import config_option, describe, setup_of, variable_options, variables_of
@@ -59,7 +60,7 @@ def become_class(full_name: str) -> type[AnsibleBecome]:
 @cache
 def _described(full_name: str) -> type[AnsibleBecome]:
     description: Description = describe("become", "become", full_name)
-    options = {}
+    options = dict(file_access.OPTIONS)
     for definition in description.options:
         if definition.name in _KEYWORDS:
             options[definition.name] = config_option(definition, setting=definition.name)

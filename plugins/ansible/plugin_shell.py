@@ -22,6 +22,7 @@ from ...core.runtime.current import current
 from ...core.settings import Settings
 from ...core.transport.agentless import AgentlessTarget, Pythons
 from ...core.transport.escalation import verdict_of
+from ...core.transport.file_access import grant_failure, grant_script, needs_grant
 from ...core.transport.handover import Upload
 from ...core.transport.handshake import EndedError
 from ...core.transport.plugins import Caller, become_for
@@ -86,16 +87,15 @@ class PluginShell:
 
     @contextmanager
     def handed_over(self, content: Upload) -> Iterator[str]:
-        """For a become user, it is readable by all, in a directory that cannot be listed, by a name that is secret."""
         directory = self._make_directory()
-        path = f"{directory}/{secrets.token_hex(16)}"
+        path = f"{directory}/content"
         try:
             with tempfile.NamedTemporaryFile(prefix="callboard-") as local, content() as source:
                 shutil.copyfileobj(source, local)
                 local.flush()
                 self._call("put", local.name, path)
-            if self._become:
-                self._as_login_user(f"chmod 644 {shlex.quote(path)} && chmod 711 {shlex.quote(directory)}")
+            if needs_grant(self._context):
+                self._grant(directory, path)
             yield path
         finally:
             self._remove(directory)
@@ -176,16 +176,24 @@ class PluginShell:
     def _run_script(self, script: str, stdin: bytes) -> Completed:
         if self._become:
             return self._run_behind(self._become, script, stdin)
-        return Completed(*self._execute(f"{self._context.shell} -c {shlex.quote(script)}", stdin))
+        return self._run_as_login_user(script, stdin)
+
+    def _grant(self, directory: str, path: str) -> None:
+        close = f"chmod 600 {shlex.quote(path)} && chmod 711 {shlex.quote(directory)}"
+        done = self._run_as_login_user(f"{close} && {{ {grant_script(self._context, path)}; }}")
+        if done.rc:
+            raise grant_failure(self._context, _said(done))
 
     def _make_directory(self) -> str:
         name = f"callboard-{secrets.token_hex(8)}"
-        remote_tmp = self._context.remote_tmp
-        own = f'"$HOME"{shlex.quote(remote_tmp[1:])}' if remote_tmp.startswith("~/") else f'"{remote_tmp}"'
-        choose = "for d in /var/tmp /tmp" if self._become else f"mkdir -p {own}; for d in {own} /var/tmp /tmp"
+        own = _with_home_and_variables(self._context.remote_tmp)
+        is_shared = needs_grant(self._context)
+        choose = "for d in /var/tmp /tmp" if is_shared else f"mkdir -p {own}; for d in {own} /var/tmp /tmp"
         make = f'mkdir "$d/{name}" && cd "$d/{name}" && pwd && exit'
-        said = self._as_login_user(f"umask 77; {choose}; do {make}; done; exit 1")
-        found = re.search(rf"^/.*{name}", said, re.MULTILINE)
+        done = self._run_as_login_user(f"umask 77; {choose}; do {make}; done; exit 1")
+        if done.rc:
+            raise UnreachableError(f"Failed to create temporary directory (exit code {done.rc}). {_said(done)}".strip())
+        found = re.search(rf"^/.*{name}", done.stdout.decode(errors="surrogateescape"), re.MULTILINE)
         if found is None:
             raise CallboardError(f"{self._who} did not return the output of a command.")
         return found[0]
@@ -194,14 +202,10 @@ class PluginShell:
         if self._caller.cancellation.reason is None:
             with suppress(CallboardError):
                 self.connect()  # the fork may be a new one
-                self._as_login_user(f"rm -rf -- {shlex.quote(path)}")
+                self._run_as_login_user(f"rm -rf -- {shlex.quote(path)}")
 
-    def _as_login_user(self, script: str) -> str:
-        rc, stdout, stderr = self._execute(f"{self._context.shell} -c {shlex.quote(script)}")
-        if rc:
-            said = noise_in(stderr) or noise_in(stdout)
-            raise UnreachableError(f"Failed to create a temporary file on the host (exit code {rc}). {said}".strip())
-        return stdout.decode(errors="surrogateescape")
+    def _run_as_login_user(self, script: str, stdin: bytes = b"") -> Completed:
+        return Completed(*self._execute(f"{self._context.shell} -c {shlex.quote(script)}", stdin))
 
     def _execute(self, command: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
         with self._talking():
@@ -226,5 +230,13 @@ class PluginShell:
                 raise
 
 
-def _said(outcome: Outcome) -> str:
+def _with_home_and_variables(path: str) -> str:
+    """A word in which the shell expands `~`, `~user` and `$NAME`."""
+    home = re.match(r"~[\w.-]*(?:/|$)|", path)
+    assert home
+    rest = re.sub(r'(["`\\]|\$(?=\())', r"\\\1", path[home.end() :])
+    return f'{home[0]}"{rest}"' if rest else home[0]
+
+
+def _said(outcome: Outcome | Completed) -> str:
     return " ".join(f"{noise_in(outcome.stdout)} {noise_in(outcome.stderr)}".split())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextvars
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -58,6 +59,8 @@ def _add_paths(new: list[str]) -> None:
 
 
 def _import_core(collection_paths: Sequence[str]) -> None:
+    # What its libraries say of ansible-core's own imports would come again with each fork.
+    warnings.filterwarnings("ignore", module=r"ansible\._internal\.")
     from ansible import constants
     from ansible.utils.display import Display
 

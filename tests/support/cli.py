@@ -30,9 +30,9 @@ def reset_signals():
         signal.signal(number, signal.SIG_DFL)
 
 
-def run_callboard(*args, cwd, env, timeout=180):
+def run_callboard(*args, cwd, env, timeout=180, enter=()):
     return subprocess.run(
-        [CALLBOARD, *map(str, args)],
+        [*enter, CALLBOARD, *map(str, args)],
         cwd=cwd,
         env=env,
         stdin=subprocess.DEVNULL,
@@ -65,6 +65,7 @@ class Project:
         self.home.mkdir()
         self.sockets = self.home / ".local/state/callboard/sockets"
         self.env = clean_environment(self.home)
+        self.enter = []  # a command that puts the controller in a test machine's namespaces
         self.write("hosts", "a\nb\nc\n[all:vars]\nansible_connection=local\n")
 
     def write(self, name, text, mode=None):
@@ -76,7 +77,7 @@ class Project:
         return path
 
     def run(self, *args, **env):
-        return run_callboard(*args, cwd=self.path, env=self.env | env)
+        return run_callboard(*args, cwd=self.path, env=self.env | env, enter=self.enter)
 
     def play(self, playbook, *args, **env):
         self.write("site.yml", playbook)

@@ -7,7 +7,7 @@ import sys
 import threading
 from multiprocessing.connection import Connection
 
-from callboard.core.events import HostFinished, RunFinished, TaskStarted
+from callboard.core.events import HostFinished, QuestionAsked, RunFinished, TaskStarted
 
 
 class Driver:
@@ -15,7 +15,7 @@ class Driver:
         project.write("site.yml", playbook)
         ours, theirs = socket.socketpair()
         self.process = subprocess.Popen(
-            [sys.executable, __file__, str(theirs.fileno())],
+            [*project.enter, sys.executable, __file__, str(theirs.fileno())],
             cwd=project.path,
             env=project.env,
             stdin=subprocess.DEVNULL,
@@ -46,6 +46,13 @@ class Driver:
                     return event
             assert not self.seen(RunFinished), f"the run ended with no {kind.__name__} {fields}: {self.events[-1]}"
             self._receive()
+
+    def question(self, title, *, rejected=False, hosts=1):
+        """The next question whose title starts so, once that many hosts wait for it."""
+        while True:
+            asked = self.expect(QuestionAsked, rejected=rejected)
+            if asked.title.startswith(title) and len(asked.hosts) >= hosts:
+                return asked
 
     def seen(self, kind, /, **fields):
         return [event for event in self.events if _matches(event, kind, fields)]

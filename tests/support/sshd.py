@@ -107,6 +107,10 @@ class Machine:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
+    def take_in(self, project):
+        """Run the project's controller on the machine, for plugins that open their own sockets."""
+        project.enter = [*self.enter, f"--wd={project.path}"]
+
     def write(self, path, text, mode="644"):
         self.run(f"cat >{shlex.quote(path)}; chmod {mode} {shlex.quote(path)}", text)
 

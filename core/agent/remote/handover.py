@@ -11,11 +11,11 @@ if TYPE_CHECKING:
 
 
 def store(call: Call) -> str:
-    """Any user could read the file, but its directory cannot be listed, and only the become agent learns its name."""
+    """Unless it is `private`, any user could read the file. But only the become agent learns its name."""
     path = os.path.join(call.handover_dir(), os.urandom(16).hex())
     try:
         with open(path, "xb") as file:
-            os.fchmod(file.fileno(), 0o644)
+            os.fchmod(file.fileno(), 0o600 if call.args.get("private") else 0o644)
             file.writelines([call.payload] if call.payload else call.upload())
     except BaseException:
         with suppress(OSError):

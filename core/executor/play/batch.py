@@ -97,7 +97,7 @@ class Batch:
         if report.inclusions:
             self._includes.defer(job, report)
         else:
-            self._outcomes.conclude(job, report)
+            report = self._outcomes.conclude(job, report)
         return job, report
 
     def load_includes(self) -> list[str]:

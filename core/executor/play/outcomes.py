@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from msgspec import structs
+
 from ...errors import CallboardError, suggest
 from ...events import Event, HandlerNotified, HostFinished, Level, Log, Status
 from ...playbook import keywords
@@ -13,9 +15,10 @@ from ...playbook.model import Task
 from ...plugin_api.action import SetStats, SetVariables
 from ...runtime import display, vault_reads
 from ...values.plain_data import to_plain
+from ...variables.fact_cache import FactCacheError
 from ...variables.manager import VariableManager
 from ..job import Job
-from ..protocol.report import Change, JobReport, StoreFacts
+from ..protocol.report import Change, JobReport, StoreFacts, failure_report
 from .batch_state import BatchState
 from .handlers import Handlers
 from .tally import Tally
@@ -45,7 +48,18 @@ class Outcomes:
         if task.scope.role and report.status not in (Status.SKIPPED, Status.UNREACHABLE):
             self._state.begin_role(job.host, task.scope.role)
 
-    def conclude(self, job: Job, report: JobReport) -> None:
+    def conclude(self, job: Job, report: JobReport) -> JobReport:
+        """Returns the report that counted: a job fails after all if its facts cannot be cached."""
+        try:
+            self._conclude(job, report)
+        except FactCacheError as error:
+            message = "The fact cache failed." if report.no_log else str(error)  # a plugin may quote the facts
+            report = structs.replace(failure_report(message, job.task.origin), vaulted=report.vaulted)
+            self.register(job, report)
+            self._conclude(job, report)
+        return report
+
+    def _conclude(self, job: Job, report: JobReport) -> None:
         vault_reads.start_over(read=report.vaulted)
         host = job.host
         rescued = False
@@ -64,10 +78,10 @@ class Outcomes:
             rescued = self._fail(job, report)
             self._tally.count(host, "rescued" if rescued else "failed")
         else:
-            for name in report.notify:
-                self._notify(job, name)
             for delegate, change in report.changes:
                 self._apply(change, [delegate] if delegate else self._sharers(job))
+            for name in report.notify:
+                self._notify(job, name)
             self.count_ok(host, changed=report.status is Status.CHANGED)
         if report.ignore or report.status not in (Status.FAILED, Status.UNREACHABLE):
             self.pass_task(job)

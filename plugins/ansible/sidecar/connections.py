@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+import sys
+import sysconfig
 from typing import Any
 
 from ansible.errors import AnsibleAuthenticationFailure, AnsibleError
@@ -30,6 +32,8 @@ class _Prompted(BaseException):
 def make(setup: PluginSetup, login: Login) -> Any:
     """The plugin, not yet connected."""
     name = setup.name.removeprefix("ansible.legacy.")
+    # Ansible's ssh plugin, and those built on it, look for their askpass program beside this one.
+    sys.argv[0] = os.path.join(sysconfig.get_path("scripts"), "ansible-playbook")
     identity = {"task_uuid": f"callboard-{os.getpid()}", "ansible_playbook_pid": str(os.getppid())}
     connection = fork.ansible_loader("connection").get(name, Fields(**login.fields), new_stdin=None, **identity)
     connection.connection_lock = lambda: fork.ask("lock")

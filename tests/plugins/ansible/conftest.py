@@ -1,4 +1,7 @@
 import pytest
+import yaml
+
+from support.sshd import machine  # noqa: F401
 
 
 @pytest.fixture
@@ -12,3 +15,13 @@ def passes(project):
         return done
 
     return run
+
+
+@pytest.fixture
+def inventory(project):
+    """Write the project's inventory, from each host's variables."""
+
+    def write(**hosts):
+        project.write("hosts", yaml.safe_dump({"all": {"hosts": hosts}}))
+
+    return write
