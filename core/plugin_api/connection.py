@@ -58,6 +58,9 @@ class Target(Protocol):
     def raw(self, command: str, *, executable: str | None = None, on_output: OnOutput | None = None) -> Completed:
         """Run a shell command, with become, on a host that need not have Python."""
 
+    def log_in(self) -> None:
+        """As `connect`, but reach the network device itself, and not the controller that runs its modules."""
+
     def interpreter(self) -> tuple[str, bool]:
         """The agent's Python, and whether it was discovered rather than configured."""
 

@@ -92,6 +92,9 @@ class AgentlessTarget:
     def connect(self) -> None:
         self._shell.connect()
 
+    def log_in(self) -> None:
+        self.connect()
+
     def interpreter(self) -> tuple[str, bool]:
         if configured := self._caller.context.python:
             return configured, False

@@ -92,6 +92,9 @@ class HostTarget:
         """Log in and become now, so that any questions are asked now."""
         self._with_agent(lambda connection, agent: None, isolated=False)
 
+    def log_in(self) -> None:
+        self.connect()
+
     def interpreter(self) -> tuple[str, bool]:
         if configured := self._caller.context.python:
             return configured, False

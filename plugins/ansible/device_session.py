@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from ...core.errors import CallboardError, CancelledError
+from ...core.errors import CallboardError, CancelledError, UnansweredError
 from ...core.runtime.cancellation import Cancellation
 from ...core.runtime.current import current
 from ...core.transport import guardian
@@ -110,7 +110,8 @@ class DeviceSession:
             self.ended.wait(_CLOSING_SECONDS)
         caller.cancellation.check()
         if error := self._error:  # Ansible, too, fails the task and does not call the host unreachable
-            raise CallboardError(masking.without(caller.context.secrets.values(), error.message), hint=error.hint)
+            kind = UnansweredError if isinstance(error, UnansweredError) else CallboardError
+            raise kind(masking.without(caller.context.secrets.values(), error.message), hint=error.hint)
 
     def _knock(self) -> bool:
         """Has the fork ask what it is to do. False if it no longer listens."""

@@ -23,6 +23,7 @@ from .connections import OWNER, AnsibleConnection, is_password
 from .descriptions import describe, setup_of, variable_options
 from .device_session import DeviceSession
 from .patience import in_turn
+from .sidecar.client import task_process
 from .sidecar.logins import DeviceTask
 
 _NETWORK_OS = ConfigOption(("ansible_network_os",), kind=str)
@@ -57,7 +58,7 @@ class Device(AnsibleConnection):
 
     def target(self, caller: Caller, other: Callable[[Caller], Target]) -> Target:
         controller = other(structs.replace(caller, context=self._on_controller(caller.context)))
-        return cast(Target, _DeviceTarget(controller, lambda: self._socket(caller)))
+        return cast(Target, _DeviceTarget(controller, self.full_name, lambda: self._socket(caller)))
 
     def close(self) -> Sequence[Ending]:
         if self._session is None:
@@ -99,9 +100,16 @@ class Device(AnsibleConnection):
 class _DeviceTarget:
     """The controller's, with the device's socket."""
 
-    def __init__(self, controller: Target, device_socket: Callable[[], AbstractContextManager[str]]) -> None:
+    def __init__(
+        self, controller: Target, plugin: str, device_socket: Callable[[], AbstractContextManager[str]]
+    ) -> None:
         self._controller = controller
+        self._plugin = plugin
         self.device_socket = device_socket
+
+    def log_in(self) -> None:
+        with self.device_socket() as path:
+            task_process().call("devices:log_in", setup_of("connection", self._plugin), path)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._controller, name)

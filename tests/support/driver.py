@@ -44,7 +44,7 @@ class Driver:
                 if number not in self._taken and _matches(event, kind, fields):
                     self._taken.add(number)
                     return event
-            assert not self.seen(RunFinished), f"the run ended with no {kind.__name__} {fields}: {self.events[-1]}"
+            assert not self.seen(RunFinished), f"the run ended with no {kind.__name__} {fields}: {self._ends()}"
             self._receive()
 
     def question(self, title, *, rejected=False, hosts=1):
@@ -71,6 +71,9 @@ class Driver:
     def close(self):
         self._link.close()
         self.process.wait(60)
+
+    def _ends(self):
+        return [event.error for event in self.seen(HostFinished) if event.error], self.events[-1]
 
     def _receive(self):
         assert self._link.poll(120), f"nothing more came after {self.events[-3:]}"

@@ -269,7 +269,7 @@ class ItemRunner:
         )
         self.delegate_label = _delegate_label(context)
         if self._job.mode == "probe":
-            context.target.connect()
+            context.target.log_in()
             self.result = {"changed": False}
             return
         context.args = render_arguments(task, context.action, context.plugin, self.templar)

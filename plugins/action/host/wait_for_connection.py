@@ -43,5 +43,6 @@ class WaitForConnection(CheckedAction):
 
 
 def _ping(context: TaskContext) -> None:
+    context.target.log_in()
     if native.call(context, "ping:run", {"data": "pong"}).get("ping") != "pong":
         raise CallboardError("ping test failed")

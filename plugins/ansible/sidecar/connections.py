@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import re
 import sys
@@ -13,6 +14,7 @@ from ansible.utils.display import Display
 
 from ....core.errors import CallboardError
 from ....core.questions import QuestionKind, Verdict
+from ....core.runtime import display
 from .. import runtime
 from . import become, fork
 from .logins import Escalation, Login, Outcome
@@ -29,9 +31,17 @@ class _Prompted(BaseException):
     """Stops a plugin before it answers a prompt with nothing. Not an `Exception`, so that it passes catch-alls."""
 
 
+class _LibraryLog(logging.Handler):
+    """libssh and paramiko log errors even in a login that goes well."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        display.verbose(3, record.getMessage())
+
+
 def make(setup: PluginSetup, login: Login) -> Any:
     """The plugin, not yet connected."""
     name = setup.name.removeprefix("ansible.legacy.")
+    logging.lastResort = _LibraryLog(logging.WARNING)
     # Ansible's ssh plugin, and those built on it, look for their askpass program beside this one.
     sys.argv[0] = os.path.join(sysconfig.get_path("scripts"), "ansible-playbook")
     identity = {"task_uuid": f"callboard-{os.getpid()}", "ansible_playbook_pid": str(os.getppid())}

@@ -23,6 +23,10 @@ class LogInAgain(BaseException):
     """A password was refused before the request had any effect. Not an `Exception`, so that it passes catch-alls."""
 
 
+def speaks_http(connection: Any) -> bool:
+    return str(connection.transport).endswith("httpapi")
+
+
 class DeviceLogin:
     """It wraps the methods through which a plugin logs in, whenever a module's request first makes it do so."""
 
@@ -42,7 +46,7 @@ class DeviceLogin:
         self._password = None
         self._is_unjudged = self._is_accepted = False
         connection._connect = partial(self._connect, connection._connect)
-        if self._speaks_http:
+        if speaks_http(self._connection):
             connection.send = partial(self._send, connection.send)
         if terminal := vars(connection).get("_terminal"):
             terminal.on_become = partial(self._enable, terminal.on_become)
@@ -59,10 +63,6 @@ class DeviceLogin:
         if self._is_unjudged:
             self._is_unjudged = False
             fork.ask("judge", _LOGIN, Verdict.UNTRIED)
-
-    @property
-    def _speaks_http(self) -> bool:
-        return str(self._connection.transport).endswith("httpapi")
 
     def _obtain(self, kind: QuestionKind) -> str:
         with self._clock.stopped():
@@ -99,7 +99,7 @@ class DeviceLogin:
             raise self._refuse(runtime.describe(error)) from None
         finally:
             self._is_connecting = False
-        if not self._speaks_http:
+        if not speaks_http(self._connection):
             self._accept()
         return connected
 
@@ -126,7 +126,7 @@ class DeviceLogin:
 
     def _http_enable_password(self) -> str | None:
         """It goes inside each request, where there is no prompt to answer and no verdict to read."""
-        if not (self._speaks_http and self._task.sends_become_password):
+        if not (speaks_http(self._connection) and self._task.sends_become_password):
             return None
         password = self._obtain(_ENABLE)
         fork.ask("judge", _ENABLE, Verdict.UNTRIED)

@@ -5,15 +5,17 @@ from __future__ import annotations
 import pickle
 import socket
 from contextlib import AbstractContextManager, suppress
+from http import HTTPStatus
 from typing import Any
+from urllib.error import HTTPError
 
-from ansible.module_utils.connection import recv_data, send_data
+from ansible.module_utils.connection import Connection, recv_data, send_data
 from ansible.utils.jsonrpc import JsonRpcServer
 
 from ....core.runtime import display
 from . import connections, fork
 from .command_clock import CommandClock
-from .device_login import DeviceLogin, LogInAgain
+from .device_login import DeviceLogin, LogInAgain, speaks_http
 from .logins import DeviceTask
 from .messages import PluginSetup
 
@@ -43,6 +45,25 @@ def serve(setup: PluginSetup, path: str) -> None:
                     while request := recv_data(client):
                         send_data(client, session.answer(task, request))
     session.close()
+
+
+def log_in(setup: PluginSetup, path: str) -> None:
+    """In the task's fork, which stands in for a module."""
+    Connection(path).callboard_log_in()
+
+
+class _OurRequests:
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    def callboard_log_in(self) -> None:
+        self._connection._connect()
+        if speaks_http(self._connection):  # it may not have sent anything yet
+            try:
+                self._connection.transport_test(self._connection.get_option("persistent_command_timeout"))
+            except HTTPError as error:
+                if error.code >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                    raise
 
 
 class _Session:
@@ -87,7 +108,8 @@ class _Session:
         elif is_new_task:
             self._carry_over()
         server = JsonRpcServer()
-        server._objects = {self._connection}  # `register` would add to a set that all servers share
+        # `register` would add to a set that all servers share.
+        server._objects = [_OurRequests(self._connection), self._connection]
         with self._time_limit():
             response: str = server.handle_request(request)
         return response.encode(errors="surrogateescape")

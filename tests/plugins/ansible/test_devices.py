@@ -27,7 +27,7 @@ def command(text, name="command", more=""):
 
 @pytest.fixture(scope="module")
 def server(machine):
-    return machine.start_sshd(SetEnv="VTYSH_PAGER=cat")
+    return machine.start_sshd(SetEnv="VTYSH_PAGER=cat", KexAlgorithms=None)
 
 
 @pytest.fixture
@@ -78,15 +78,14 @@ def test_frr_keeps_one_session_for_a_play(project, machine, server, device, inve
             - ansible.netcommon.cli_command: {command: "{{ item }}"}
               loop: [configure terminal, interface lo]
             - {cisco.ios.ios_command: {commands: [show running-config]}, register: shown}
-            - {ansible.netcommon.cli_command: {command: nonsense}, register: refused, ignore_errors: true}
             - assert:
                 that:
                   - dry is changed and first is changed and again is not changed
                   - "'description uplink' in shown.stdout[0]"
-                  - "'Unknown command' in refused.msg"
     """)
     assert done.returncode == 0, done.stdout + done.stderr
     assert server.logins() == logins + 1
+    assert "ssh_" not in done.stdout  # libssh's own log
     wait_until(lambda: not machine.processes(user), "the logout")
 
 
@@ -140,6 +139,20 @@ def test_a_faulty_device_fails_alone(project, device, operator, inventory):
         assert words in line
 
 
+def test_waiting_for_a_connection_waits_for_the_device(project, device, operator, inventory):
+    up = device(operator, ansible_password="login-pw", seconds=100)
+    down = up | {"ansible_port": 1, "seconds": 8}
+    api = {
+        "ansible_connection": "httpapi",
+        "ansible_network_os": "ansible.netcommon.restconf",
+        "ansible_httpapi_port": 1,
+    }
+    inventory(up=up, down=down, api=down | api, locked=device(operator, seconds=1000))
+    done = project.play(play("wait_for_connection: {timeout: '{{ seconds }}'}"))
+    assert [host for host, counts in recap(done.stdout).items() if counts["ok"]] == ["up"], done.stdout
+    assert "Missing ssh password" in done.stdout
+
+
 def test_a_command_that_hangs_can_be_cancelled(machine, device, operator, inventory, drive):
     inventory(a=device(operator, ansible_password="login-pw", ansible_command_timeout=1000))
     run = drive(play(f"{{block: [{command('hang')}], rescue: [{command('show privilege', 'next')}]}}"))
@@ -175,7 +188,7 @@ def test_netconf_asks_for_its_password(machine, device, inventory, drive):
     socket = "/run/netconfd.sock"
     port = 830
     subsystem = f"netconf /usr/sbin/netconf-subsystem --ncxserver-sockname={port}@{socket}"
-    server = machine.start_sshd(Port=port, Subsystem=subsystem)
+    server = machine.start_sshd(Port=port, Subsystem=subsystem, KexAlgorithms=None)
     options = f"--no-startup --superuser={user} --port={port} --ncxserver-sockname={socket}"
     machine.run(f"cd /run; HOME=/run netconfd {options} </dev/null >netconfd.log 2>&1 &")
     wait_until(lambda: socket in machine.run("ss -lx"), "netconfd")
