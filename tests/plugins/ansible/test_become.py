@@ -7,6 +7,8 @@ import pytest
 from callboard.core.commands import Answer
 from support.cli import recap
 
+pytestmark = pytest.mark.slow
+
 WHO = "- {hosts: all, gather_facts: false, become: true, tasks: [{name: who, command: id -un}]}"
 PLUGIN = '''\
     from ansible.plugins.become import BecomeBase

@@ -40,6 +40,7 @@ def redis(project, machine):
     )
 
 
+@pytest.mark.slow
 def test_redis_is_shared_with_ansible(project, machine, redis):
     def ansible(playbook):
         project.write("site.yml", playbook)

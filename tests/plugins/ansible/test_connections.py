@@ -113,6 +113,7 @@ def test_a_plugin_that_hangs_can_be_cancelled(project, inventory, drive):
     wait_until(lambda: not os.path.exists(f"/proc/{pid}"), "the end of the plugin's process")
 
 
+@pytest.mark.slow
 def test_plugins_get_the_connection_lock(project, inventory):
     log = project.path / "logins"
     inventory(**{host: through_pipe(lock_file=str(log)) for host in "abcd"})
@@ -121,6 +122,7 @@ def test_plugins_get_the_connection_lock(project, inventory):
     assert log.read_text() == "alone\n" * 4
 
 
+@pytest.mark.slow
 def test_a_typo_in_either_password_is_tried_once(machine, server, over_ssh, inventory, drive):
     user = machine.add_user("typist", "right-pw", sudo="password")
     inventory(**{host: over_ssh(user, key=False, ansible_become=True) for host in "ab"})
@@ -133,6 +135,7 @@ def test_a_typo_in_either_password_is_tried_once(machine, server, over_ssh, inve
     assert [run.result("who", host).result["stdout"] for host in "ab"] == ["root", "root"]
 
 
+@pytest.mark.slow
 def test_with_nobody_to_ask_no_password_is_tried(project, machine, over_ssh, inventory):
     user = machine.add_user("unasked", "right-pw", sudo="password")
     inventory(a=over_ssh(user, key=False), b=over_ssh(user, ansible_become=True))
@@ -143,6 +146,7 @@ def test_with_nobody_to_ask_no_password_is_tried(project, machine, over_ssh, inv
     assert machine.attempts(user) == []
 
 
+@pytest.mark.slow
 def test_only_the_become_user_can_read_what_it_is_handed(project, machine, over_ssh, inventory):
     user = machine.add_user("giver", sudo="nopasswd")
     machine.add_user("taker")

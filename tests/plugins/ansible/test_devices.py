@@ -8,6 +8,7 @@ import pytest
 
 from callboard.core.commands import Answer, CancelTask
 from support.cli import recap, wait_until
+from support.frr import add_router_user
 from support.privileges import unavailable
 from support.restconf import restconf_server
 
@@ -57,13 +58,7 @@ def operator(machine):
 
 
 def test_frr_keeps_one_session_for_a_play(project, machine, server, device, inventory):
-    if not os.path.exists("/usr/lib/frr/zebra"):
-        unavailable("needs frr")
-    user = machine.add_user("router", "login-pw", shell="/usr/bin/vtysh")
-    machine.run("""
-        usermod -aG frrvty,frr router && install -d -o frr -g frr /run/frr
-        /usr/lib/frr/zebra -d -P 0 >/dev/null 2>&1
-    """)
+    user = add_router_user(machine, "login-pw")
     inventory(a=device(user, ansible_password="login-pw"))
     logins = server.logins()
     done = project.play("""
