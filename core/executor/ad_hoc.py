@@ -16,12 +16,11 @@ from ..playbook.compiler import Compiler, all_missing
 from ..playbook.keywords import CONNECTION_KEYWORDS
 from ..playbook.model import Scope, Task
 from ..playbook.play import Play
-from ..plugin_loader import connection_loader
 from ..prompts import PromptBroker
 from ..runtime.current import current
 from ..source import Origin, trusted
 from ..transport.play_context import make_play_context
-from ..transport.plugins import Connection
+from ..transport.plugins import connection_plugin
 from ..values.crash import describe_crash
 from ..variables.manager import VariableManager
 from .event_bus import EventBus
@@ -122,8 +121,7 @@ def shell_command(variables: VariableManager, host: str) -> list[str]:
         rendered = {name: stand_in.keyword(name, templar) for name in CONNECTION_KEYWORDS}
         given = {name: value for name, value in rendered.items() if value is not None}
         context = make_play_context(variables.settings, host, given, templar, -1)
-    connection: Connection = connection_loader.get(context.connection)(context, variables.settings, play.basedir)
-    return connection.shell_command()
+    return connection_plugin(context.connection)(context, variables.settings, play.basedir).shell_command()
 
 
 def _play_of(variables: VariableManager, host: str) -> Play:

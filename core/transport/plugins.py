@@ -81,6 +81,10 @@ class BaseConnection:
         """Tasks with equal identities share a connection."""
         return context.host, id(cls), identity_of(context.options)
 
+    def shell_command(self) -> list[str]:
+        """The program that gives the operator a shell on the host, on the terminal that it is started from."""
+        raise CallboardError(f"The connection '{self.context.connection}' cannot open a shell.")
+
     def reset(self) -> None:
         """See to it that nothing of this login serves the next."""
         return
@@ -100,10 +104,6 @@ class Connection(BaseConnection, ABC):
     @abstractmethod
     def start_command(self, command: str, caller: Caller, *, asks: bool) -> Stream:
         """Run a shell command without Python. If it `asks` for a password, give it a terminal where possible."""
-
-    def shell_command(self) -> list[str]:
-        """The program that gives the operator a shell on the host, on the terminal that it is started from."""
-        raise CallboardError(f"The connection '{self.context.connection}' cannot open a shell.")
 
     def needs_watcher(self, caller: Caller) -> bool:
         """Whether a command would outlive its stream, and its shell can start the watcher that prevents this."""

@@ -19,8 +19,8 @@ from ...core.transport.process import Process
 
 class Container(Connection):
     @abstractmethod
-    def _command_line(self, program: list[str]) -> list[str]:
-        """What runs the program in the container, with its input open and no terminal."""
+    def _command_line(self, program: list[str], *, terminal: bool) -> list[str]:
+        """What runs the program in the container, with its input open."""
 
     def _environment(self) -> dict[str, str]:
         """What the engine's own program gets beside ours."""
@@ -42,15 +42,21 @@ class Container(Connection):
     def explain(self, rc: int, output: str) -> CallboardError:
         return UnreachableError(f"The connection to the container was lost (exit code {rc}). {output}".strip())
 
-    def _start(self, shell: str, command: str) -> Process:
-        context = self.context
-        if context.address.startswith("-"):
-            raise UnreachableError(f"{context.address!r} is not a container's name.")
-        argv = self._command_line([*split_words(shell, "executable"), "-c", command])
+    def shell_command(self) -> list[str]:
+        return self._checked_line(split_words(self.context.shell, "executable"), terminal=True)
+
+    def _checked_line(self, program: list[str], *, terminal: bool) -> list[str]:
+        if self.context.address.startswith("-"):
+            raise UnreachableError(f"{self.context.address!r} is not a container's name.")
+        argv = self._command_line(program, terminal=terminal)
         if shutil.which(argv[0]) is None:
             raise CallboardError(f"{argv[0]} command not found in PATH.")
+        return argv
+
+    def _start(self, shell: str, command: str) -> Process:
+        argv = self._checked_line([*split_words(shell, "executable"), "-c", command], terminal=False)
         try:
-            return Process(argv, env=os.environ | self._environment(), silence=context.silence_timeout)
+            return Process(argv, env=os.environ | self._environment(), silence=self.context.silence_timeout)
         except OSError as error:
             raise CallboardError(f"Could not run {argv[0]}: {error.strerror}.") from None
 
@@ -60,9 +66,9 @@ class _DockerLike(Container):
     def _exec_command(self) -> list[str]:
         """The command line up to the options of `exec` that both engines have."""
 
-    def _command_line(self, program: list[str]) -> list[str]:
+    def _command_line(self, program: list[str], *, terminal: bool) -> list[str]:
         user = [f"--user={self.context.remote_user}"] if self.context.remote_user else []
-        return [*self._exec_command(), *user, "-i", self.context.address, *program]
+        return [*self._exec_command(), *user, "-it" if terminal else "-i", self.context.address, *program]
 
 
 class Docker(_DockerLike):

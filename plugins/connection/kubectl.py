@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import shutil
 import tempfile
 from collections.abc import Hashable, Mapping
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from msgspec import structs
 
@@ -69,7 +70,14 @@ class Kubectl(Container):
             shutil.rmtree(self._directory, ignore_errors=True)
         return []
 
-    def _command_line(self, program: list[str]) -> list[str]:
+    def shell_command(self) -> list[str]:
+        command = super().shell_command()
+        if environment := self._environment():  # it may hold secrets, so it stays off the command line too
+            exports = "".join(f"export {shlex.quote(f'{name}={value}')}\n" for name, value in environment.items())
+            return ["/bin/sh", "-c", '. "$0" && exec "$@"', self._write("environment", exports), *command]
+        return command
+
+    def _command_line(self, program: list[str], *, terminal: bool) -> list[str]:
         options = self.context.options
         flags = [f"--{name}={options[name]}" for name in _CLUSTER_FLAGS if options[name]]
         if options["validate_certs"]:
@@ -80,7 +88,16 @@ class Kubectl(Container):
             flags.append(f"--kubeconfig={self._kubeconfig}")
         flags += split_words(options["extra_args"], "ansible_kubectl_extra_args")
         container = ["-c", options["container"]] if options["container"] else []
-        return ["kubectl", *flags, "exec", "-i", self.context.address, *container, "--", *program]
+        return [
+            "kubectl",
+            *flags,
+            "exec",
+            "-it" if terminal else "-i",
+            self.context.address,
+            *container,
+            "--",
+            *program,
+        ]
 
     def _environment(self) -> dict[str, str]:
         given = self.context.options["environment"] or {}
@@ -97,13 +114,13 @@ class Kubectl(Container):
     @cached_property
     def _kubeconfig(self) -> str:
         given = self.context.options["kubeconfig"]
-        return self._write("config", given) if isinstance(given, Mapping) else str(given or "")
+        return self._write("config", json.dumps(to_plain(given))) if isinstance(given, Mapping) else str(given or "")
 
     @cached_property
     def _login_file(self) -> str:
         """A token or a password goes in a private file, since every user can read a command line."""
         users = [{"name": _OUR_USER, "user": _login(self.context)}]
-        return self._write("login", {"apiVersion": "v1", "kind": "Config", "users": users})
+        return self._write("login", json.dumps({"apiVersion": "v1", "kind": "Config", "users": users}))
 
     @cached_property
     def _directory(self) -> str:
@@ -111,10 +128,10 @@ class Kubectl(Container):
         guardian.remove_at_exit(directory)
         return directory
 
-    def _write(self, name: str, config: Mapping[str, Any]) -> str:
+    def _write(self, name: str, text: str) -> str:
         path = os.path.join(self._directory, name)
         with open(path, "w", encoding="utf-8") as file:
-            json.dump(to_plain(config), file)
+            file.write(text)
         return path
 
 

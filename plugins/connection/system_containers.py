@@ -32,13 +32,15 @@ class _SystemContainer(Container):
     def adjust(cls, context: PlayContext) -> PlayContext:
         return structs.replace(context, executable=context.options["shell"] or context.executable)
 
-    def _command_line(self, program: list[str]) -> list[str]:
+    def _command_line(self, program: list[str], *, terminal: bool) -> list[str]:
+        """The engine sees for itself whether it has a terminal."""
         options = self.context.options
         user = self.context.remote_user or "root"
         if user.startswith("-") or options["remote"].startswith("-"):
             raise UnreachableError("Neither a user's name nor a remote's can start with a dash.")
         if user != "root":  # the engine runs everything as root
-            program = [*split_words(options["switch_user"], "become_method"), user, "-c", shlex.join(program)]
+            command = [] if terminal else ["-c", shlex.join(program)]  # su gives a command no controlling terminal
+            program = [*split_words(options["switch_user"], "become_method"), user, *command]
         project = ["--project", options["project"]] if options["project"] else []
         instance = self.context.address.partition(".")[0]  # as in Ansible, a domain is dropped
         return [self.program, *project, "exec", f"{options['remote']}:{instance}", "--", *program]

@@ -2,12 +2,15 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import pytest
 
 from callboard.core.errors import CallboardError
-from support.target import make_target, shell
+from callboard.core.settings import Settings
+from callboard.core.transport.plugins import connection_plugin
+from support.target import make_context, make_target, shell
 
 STAND_IN = """#!/bin/sh
 while [ "$1" != -- ]; do printf '%s ' "$1" >>"$0.log"; shift; done
@@ -18,7 +21,7 @@ INSIDE=box exec "$@"
 
 @pytest.fixture(autouse=True)
 def engines(tmp_path, monkeypatch):
-    for name in ("lxc", "incus", "kubectl"):
+    for name in ("lxc", "incus", "kubectl", "docker"):
         (tmp_path / name).write_text(STAND_IN)
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
@@ -28,6 +31,11 @@ def instance(pool, engine, more=(), **options):
     variables = {f"ansible_{engine}_{name}": value for name, value in options.items()}
     variables |= {"ansible_connection": engine, "ansible_python_interpreter": sys.executable, **dict(more)}
     return make_target(pool, variables, host="box.example.org")
+
+
+def shell_command(engine, **more):
+    context = make_context({"ansible_connection": engine, "ansible_host": "box", **more})
+    return connection_plugin(engine)(context, Settings(), ".").shell_command()
 
 
 @pytest.mark.parametrize(
@@ -71,3 +79,27 @@ def test_a_token_stays_off_the_command_line(pool, tmp_path):
 def test_a_missing_kubeconfig_is_not_passed_over(pool):
     with pytest.raises(CallboardError, match="/absent does not exist"):
         instance(pool, "kubectl", token="the-token", kubeconfig="/absent").connect()
+
+
+@pytest.mark.parametrize(
+    ("engine", "more", "line"),
+    [
+        ("docker", {"ansible_user": "app"}, "docker exec --user=app -it box /bin/sh"),
+        ("lxd", {"ansible_user": "app"}, "lxc exec local:box -- /bin/su app"),
+        ("incus", {"ansible_incus_executable": "ash"}, "incus --project default exec local:box -- ash"),
+        ("kubectl", {}, "kubectl exec -it box -- /bin/sh"),
+    ],
+)
+def test_the_operators_shell(engine, more, line):
+    assert shell_command(engine, **more) == line.split()
+
+
+def test_the_operators_shell_gets_kubectls_environment_by_a_file():
+    command = shell_command("kubectl", ansible_kubectl_local_env_vars={"KEY": "it's secret"})
+    assert "secret" not in str(command)
+    assert subprocess.run(command, input="echo $KEY", capture_output=True, text=True).stdout == "it's secret\n"
+
+
+def test_a_plugin_written_for_ansible_has_no_shell():
+    with pytest.raises(CallboardError, match="cannot open a shell"):
+        shell_command("community.general.chroot")
