@@ -124,7 +124,17 @@ PARTS = {
         ),
         "ansible.plugins.action:ActionBase()._connection": DATA,
         "ansible.plugins.action:ActionBase()._task": DATA,
+        "ansible.plugins.become:BecomeBase.check_missing_password": "(self, b_output)",
+        "ansible.plugins.become:BecomeBase.check_password_prompt": "(self, b_output)",
+        "ansible.plugins.become:BecomeBase.check_success": "(self, b_output)",
+        "ansible.plugins.connection:ConnectionBase._connect": "(self)",
+        "ansible.plugins.connection:ConnectionBase.connection_lock": "(self)",
+        "ansible.plugins.connection:ConnectionBase.connection_unlock": "(self)",
+        "ansible.plugins.connection:ConnectionBase.is_pipelining_enabled": "(self, wrap_async=)",
+        "ansible.plugins.connection.local:Connection()._load_name": DATA,
+        "ansible.plugins.connection.local:Connection()._play_context": DATA,
         "ansible.plugins.connection.local:Connection()._shell": DATA,
+        "ansible.plugins.connection.local:Connection()._socket_path": DATA,
         "ansible.plugins.inventory:load_extra_vars": "(loader)",
         "ansible.plugins.loader:add_all_plugin_dirs": "(path)",
         "ansible.plugins.loader:init_plugin_loader": "(prefix_collections_path=)",
@@ -132,6 +142,10 @@ PARTS = {
         "ansible.utils.display:Display.display": (
             "(self, msg, color=, stderr=, screen_only=, log_only=, newline=, caplevel=)"
         ),
+        "ansible.utils.display:Display.prompt_until": (
+            "(self, msg, private=, seconds=, interrupt_input=, complete_input=)"
+        ),
+        "ansible.utils.jsonrpc:JsonRpcServer._objects": DATA,
         "jinja2:Undefined._undefined_message": DATA,
         "jinja2.filters:sync_do_map.jinja_pass_arg": DATA,
     },

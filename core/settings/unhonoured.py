@@ -22,6 +22,8 @@ _PLUGIN_KEYS = """
     ssh_connection.verbosity ssh_connection.control_path ssh_connection.control_path_dir ssh_connection.usetty
     ssh_connection.sshpass_prompt podman_extra_args inventory.cache inventory.cache_connection inventory.cache_plugin
     inventory.cache_prefix inventory.cache_timeout python_module_rlimit_nofile validate_action_group_metadata
+    allow_world_readable_tmpfiles common_remote_group network_group_modules cliconf_plugins httpapi_plugins
+    netconf_plugins terminal_plugins
 """
 
 # Keys that cannot matter: they tune machinery that we do not have, serve other commands, or do nothing in Ansible.
@@ -30,9 +32,7 @@ _IRRELEVANT_KEYS = """
     ssh_connection.scp_if_ssh ssh_connection.transfer_method ssh_connection.sftp_batch_mode
     ssh_connection.scp_executable ssh_connection.sftp_executable ssh_connection.password_mechanism
     privilege_escalation.agnostic_become_prompt local_tmp module_compression internal_poll_interval
-    allow_world_readable_tmpfiles common_remote_group admin_users system_tmpdirs old_plugin_cache_clear
-    use_persistent_connections network_group_modules win_async_startup_timeout cliconf_plugins httpapi_plugins
-    netconf_plugins terminal_plugins editor pager
+    admin_users system_tmpdirs old_plugin_cache_clear use_persistent_connections win_async_startup_timeout editor pager
     docsite_root_url devel_warning system_warnings inventory.export vault_encrypt_identity vault_encrypt_salt
     jinja2_native error_on_undefined_vars allow_unsafe_lookups null_representation su command_warnings action_warnings
 """

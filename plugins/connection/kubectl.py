@@ -88,16 +88,8 @@ class Kubectl(Container):
             flags.append(f"--kubeconfig={self._kubeconfig}")
         flags += split_words(options["extra_args"], "ansible_kubectl_extra_args")
         container = ["-c", options["container"]] if options["container"] else []
-        return [
-            "kubectl",
-            *flags,
-            "exec",
-            "-it" if terminal else "-i",
-            self.context.address,
-            *container,
-            "--",
-            *program,
-        ]
+        streams = "-it" if terminal else "-i"
+        return ["kubectl", *flags, "exec", streams, self.context.address, *container, "--", *program]
 
     def _environment(self) -> dict[str, str]:
         given = self.context.options["environment"] or {}
