@@ -56,6 +56,7 @@ class Prompter:
         self.pending: list[tuple[Question, Attempt]] = []
         self.carried: dict[Question, Attempt] = {}  # unjudged since the program's last start, to be given again
         self.answers = 0
+        self.last_answer = ""
         self.waited = False  # for a person or the lock, maybe longer than the other side did
 
     def on_event(self, stream: Stream, kind: int, body: bytes) -> None:
@@ -70,6 +71,7 @@ class Prompter:
         attempt = self.carried.pop(question, None) or self.caller.credentials.obtain(question, preset)
         self.pending.append((question, attempt))
         self.answers += 1
+        self.last_answer = attempt.value
         if time.monotonic() - began > _LONG_WAIT_SECONDS:
             self.waited = True
         return attempt.value
@@ -112,9 +114,9 @@ class Handshake:
         stdout = bytes(self.stdout[self._stdout_start :])
         stderr = bytes(self.stderr[self._stderr_start :])
         if self._stdout_start:
-            stdout = without_feedback(stdout)
+            stdout = self._without_echo(stdout)
         if self._stderr_start:
-            stderr = without_feedback(stderr).lstrip(b"\r\n")  # the end of the prompt's line
+            stderr = self._without_echo(stderr).lstrip(b"\r\n")  # the end of the prompt's line
         return stdout, stderr
 
     def greeting(self, interpreter: Interpreter) -> Greeting:
@@ -133,6 +135,11 @@ class Handshake:
             raise
         self._prompter.judge(Verdict.ACCEPTED)
         return result
+
+    def _without_echo(self, output: bytes) -> bytes:
+        """A terminal repeats an answer that comes before the program has turned its echo off."""
+        answer = re.escape(self._prompter.last_answer.encode(errors="surrogateescape"))
+        return without_feedback(re.sub(rb"\A\s*" + answer + rb"(?=\r*\n)", b"", output))
 
     def _wait(self, done: Callable[[], T | None]) -> T:
         caller = self._prompter.caller

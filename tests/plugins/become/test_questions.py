@@ -104,6 +104,13 @@ def test_the_change_of_a_password_in_every_installed_language():
     assert not demands_new_password("Warning: your password will expire in 3 days.\nVerification code:")
 
 
+def test_a_password_that_the_terminal_echoes_stays_out_of_the_output(server, machine, user, pool):
+    """BusyBox's su prompts before it turns the echo off, and may lose that race."""
+    machine.write("/var/machine/su", '#!/bin/sh\nprintf "Password: "; read given; shift; exec sh "$@"\n', "755")
+    target = become(pool, server, user, Answers("right-pw"), method="su", exe="/var/machine/su")
+    assert who(target, raw=True) == user
+
+
 @pytest.mark.parametrize("raw", [False, True], ids=["agent", "raw"])
 @pytest.mark.parametrize("name", ["busybox", "su-rs", "sudo-rs"])
 def test_other_implementations(name, raw, server, machine, user, pool):
