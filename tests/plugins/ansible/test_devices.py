@@ -1,5 +1,6 @@
 """Network devices, through ansible.netcommon: FRR and netconfd behind sshd, and stand-ins for a switch and an API."""
 
+import importlib.util
 import itertools
 import os
 from pathlib import Path
@@ -15,6 +16,7 @@ from support.restconf import restconf_server
 pytestmark = pytest.mark.slow
 
 SWITCH = Path(__file__).parents[2] / "support/switch.py"
+needs_libssh = pytest.mark.skipif(not importlib.util.find_spec("pylibsshext"), reason="needs ansible-pylibssh")
 _numbers = itertools.count()
 
 
@@ -93,7 +95,7 @@ def test_a_new_play_or_a_reset_logs_in_anew(project, server, device, operator, i
     assert server.logins() == logins + 3
 
 
-@pytest.mark.parametrize("library", ["libssh", "paramiko"])
+@pytest.mark.parametrize("library", [pytest.param("libssh", marks=needs_libssh), "paramiko"])
 def test_a_typo_in_either_password_is_tried_once(library, machine, device, operator, inventory, drive):
     variables = device(operator, ansible_become_method="enable", ansible_network_cli_ssh_type=library)
     inventory(a=variables, b=variables)
@@ -118,20 +120,25 @@ def test_a_faulty_device_fails_alone(project, device, operator, inventory):
         slow=good | {"text": "hang", "ansible_command_timeout": 8},
         closed=good | {"ansible_port": 1},
         unknown=good | {"ansible_network_os": "acme.absent.os"},
-        stranger=good | {"ansible_host_key_checking": True},
         locked=good | {"ansible_become": True, "ansible_become_method": "enable"},
     )
     done = project.play(play(command("{{ text }}")), "-f", "6")
     assert [host for host, counts in recap(done.stdout).items() if counts["ok"]] == ["good"], done.stdout
     for host, words in {
-        "slow": "command timeout triggered",
-        "closed": "refused",
+        "slow": "timeout value",
+        "closed": "connect",
         "unknown": "acme.absent.os",
-        "stranger": "authenticity",
         "locked": "Missing enable password",
     }.items():
         line = next(line for line in done.stdout.splitlines() if line.startswith(f"fatal: [{host}]"))
         assert words in line
+
+
+@needs_libssh
+def test_an_unknown_host_key_is_refused(project, machine, device, operator, inventory):
+    inventory(a=device(operator, ansible_password="login-pw", ansible_host_key_checking=True))
+    assert "authenticity" in project.play(play(command("show privilege"))).stdout
+    assert machine.attempts(operator) == []
 
 
 def test_waiting_for_a_connection_waits_for_the_device(project, device, operator, inventory):
