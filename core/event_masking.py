@@ -14,7 +14,7 @@ from .values import masking
 SAFE_FIELDS = frozenset(
     {"host", "hosts", "later_hosts", "groups", "recap", "playbooks", "folder", "path", "action", "role", "job_id"}
     | {"strategy", "stream", "how", "decision", "state", "kind"}
-    | {"method", "fingerprint", "choices"}
+    | {"method", "fingerprint", "choices", "printed"}
 )
 
 Record = TypeVar("Record", bound=Struct)

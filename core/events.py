@@ -239,6 +239,7 @@ class Log(Event, frozen=True):
     level: Level
     text: str
     host: str = ""
+    printed: str = ""  # for a callback plugin's text: "during" the run, or at its "end"
 
 
 class QuestionAsked(Event, frozen=True):

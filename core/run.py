@@ -19,6 +19,7 @@ from .executor.event_bus import EventBus
 from .executor.nursery import Nursery
 from .executor.play.debts import Debts
 from .executor.play.early_questions import EarlyQuestions
+from .executor.play.hooks import RunHooks
 from .executor.play.playbook_executor import PlaybookExecutor
 from .executor.play.tally import Tally
 from .executor.play.vars_prompts import Answers, VarsPrompts
@@ -54,6 +55,7 @@ _NOT_LOADED = VariableReport(error="The playbook is not loaded yet.")
 class Run:
     def __init__(self, settings: Settings, nursery: Nursery, *, can_ask: bool, previous: Run | None = None) -> None:
         self.settings = settings
+        self.hooks = RunHooks()  # to be replaced before `start`
         self._nursery = nursery
         self._can_ask = can_ask
         self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
@@ -206,6 +208,7 @@ class Run:
             error = caught
         error = self._switches.crashed or error
         ending = replace(self._ending(code, error), vaulted=self._tally.vaulted or _may_quote_vault(error))
+        ending = self.hooks.run_ending(ending, lambda: self._switches.stopping_now)
         self._exit_code = ending.exit_code
         self._emit(ending)
         self._events.listeners.clear()  # an idle worker may yet speak
@@ -232,6 +235,7 @@ class Run:
         self._idle = None
         manager.start_first_worker()  # It gets ready while the playbooks are read.
         playbooks = read_playbooks(variables)
+        self.hooks.playbooks_read(variables)
         vars_prompts = VarsPrompts(variables, self._broker.ask, self._answers, can_ask=self._can_ask)
         if self.settings.ask_early:
             EarlyQuestions(manager, variables, vars_prompts).ask(playbooks)
@@ -243,6 +247,7 @@ class Run:
             vars_prompts=vars_prompts,
             tally=self._tally,
             debts=self._debts,
+            hooks=self.hooks,
             emit=self._emit,
         )
         return executor.run(playbooks)

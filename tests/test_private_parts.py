@@ -90,6 +90,8 @@ PARTS = {
     "plugins/ansible": {
         "ansible.constants:DEFAULT_LOCAL_TMP": DATA,
         "ansible.errors:AnsibleActionFail().result": DATA,
+        "ansible.executor.task_result:CallbackTaskResult._result": DATA,
+        "ansible.executor.task_result:CallbackTaskResult._task_fields": DATA,
         "ansible.inventory.data:InventoryData().current_source": DATA,
         "ansible.inventory.data:InventoryData().processed_sources": DATA,
         "ansible.inventory.group:Group().child_groups": DATA,
@@ -98,9 +100,13 @@ PARTS = {
         "ansible.inventory.group:Group().parent_groups": DATA,
         "ansible.inventory.host:Host().groups": DATA,
         "ansible.inventory.host:Host().implicit": DATA,
+        "ansible.inventory.manager:InventoryManager()._inventory": DATA,
         "ansible.module_utils._internal._ansiballz._loader": DATA,
         "ansible.module_utils._internal._json._profiles._module_legacy_c2m": DATA,
         "ansible.module_utils._internal._json._profiles._module_legacy_m2c": DATA,
+        "ansible.module_utils._internal._messages:ErrorSummary": "(*, event)",
+        "ansible.module_utils._internal._messages:Event.msg": DATA,
+        "ansible.module_utils._internal._messages:WarningSummary": "(*, event)",
         "ansible.module_utils.basic:_ANSIBLE_ARGS": DATA,
         "ansible.module_utils.basic:_ANSIBLE_PROFILE": DATA,
         "ansible.module_utils.basic:AnsibleModule.run_command": (
@@ -110,6 +116,7 @@ PARTS = {
         ),
         "ansible.module_utils.common.parameters:PASS_VARS": DATA,
         "ansible.module_utils.common.respawn:respawn_module": "(interpreter_path)",
+        "ansible.parsing.dataloader:DataLoader()._FILE_CACHE": DATA,
         "ansible.parsing.vault:EncryptedString": "(*, ciphertext)",
         "ansible.parsing.vault:VaultHelper.get_ciphertext": "(value, *, with_tags)",
         "ansible.parsing.vault:VaultLib.decrypt_and_get_vault_id": "(self, vaulttext)",
@@ -117,6 +124,7 @@ PARTS = {
         "ansible.parsing.vault:VaultSecretsContext.initialize": "(value)",
         "ansible.playbook.block:Block()._play": DATA,
         "ansible.playbook.play:Play()._action_groups": DATA,
+        "ansible.playbook.task:Task.fattributes": DATA,
         "ansible.playbook.task:Task()._parent": DATA,
         "ansible.plugins.action:ActionBase._execute_module": (
             "(self, module_name=, module_args=, tmp=, task_vars=, persist_files=, delete_remote_tmp=, wrap_async=, "
@@ -127,6 +135,9 @@ PARTS = {
         "ansible.plugins.become:BecomeBase.check_missing_password": "(self, b_output)",
         "ansible.plugins.become:BecomeBase.check_password_prompt": "(self, b_output)",
         "ansible.plugins.become:BecomeBase.check_success": "(self, b_output)",
+        "ansible.plugins.callback:CallbackBase._init_callback_methods": "(self)",
+        "ansible.plugins.callback:CallbackBase()._current_task_result": DATA,
+        "ansible.plugins.callback:CallbackBase._implemented_callback_methods": DATA,
         "ansible.plugins.connection:ConnectionBase._connect": "(self)",
         "ansible.plugins.connection:ConnectionBase.connection_lock": "(self)",
         "ansible.plugins.connection:ConnectionBase.connection_unlock": "(self)",
@@ -139,6 +150,7 @@ PARTS = {
         "ansible.plugins.loader:add_all_plugin_dirs": "(path)",
         "ansible.plugins.loader:init_plugin_loader": "(prefix_collections_path=)",
         "ansible.utils.collection_loader:AnsibleCollectionConfig.playbook_paths": DATA,
+        "ansible.utils.color:ANSIBLE_COLOR": DATA,
         "ansible.utils.display:Display.display": (
             "(self, msg, color=, stderr=, screen_only=, log_only=, newline=, caplevel=)"
         ),
@@ -148,6 +160,7 @@ PARTS = {
         "ansible.utils.jsonrpc:JsonRpcServer._objects": DATA,
         "jinja2:Undefined._undefined_message": DATA,
         "jinja2.filters:sync_do_map.jinja_pass_arg": DATA,
+        "threading:_shutdown": "()",
     },
 }
 
@@ -176,6 +189,8 @@ def instance_of(kind):
         return loader.get("local", SimpleNamespace(shell="sh", executable="/bin/sh"))
     if kind.__name__ in ("Group", "Host"):
         return kind("name")
+    if kind.__name__ == "InventoryManager":
+        return kind("loader", parse=False)
     if kind.__name__ == "Lexer":
         return kind(pkgutil.resolve_name("jinja2:Environment")())
     if kind.__name__ == "LinuxDriver":

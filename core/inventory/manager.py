@@ -22,6 +22,8 @@ from .plugin import InventoryContext
 from .sources import parse_sources
 from .vars_plugins import Layer, VarsPlugins
 
+Amendments = Mapping[str, dict[str, Any]]  # variables, by the name of a host or group
+
 _ORDERS: dict[str, Callable[[list[str]], list[str]]] = {
     "inventory": list,
     "reverse_inventory": lambda hosts: hosts[::-1],
@@ -57,6 +59,10 @@ class Inventory:
     def hosts(self) -> Mapping[str, Host]:
         """Without the implicit localhost."""
         return self._graph.hosts
+
+    @property
+    def graph(self) -> Graph:
+        return self._graph
 
     def match(self, pattern: str | Sequence[str], *, limited: bool = True, order: str | None = None) -> list[str]:
         terms = split_pattern(pattern)
@@ -101,6 +107,19 @@ class Inventory:
     def join_group(self, host: str, group: str, parents: Sequence[str]) -> bool:
         """True if anything changed."""
         return self._change(host, partial(self._join_group, host, group, parents))
+
+    def amend(self, hosts: Amendments, groups: Amendments) -> None:
+        """Give hosts and groups these variables, in place of their own of the same names. A refresh drops them."""
+        graph = self._graph
+        for name, variables in hosts.items():
+            if host := graph.find_host(name):
+                host.vars = host.vars | variables
+        for name, variables in groups.items():
+            if group := graph.groups.get(name):
+                group.vars = {key: value for key, value in group.vars.items() if key not in variables}
+                for key, value in variables.items():
+                    graph.set_variable(name, key, value)
+        self._layers = {}
 
     def refresh(self) -> None:
         """Read the sources again. What add_host and group_by did is kept."""

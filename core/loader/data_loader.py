@@ -111,6 +111,9 @@ class DataLoader:
         """A relative path starts at the playbook's directory."""
         return os.path.abspath(os.path.join(self.basedir, os.path.expanduser(path)))
 
+    def loaded_paths(self) -> list[str]:
+        return [path for path, _ in tuple(self._cache)]
+
     def forget(self) -> None:
         self._cache = {}
 

@@ -15,6 +15,7 @@ from ..runtime.sharing import Shared
 from ..source import Origin
 from ..templating import Templar
 from ..values.layers import Layer
+from ..values.plain_data import to_plain
 from . import keywords
 
 TaskKind = Literal["action", "meta", "include_tasks", "include_role", "import_tasks", "import_role"]
@@ -139,6 +140,17 @@ class Task(Shared):
             included_by=self.scope.included_by,
             stored_name=WITHHELD if vault_reads.is_in_vaulted_file(self.origin) else "",
         )
+
+    def as_written(self) -> dict[str, Any]:
+        """Each keyword, inherited ones too, as plain data. It is None if it is not set."""
+        scope = self.scope
+        fields = {name: self.own.get(name) for name in keywords.TASK_ONLY}
+        for name in keywords.INHERITED:
+            fields[name] = scope.keywords[name][0] if name in scope.keywords else None
+        fields |= {"name": self.name, "action": self.action, "args": self.args, "vars": self.data.get("vars", {})}
+        fields |= {"when": scope.when, "tags": scope.tags, "environment": scope.environment}
+        plain: dict[str, Any] = to_plain(fields)
+        return plain
 
     def search_path(self, basedir: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self._directories(), basedir)))

@@ -12,9 +12,7 @@ from msgspec.structs import replace
 from ..errors import LimitError, ParseError
 from ..loader import DataLoader
 from ..plugin_loader import registry
-from ..runtime import display
 from ..settings import Settings
-from ..settings.unhonoured import callbacks_in
 from ..source import origin_of
 from ..templating import Templar
 from ..values.identity import identity_of
@@ -154,8 +152,6 @@ class RoleReader:
             collections = (collection, *collections)
         else:
             registry.add_folder(path)
-            for warning in callbacks_in(os.path.join(path, "callback_plugins")):
-                display.warn(warning)
         merge = self._settings.hash_behaviour == "merge"
         return Role(
             key=key,

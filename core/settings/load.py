@@ -13,8 +13,10 @@ from ..errors import OptionsError
 from .config_file import find_config_file, read_config_file
 from .keys import FIELDS, HOME, PLUGIN_PATHS, Key, ini_keys, variables
 from .model import DEFAULT_HOME, Settings, default_plugin_paths, search_path
-from .unhonoured import YAML_CALLBACKS, describe_unhonoured
+from .unhonoured import describe_unhonoured
 from .values import NotBooleanError, Written
+
+YAML_CALLBACKS = ("yaml", "community.general.yaml")  # our own output stands for these
 
 
 def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:

@@ -1,16 +1,12 @@
-"""One warning for each setting and callback plugin that would change Ansible's run, and does not change ours."""
+"""One warning for each setting that would change Ansible's run, and does not change ours."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 
 from ..errors import suggest
 from .keys import FIELDS, HOME, PLUGIN_PATHS, ini_keys, variables
 from .model import Settings
-
-YAML_CALLBACKS = ("yaml", "community.general.yaml")
-_DEFAULT_CALLBACKS = ("default", "ansible.builtin.default", "ansible.legacy.default", *YAML_CALLBACKS)
 
 # Other sections belong to plugins, which read them by themselves.
 _CORE_SECTIONS = ("defaults", "privilege_escalation", "ssh_connection", "connection", "inventory", "diff", "tags")
@@ -69,20 +65,6 @@ def describe_unhonoured(settings: Settings) -> Iterator[str]:
     for name in variables(_UNHONOURED_VARIABLES):
         if settings.environment.get(name):
             yield f"callboard does not honour {name}."
-    yield from _callbacks(settings)
-
-
-def callbacks_in(directory: str) -> list[str]:
-    """A warning for each callback plugin in a directory from which Ansible would load them."""
-    return [_not_run(name, directory) for name in _plugin_names(directory)]
-
-
-def _plugin_names(directory: str) -> list[str]:
-    try:
-        files = sorted(os.listdir(directory))
-    except OSError:
-        return []
-    return [file.removesuffix(".py") for file in files if file.endswith(".py") and file != "__init__.py"]
 
 
 def _keys(settings: Settings) -> Iterator[str]:
@@ -102,22 +84,3 @@ def _hint(section: str, key: str, known: set[tuple[str, str]]) -> str:
         return f"It belongs in [{right_section}]."
     # Keys that mean quite different things share long words, so only a slip of the keyboard gets a suggestion.
     return suggest(key, (name for place, name in known if place == section), likeness=0.85)
-
-
-def _callbacks(settings: Settings) -> Iterator[str]:
-    named = dict.fromkeys(settings.callbacks_enabled, "callbacks_enabled")
-    named[settings.stdout_callback] = "stdout_callback"
-    for name, setting in named.items():
-        if name not in _DEFAULT_CALLBACKS:
-            yield _not_run(name, setting)
-    directories = list(settings.plugin_paths["callback"])
-    for playbook in settings.playbooks:
-        directories.append(os.path.join(os.path.dirname(os.path.abspath(playbook)), "callback_plugins"))
-    for directory in dict.fromkeys(directories):
-        for name in _plugin_names(directory):
-            if name not in named:
-                yield _not_run(name, directory)
-
-
-def _not_run(name: str, source: str) -> str:
-    return f"callboard does not run the callback plugin '{name}' ({source})."

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..inventory import Inventory
+from ..inventory.manager import Amendments
 from ..loader import DataLoader
 from ..playbook.model import Scope, Task
 from ..playbook.play import Play
@@ -156,6 +157,11 @@ class VariableManager:
     def refresh_inventory(self) -> None:
         with self._lock:
             self.inventory.refresh()
+            self._inventory_changed()
+
+    def amend_inventory(self, hosts: Amendments, groups: Amendments) -> None:
+        with self._lock:
+            self.inventory.amend(hosts, groups)
             self._inventory_changed()
 
     def add_host(self, name: str, groups: Sequence[str], variables: Mapping[str, Any]) -> bool:

@@ -25,7 +25,7 @@ class AnsibleInventoryPlugin(InventoryPlugin):
         return bool(self._call("inventory:accepts", context.loader, source))
 
     def parse(self, source: str, context: InventoryContext) -> None:
-        before = _snapshot(context.graph)
+        before = snapshot_of(context.graph)
         if context.graph.has_vaulted_source:  # it may compose new variables from those
             vault_reads.note()
         arguments = source, before, context.parsed_sources, context.extra_vars, not context.refreshing
@@ -37,7 +37,7 @@ class AnsibleInventoryPlugin(InventoryPlugin):
             return process.call(function, setup, *args, loader=loader)
 
 
-def _snapshot(graph: Graph) -> Snapshot:
+def snapshot_of(graph: Graph) -> Snapshot:
     groups = {
         name: GroupRecord(group.vars, list(group.hosts), list(group.children), group.priority)
         for name, group in graph.groups.items()

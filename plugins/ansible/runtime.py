@@ -96,13 +96,21 @@ def _captured_context() -> contextvars.Context:
 def _show(_: object, msg: str, *args: Any, log_only: bool = False, **options: Any) -> None:
     """Everything that a plugin tells Ansible's Display ends here."""
     text = str(msg).strip("\n")
-    if log_only or re.search(_NOISE, text):
-        return
+    if not (log_only or is_noise(text) or show_notice(text)):
+        display.info(text)
+
+
+def is_noise(text: str) -> bool:
+    return re.match(rf"\s*\[[A-Z ]+\]: .*?(?:{_NOISE})", text) is not None
+
+
+def show_notice(text: str) -> bool:
+    """Returns whether it is a warning or an error of Ansible's Display, which then becomes a warning of ours."""
     for prefix, show in _LEVELS:
         if text.startswith(prefix):
-            show(text.removeprefix(prefix))
-            return
-    display.info(text)
+            show(text.removeprefix(prefix).rstrip("\n"))
+            return True
+    return False
 
 
 def describe(error: BaseException) -> str:

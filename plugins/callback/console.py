@@ -39,6 +39,9 @@ class Console:
         except OSError:
             self.width = MIN_WIDTH
 
+    def has_colour(self, stream: int) -> bool:
+        return stream in self._colours
+
     def show(self, text: str, role: str = "", *, stderr: bool = False) -> None:
         stream = STDERR if stderr else STDOUT
         self.write(f"{self._paint(text, role, stream)}\n".encode(self._encoding, "replace"), stream)

@@ -36,6 +36,7 @@ class DefaultOutput:
         self._lockstep = True
         self._dry_run = False
         self._shown_messages: set[int] = set()
+        self._after_recap: list[str] = []
         self._handlers: dict[type, Callable[[Any], None]] = {
             events.RunStarted: self._run_started,
             events.PlaybookStarted: self._playbook_started,
@@ -214,7 +215,9 @@ class DefaultOutput:
         self._verbose(f"NOTIFIED HANDLER {event.handler} for {event.host}")
 
     def _log(self, event: events.Log) -> None:
-        if event.level is Level.VERBOSE:
+        if event.printed == "end":
+            self._after_recap.append(event.text)
+        elif event.level is Level.VERBOSE:
             self._verbose(event.text)
         elif event.level is Level.INFO:
             self._show(event.text)
@@ -227,6 +230,8 @@ class DefaultOutput:
         show_ending(self._printer, self._settings, event)
         if self._dry_run and event.recap is not None:
             self._banner("DRY RUN")
+        while self._after_recap:
+            self._show(self._after_recap.pop(0))
 
 
 def task_title(task: TaskInfo) -> str:

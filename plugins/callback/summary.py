@@ -1,10 +1,10 @@
-"""What stays on the terminal after the screen has closed: the failures and the recap."""
+"""What stays on the terminal after the screen has closed: the failures, the recap and callback plugins' text."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
 
-from ...core.events import Event, HostFinished, ItemFinished, Outcome, RunFinished, Status, TaskInfo, TaskStarted
+from ...core.events import Event, HostFinished, ItemFinished, Log, Outcome, RunFinished, Status, TaskInfo, TaskStarted
 from ...core.settings import Settings
 from .default import failure_line, failure_role, task_title
 from .printer import Part, Printer, banner
@@ -14,6 +14,7 @@ from .results import ResultFormatter
 SHOWN_FAILURES = 50
 SHOWN_ITEMS = 5
 SHOWN_CHARACTERS = 4000
+SHOWN_LINES = 20  # of what callback plugins print during the run
 
 
 class Summary:
@@ -27,6 +28,9 @@ class Summary:
         self._failed_items: dict[str, list[Part]] = {}
         self._failures: list[tuple[int, str, list[Part]]] = []  # by task and host
         self._left_out: list[str] = []
+        self._printed: list[str] = []
+        self._printed_lines = 0
+        self._printed_at_end: list[str] = []
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, HostFinished):
@@ -45,11 +49,18 @@ class Summary:
             self._tasks[event.task.id] = event.task
         elif isinstance(event, RunFinished):
             self.end = event
+        elif isinstance(event, Log) and event.printed == "end":
+            self._printed_at_end.append(event.text)
+        elif isinstance(event, Log) and event.printed:
+            self._printed_lines += event.text.count("\n") + 1
+            if self._printed_lines <= SHOWN_LINES:
+                self._printed.append(event.text)
 
     def forget(self, hosts: Collection[str]) -> None:
         """They are about to run again."""
         again = set(hosts)
         self.end = None
+        self._printed, self._printed_lines, self._printed_at_end = [], 0, []
         self._failures = [(task_id, host, parts) for task_id, host, parts in self._failures if host not in again]
         self._left_out = [host for host in self._left_out if host not in again]
 
@@ -65,6 +76,11 @@ class Summary:
             printer.show(f"\nTasks also failed on {some_hosts(others)}. `callboard replay` has them all.", "error")
         if self.end:
             show_ending(printer, self._settings, self.end)
+        during = self._printed
+        if self._printed_lines > SHOWN_LINES:
+            during = [f"Callback plugins printed {self._printed_lines:,} lines during the run, which are in its log."]
+        for text in during + self._printed_at_end:
+            printer.show(text)
 
     def _describe(self, event: Outcome) -> list[Part]:
         parts = []

@@ -19,6 +19,7 @@ from ...core.runtime.terminal import leave_terminal
 from ...core.settings import Settings
 from ...core.values.crash import describe_crash
 from ...core.withholding import for_storage
+from ...plugins.ansible.callbacks.hooks import CallbackHooks
 from ...plugins.callback.ad_hoc import AdHocOutput, ResultTree
 from ...plugins.callback.console import Console
 from ...plugins.callback.default import DefaultOutput
@@ -60,8 +61,7 @@ class Invocation:
         else:
             output = _text_output(self._settings, console)
         console.on_stdout_lost = self._supervisor.stop
-        self._record(run)
-        self._subscribe(run, output, "The output")
+        self._record(run, output)
         if self._on_terminal:
             self._ask_on_terminal(run)
         self._supervisor.start()
@@ -124,8 +124,8 @@ class Invocation:
 
         self._supervisor.offer_stop = offer_stop
 
-    def _record(self, run: Run) -> JournalWriter | None:
-        """Attach all that a run leaves behind. It is called for each rerun too."""
+    def _record(self, run: Run, output: Callable[[Event], None] | None = None) -> JournalWriter | None:
+        """Attach all that a run leaves behind, and its `output`. It is called for each rerun too."""
         self._run = run
         self._end = None
         journal = None
@@ -141,6 +141,9 @@ class Invocation:
         if run.settings.ad_hoc and run.settings.ad_hoc.tree:
             run.subscribe(ResultTree(run.settings, run.settings.ad_hoc.tree, self._warn))
         run.subscribe(self._watch)
+        console = self._console if self._presentation.front_end == "plain" else None
+        run.hooks = callbacks = CallbackHooks(lambda: run.send(Stop(now=True)), output, console)
+        self._subscribe(run, callbacks, "The output")
         return journal
 
     def _subscribe(self, run: Run, listener: Callable[[Event], None], name: str) -> None:

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import Any
 
 from msgspec import structs
 
 from ...errors import CallboardError, suggest
 from ...events import Event, HandlerNotified, HostFinished, Level, Log, Status
-from ...playbook import keywords
-from ...playbook.model import Task
 from ...plugin_api.action import SetStats, SetVariables
 from ...runtime import display, vault_reads
 from ...values.plain_data import to_plain
@@ -140,7 +137,7 @@ class Outcomes:
                 self._state.fail(host)
         if rescued:
             failure = {
-                "ansible_failed_task": vault_reads.vouched(_describe(job.task) | to_plain(report.failed_task)),
+                "ansible_failed_task": vault_reads.vouched(job.task.as_written() | to_plain(report.failed_task)),
                 "ansible_failed_result": vault_reads.vouched(report.result),
             }
             if report.vaulted:
@@ -173,15 +170,3 @@ class Outcomes:
                 case SetStats() if change.per_host or host == hosts[0]:
                     self._tally.set_stats(host, change)
                     self._tally.vaulted |= vault_reads.happened()
-
-
-def _describe(task: Task) -> dict[str, Any]:
-    """The task as `ansible_failed_task` has it."""
-    scope = task.scope
-    fields = {name: task.own.get(name) for name in keywords.TASK_ONLY}
-    for name in keywords.INHERITED:
-        fields[name] = scope.keywords[name][0] if name in scope.keywords else None
-    fields |= {"name": task.name, "action": task.action, "args": task.args, "vars": task.data.get("vars", {})}
-    fields |= {"when": scope.when, "tags": scope.tags, "environment": scope.environment}
-    plain: dict[str, Any] = to_plain(fields)
-    return plain

@@ -31,6 +31,7 @@ from ..steering.switches import Switches
 from ..task_queue_manager import TaskQueueManager
 from .batch import Batch
 from .debts import Debts, PlayDebts
+from .hooks import RunHooks
 from .tally import Tally
 from .vars_prompts import VarsPrompts
 
@@ -46,6 +47,7 @@ class PlaybookExecutor:
         vars_prompts: VarsPrompts,
         tally: Tally,
         debts: Debts,
+        hooks: RunHooks,
         emit: Callable[[Event], None],
     ) -> None:
         self._manager = manager
@@ -56,6 +58,7 @@ class PlaybookExecutor:
         self._vars_prompts = vars_prompts
         self._tally = tally
         self._debts = debts
+        self._hooks = hooks
         self._later_plays = 0
         self._emit = emit
         self._start_at = self._settings.start_at_task
@@ -107,6 +110,7 @@ class PlaybookExecutor:
         heading = replace(heading, later_plays=self._later_plays)
         if not hosts:
             self._emit(heading)
+            self._hooks.play_started(play, patterns, None)
             return True
         self._describe(hosts)
         batches = list(_batches(hosts, play.data.get("serial"), templar))
@@ -132,6 +136,7 @@ class PlaybookExecutor:
                 later = tuple(hosts[len(members) :]) if number == 1 else ()
                 started = replace(heading, hosts=listed, later_hosts=later, tasks=remaining.outline(), batch=number)
                 self._emit(replace(started, at=time.time()))
+                self._hooks.play_started(play, patterns, batch)
                 losses = self._tally.losses()
                 self._run_batch(batch, strategy, heading.play_id)
                 self._unreachable |= self._tally.unreachable

@@ -25,6 +25,7 @@ class TaskRenderer:
         self._variables = variables
         self._settings = variables.settings
         self._handler_names: dict[int, str] = {}
+        self.announced: dict[int, Task] = {}  # the tasks that have had a banner, by their ids in events
         self.vaulted_names: set[int] = set()  # the handlers whose names have read a vault value
 
     def templar(self, scope: Scope, host: str | None = None) -> Templar:
@@ -80,6 +81,7 @@ class TaskRenderer:
 
         With `lasting`, as in Ansible, a task outside `roles` and includes keeps its name for later batches.
         """
+        self.announced[task.number] = task
         name = self._handler_names.get(task.id, task.name)
         check = self._settings.check
         # A name that cannot be rendered stays as written.

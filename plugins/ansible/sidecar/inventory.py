@@ -23,7 +23,7 @@ def parse(
     setup: PluginSetup, source: str, before: Snapshot, parsed: list[str], extra_vars: Any, cached: bool
 ) -> Snapshot:
     """The inventory's shape after this source, with only the variables that it set."""
-    data = _build(before)
+    data = build(before)
     data.processed_sources = parsed
     data.current_source = source
     earlier = {(type(each), each.name): dict(each.vars) for each in (*data.hosts.values(), *data.groups.values())}
@@ -59,7 +59,7 @@ def _record(group: Any, variables: dict[str, Any]) -> GroupRecord:
     return GroupRecord(variables, hosts, children, group.priority)
 
 
-def _build(snapshot: Snapshot) -> Any:
+def build(snapshot: Snapshot) -> Any:
     data = InventoryData()
     for name, record in snapshot.groups.items():
         group = data.groups[data.add_group(name)]

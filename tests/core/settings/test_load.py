@@ -126,14 +126,11 @@ def test_a_value_that_ansible_silently_takes_for_false_is_pointed_out():
 
 
 def test_what_is_not_honoured_gets_one_warning_each(directory, monkeypatch):
-    (directory / "callback_plugins").mkdir()
-    for name in ("mine", "timer"):
-        (directory / f"callback_plugins/{name}.py").touch()
     monkeypatch.setenv("ANSIBLE_KEEP_REMOTE_FILES", "1")
     monkeypatch.setenv("ANSIBLE_MY_OWN", "1")
     text = "[defaults]\nnocows=1\nfork=3\nbecome=1\ncallbacks_enabled=timer\nstdout_callback=dense\n[galaxy]\nserver=x"
     warnings = configured(text + "\n[ssh_connection]\npipelining=1", playbooks=["site.yml"]).warnings
-    expected = ["Did you mean 'forks'", "in [privilege_escalation]", "KEEP_REMOTE", "'timer'", "'dense'", "'mine'"]
+    expected = ["Did you mean 'forks'", "in [privilege_escalation]", "KEEP_REMOTE"]
     assert len(warnings) == len(expected)
     assert all(part in warning for part, warning in zip(expected, warnings, strict=True))
 

@@ -78,9 +78,9 @@ def test_files_that_cannot_be_written_cost_warnings_and_not_the_run(project):
 
 @pytest.mark.parametrize("listing", [[], ["--syntax-check"]])
 def test_what_is_not_honoured_is_named_once(project, listing):
-    project.write("ansible.cfg", "[defaults]\ncallbacks_enabled = timer\nnocows = 1")
+    project.write("ansible.cfg", "[defaults]\nkeep_remote_files = 1\nnocows = 1")
     stderr = project.play(PLAYBOOK, "-l", "a", "--scp-extra-args=-O", *listing).stderr
-    assert [stderr.count(name) for name in ("'timer'", "--scp-extra-args", "nocows")] == [1, 1, 0]
+    assert [stderr.count(name) for name in ("keep_remote_files", "--scp-extra-args", "nocows")] == [1, 1, 0]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Callback plugins written for Ansible: the parent's end. `sidecar/callbacks/` runs them."""

@@ -1,0 +1,1 @@
+"""Runs callback plugins. One fork serves them all, for a whole run."""
