@@ -39,10 +39,10 @@ class AnsibleInventoryPlugin(InventoryPlugin):
 
 def snapshot_of(graph: Graph) -> Snapshot:
     groups = {
-        name: GroupRecord(group.vars, list(group.hosts), list(group.children), group.priority)
+        name: GroupRecord(dict(group.vars), list(group.hosts), list(group.children), group.priority)
         for name, group in graph.groups.items()
     }
-    return Snapshot({name: host.vars for name, host in graph.hosts.items()}, groups)
+    return Snapshot({name: dict(host.vars) for name, host in graph.hosts.items()}, groups)
 
 
 def _apply(after: Snapshot, graph: Graph) -> None:

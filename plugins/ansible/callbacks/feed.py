@@ -17,7 +17,7 @@ from ....core import events
 from ....core.errors import CallboardError, CancelledError
 from ....core.events import Event, Level, Log, PlayStarted, RunFinished, TaskInfo, TaskStarted
 from ....core.executor.play.batch import Batch
-from ....core.playbook.model import Scope, Task
+from ....core.playbook.model import Task
 from ....core.playbook.play import Play
 from ....core.plugin_loader import PluginRef
 from ....core.runtime import display, vault_reads
@@ -25,14 +25,13 @@ from ....core.runtime.cancellation import Cancellation
 from ....core.runtime.current import current
 from ....core.values import masking
 from ....core.values.crash import describe_crash
-from ....core.values.layers import Layer, flatten
 from ....core.variables.manager import VariableManager
 from ...callback.console import STDOUT, Console
-from ..inventory import snapshot_of
-from ..sidecar.client import PluginProcess, Services, plugin_setup
+from ..sidecar.client import PluginProcess, plugin_setup
 from . import describing
+from .access import RunAccess
 from .hooks import Choice
-from .records import Delivery, Exit, Loaded, PlayRecord, Settlement, Start, TaskRecord, is_whole
+from .records import Delivery, Exit, Loaded, PlayRecord, Start, is_whole
 
 _FOR_PLUGINS = (
     *(events.PlaybookStarted, events.PlaybookFinished, events.PlayFinished, events.NoHostsLeft, TaskStarted),
@@ -63,6 +62,7 @@ class CallbackFeed:
     ) -> None:
         self._variables = variables
         self._settings = variables.settings
+        self._access = RunAccess(variables)
         self._choice = choice
         self._stop = stop
         self._output = output
@@ -74,16 +74,12 @@ class CallbackFeed:
         self._exit: Exit | None = None
         self._is_running = True
         self._owns_output = False
-        self._may_steer = False
         self._is_ending = False
         self._is_vaulted = False
         self._has_shown_recap = False
         self._notices: set[str] = set()
         self._heading: PlayStarted | None = None
         self._batch: Batch | None = None
-        self._groups: object = None  # as they were when the inventory was last sent
-        self._plays: dict[int, Play] = {}
-        self._tasks: dict[int, Task] = {}
         self._printing = "during"
 
     def start(self) -> None:
@@ -106,16 +102,15 @@ class CallbackFeed:
                 self._output(replace(event, silent=True))
 
     def start_play(self, play: Play, patterns: Sequence[str], batch: Batch | None) -> None:
-        if not self._is_running:
-            return
         assert self._heading
         self._batch = batch
-        self._plays[self._heading.play_id] = play
-        record = self._play_record(play, patterns)
-        with self._changed:
-            self._add(_Entry(self._heading, record))
-        if record.is_awaited:
-            self._hold_run(lambda: not self._backlog)
+        is_awaited = False
+        if self._is_running:
+            record = self._access.play_record(self._heading.play_id, play, patterns)
+            is_awaited = record.is_awaited
+            with self._changed:
+                self._add(_Entry(self._heading, record))
+        self._hold_run(lambda: not (is_awaited and self._backlog))
 
     def finish(self, ending: RunFinished, is_hurried: Callable[[], bool]) -> RunFinished:
         with self._changed:
@@ -144,26 +139,13 @@ class CallbackFeed:
             return tuple((task, task.info(name_of(task))) for task in self._batch.handlers.matching(event.handler))
         return ()
 
-    def _play_record(self, play: Play, patterns: Sequence[str]) -> PlayRecord:
-        inventory = self._variables.inventory
-        known, self._groups = self._groups, inventory.groups()
-        return PlayRecord(
-            path=describing.place(play.origin),
-            keywords=describing.play_keywords(play) | {"hosts": list(patterns)},
-            variables=dict(flatten("", play.own_variables, False).values),
-            prompts=describing.prompts(play, set(self._variables.run_variables.extra.values)),
-            files=self._variables.loader.loaded_paths(),
-            inventory=None if known is self._groups else snapshot_of(inventory.graph),
-            is_awaited=known is None or self._may_steer,  # the first play has no backlog to wait for
-        )
-
     def _add(self, entry: _Entry) -> None:
         self._backlog.append(entry)
         self._changed.notify_all()
 
     def _hold_run(self, is_done: Callable[[], bool]) -> None:
         self._wait(is_done, current.cancellation.check)
-        if self._exit:
+        if self._exit:  # the stop that it has asked for may be yet to arrive
             raise CallboardError(self._exit.reason)
 
     def _wait(self, is_done: Callable[[], bool], check: Callable[[], None]) -> None:
@@ -211,13 +193,7 @@ class CallbackFeed:
 
     def _run_plugins(self) -> None:
         setup = plugin_setup(PluginRef("callback", ", ".join(self._choice.names()), "", ""), self._variables.loader)
-        services: Services = {
-            "print": self._print,
-            "variables": self._variables_of,
-            "extra_vars": self._extra_vars,
-            "tasks": self._tasks_of_play,
-            "settle": self._settle,
-        }
+        services = {**self._access.services(), "print": self._print}
         with PluginProcess() as process:
 
             def call(function: str, argument: object) -> Any:
@@ -230,7 +206,7 @@ class CallbackFeed:
                 return
             with self._changed:
                 self._loaded = loaded
-                self._may_steer = loaded.may_steer
+                self._access.may_steer = loaded.may_steer
                 self._owns_output = loaded.has_stdout and self._console is not None
                 self._changed.notify_all()
             while loaded.names and self._printing != "end" and not self._exit:
@@ -281,14 +257,7 @@ class CallbackFeed:
         # A plugin may keep a value and print it at any later time, so this thread's mark is never taken away.
         if entry.event.vaulted or (entry.play and vault_reads.names.intersection(entry.play.variable_names())):
             vault_reads.note()
-        return Delivery(entry.event, entry.play, self._records(entry.tasks))
-
-    def _records(self, tasks: Sequence[tuple[Task, TaskInfo]]) -> list[TaskRecord]:
-        for task, info in tasks:
-            self._tasks[info.id] = task
-            if info.stored_name:
-                vault_reads.note()
-        return [describing.task_record(task, info, self._settings) for task, info in tasks]
+        return Delivery(entry.event, entry.play, self._access.task_records(entry.tasks))
 
     def _print(self, pieces: list[tuple[int, str]], is_own_output: bool) -> None:
         if is_own_output and self._console:
@@ -297,37 +266,3 @@ class CallbackFeed:
         else:
             text = "".join(text for _, text in pieces).removesuffix("\n")
             display.sink(Log(Level.INFO, text, printed=self._printing, vaulted=vault_reads.happened()))
-
-    def _tasks_of_play(self, play_id: int) -> list[list[TaskRecord]]:
-        sections = (
-            [(task, task.info()) for task in section.tasks() if not task.implicit]
-            for section in self._plays[play_id].sections
-        )
-        return [self._records(tasks) for tasks in sections if tasks]
-
-    def _variables_of(self, play_id: int | None, host: str | None, task_id: int | None) -> dict[str, Any]:
-        play = None if play_id is None else self._plays[play_id]
-        scope = self._tasks[task_id].scope if task_id is not None else play.scope if play else Scope()
-        state = self._variables.state(host) if host else None
-        return dict(self._variables.variables(play, scope, state))
-
-    def _extra_vars(self) -> dict[str, Any]:
-        values = dict(self._variables.run_variables.extra.values)
-        if vault_reads.names.intersection(values):
-            vault_reads.note()
-        return values
-
-    def _settle(self, play_id: int, settlement: Settlement) -> None:
-        """The run's thread is waiting."""
-        self._may_steer = True
-        if vault_reads.happened():
-            vault_reads.add_names(settlement.names())
-        self._variables.amend_inventory(settlement.hosts, settlement.groups)
-        for host, values in settlement.included.items():
-            self._variables.assign(host, "included", values)
-        for host, values in settlement.assigned.items():
-            self._variables.assign(host, "assigned", values, merge=False)
-        if settlement.play:
-            play = self._plays[play_id]
-            play.own_variables.append(Layer("callback plugin", settlement.play))
-            play.variables_changed()

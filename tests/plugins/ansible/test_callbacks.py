@@ -204,13 +204,13 @@ def test_the_plain_output_takes_over_from_a_process_that_dies(project):
             self._display.display("a host's \\x1b]0;title\\x07text")
 
         def v2_runner_on_ok(self, result):
-            os.kill(os.getpid(), 9)
+            os.kill(os.getpid(), 9) or sys.exit()  # with an exit in the source, each play waits
     """
     write_plugin(project, "mortal", body)
-    done = project.play(TOUCHES, ANSIBLE_STDOUT_CALLBACK="mortal")
+    done = project.play(TOUCHES * 3, ANSIBLE_STDOUT_CALLBACK="mortal")
     assert done.stdout.startswith("a host's text\n")
     assert "changed: [a]" in done.stdout
-    assert (done.returncode, recap(done.stdout)["a"]["changed"]) == (0, 1)
+    assert (done.returncode, recap(done.stdout)["a"]["ok"]) == (0, 3)
     assert "goes on without its callback plugins (mortal)" in done.stderr
 
 
