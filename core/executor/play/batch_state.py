@@ -188,10 +188,11 @@ class BatchState:
         if play_iterator.is_nested_in_top_rescue(cursor):
             display.warn("As in Ansible, a host whose play is ended from a block or include in a rescue stays failed.")
             self._unrescued.add(host)
-        elif cursor and host in self._winding_up and not play_iterator.is_top_block_failing(cursor):
+        elif cursor and host in self._unrescued and not play_iterator.is_top_block_failing(cursor):
             display.warn("As in Ansible, ending a host's play clears its failure inside an include or a nested block.")
             self._unrescued.discard(host)
-            self._tally.failed.discard(host)
+            if host in self._winding_up:  # one that another's failure took along stays out of later plays
+                self._tally.failed.discard(host)
         self._cursors[host] = None
 
     def _hosts_changed(self) -> None:
