@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypeGuard
 
 import jinja2
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
+from jinja2.idtracking import VAR_LOAD_RESOLVE
 from jinja2.lexer import TOKEN_STRING, TOKEN_VARIABLE_BEGIN, Lexer, Token
 
 from .values import looks_like_template
@@ -42,6 +44,46 @@ class RawStringLexer(Lexer):
 class NativeCodeGenerator(CodeGenerator):
     """Its code yields values, not their text, and hands literals and each turn of a loop to our environment."""
 
+    _only_reached: frozenset[str] = frozenset()  # the variables that stand nowhere but at the start of a path
+
+    def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
+        if node.find((nodes.Import, nodes.FromImport, nodes.Macro)) is None:  # those bind names without a Name node
+            uses = Counter(name.name for name in node.find_all(nodes.Name))
+            steps = filter(_is_step, node.find_all((nodes.Getattr, nodes.Getitem)))
+            uses.subtract(step.node.name for step in steps if isinstance(step.node, nodes.Name))
+            self._only_reached = frozenset(name for name, others in uses.items() if not others)
+        super().visit_Template(node, frame)
+
+    def enter_frame(self, frame: Frame) -> None:
+        loads = frame.symbols.loads
+        for target, (action, name) in loads.items():
+            if action == VAR_LOAD_RESOLVE and name in self._only_reached:
+                self.writeline(f"{target} = {self.get_context_ref()}.resolve_unread({name!r})")
+            else:
+                frame.symbols.loads = {target: (action, name)}
+                super().enter_frame(frame)
+        frame.symbols.loads = loads
+
+    def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
+        self._write_through("read", self._write_path, node, frame)
+
+    def visit_Getitem(self, node: nodes.Getitem, frame: Frame) -> None:
+        if _is_step(node):
+            self._write_through("read", self._write_path, node, frame)
+        else:
+            super().visit_Getitem(node, frame)
+
+    def _write_path(self, node: nodes.Expr, frame: Frame) -> None:
+        if not _is_step(node):
+            self.visit(node, frame)
+            return
+        is_attribute = isinstance(node, nodes.Getattr)
+        self.write(f"environment.reach_{'attribute' if is_attribute else 'item'}(")
+        self._write_path(node.node, frame)
+        self.write(", ")
+        self.visit(nodes.Const(node.attr) if isinstance(node, nodes.Getattr) else node.arg, frame)
+        self.write(")")
+
     def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> str:
         if not isinstance(node, nodes.TemplateData):
             raise nodes.Impossible
@@ -69,10 +111,15 @@ class NativeCodeGenerator(CodeGenerator):
         else:
             super().visit_Const(node, frame)
 
-    def _write_through(
-        self, method: str, write_literal: Callable[[Any, Frame], None], node: nodes.Literal, frame: Frame
-    ) -> None:
-        """Write a literal as the argument of one of the environment's methods."""
+    def _write_through(self, method: str, write: Callable[[Any, Frame], None], node: nodes.Expr, frame: Frame) -> None:
+        """Write an expression as the argument of one of the environment's methods."""
         self.write(f"environment.{method}(")
-        write_literal(node, frame)
+        write(node, frame)
         self.write(")")
+
+
+def _is_step(node: nodes.Node) -> TypeGuard[nodes.Getattr | nodes.Getitem]:
+    """Of a path such as `a.b[c]`."""
+    return isinstance(node, nodes.Getattr) or (
+        isinstance(node, nodes.Getitem) and not isinstance(node.arg, nodes.Slice)
+    )

@@ -19,13 +19,13 @@ from ..source import SourceDict, SourceList, SourceStr
 from ..values.convert import type_name
 from .compiler import NativeCodeGenerator, RawStringLexer
 from .functions import FUNCTIONS
-from .lazy import LazyDict, LiteralDict, LiteralList, guarded, without_literals
+from .lazy import LazyDict, LiteralDict, LiteralList, guarded, reach, resolve, without_literals
 from .lookups import render_embedded
 from .markers import Undefined
 from .materialise import SIZE_LIMIT, printable
 from .plugin_calls import filters, tests
-from .rendering import ABSENT, DICT_ATTRIBUTES, Names, TemplateScope
-from .values import OMIT, TEXT_LIMIT, VIEWS, EmbeddedTemplate, Marker, MarkerUsedError, refuse_markers, state
+from .rendering import DICT_ATTRIBUTES, Names, TemplateScope
+from .values import ABSENT, OMIT, TEXT_LIMIT, VIEWS, EmbeddedTemplate, Marker, MarkerUsedError, refuse_markers, state
 
 _TEXT = (str, SourceStr)
 _SOURCE_TYPES = (SourceStr, SourceDict, SourceList)
@@ -79,6 +79,14 @@ class _Context(Context):
         value = ABSENT if names.scope is None else names.scope.get(key)
         return names.globals.get(key, missing) if value is ABSENT else value
 
+    def resolve_unread(self, key: str) -> Any:
+        """For a name that the template only reaches into."""
+        names = self.parent
+        if key in self.vars or key in names.local or names.scope is None:
+            return self.resolve_or_missing(key)
+        value = names.scope.unread(key)
+        return names.globals.get(key, missing) if value is ABSENT else value
+
     def __contains__(self, name: str) -> bool:
         return self.resolve_or_missing(name) is not missing
 
@@ -130,6 +138,7 @@ class Environment(SandboxedEnvironment):
     context_class = _Context
     template_class = Template
     concat = staticmethod(join_output)
+    read = staticmethod(resolve)
 
     def __init__(self, *, literal_backslashes: bool, conditional: bool = False, **options: Any) -> None:
         options.setdefault("trim_blocks", True)
@@ -182,6 +191,14 @@ class Environment(SandboxedEnvironment):
             if isinstance(argument, Marker):
                 raise MarkerUsedError(argument) from None
             return super().getitem(obj, argument)
+
+    def reach_attribute(self, obj: Any, attribute: str) -> Any:
+        item = ABSENT if attribute in DICT_ATTRIBUTES else reach(obj, attribute)
+        return self.getattr(resolve(obj), attribute) if item is ABSENT else item
+
+    def reach_item(self, obj: Any, argument: Any) -> Any:
+        item = reach(obj, argument)
+        return self.getitem(resolve(obj), argument) if item is ABSENT else item
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         """A call that uses a marker, be it the function, an argument or an item of one, has it as its result."""

@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
 from typing import Any, SupportsIndex
 
-from .values import PLAIN_SCALARS, Marker, MarkerUsedError, state
+from ..source import SourceDict, SourceList
+from .values import ABSENT, PLAIN_SCALARS, Marker, MarkerUsedError, RenderedMapping, state
 
-_NOTHING: Any = object()
+RAW_CONTAINERS = (dict, list, SourceDict, SourceList)
 
 
 class Pending:
@@ -22,13 +23,13 @@ class Pending:
     def __init__(self, raw: Any, prepare: Callable[[Any], Any]) -> None:
         self.raw = raw
         self.prepare = prepare
-        self.value = _NOTHING
+        self.value = ABSENT
 
 
 def resolve(item: Any) -> Any:
     if type(item) is not Pending:
         return item
-    if item.value is _NOTHING:
+    if item.value is ABSENT:
         item.value = item.prepare(item.raw)
     return item.value
 
@@ -44,6 +45,67 @@ def _read(item: Any) -> Any:
 def peek(mapping: dict[Any, Any], key: Any, default: Any) -> Any:
     """Like `get`, but a marker is returned whoever is running."""
     return resolve(dict.get(mapping, key, default))
+
+
+def reach(container: Any, key: Any) -> Any:
+    """An item on the way to one deeper inside, maybe still `Pending`. ABSENT if that takes more than a plain key.
+
+    No container on the way is copied, so `results[item]` costs the same however many results there are.
+    """
+    if not (isinstance(key, str) or type(key) is int):
+        return ABSENT
+    if type(container) is Pending:
+        if container.value is ABSENT and type(container.raw) in RAW_CONTAINERS:
+            return _reach_into_raw(container, key)
+        container = resolve(container)
+    if type(container) is LazyDict:
+        return dict.get(container, key, ABSENT)
+    return container._unread(key) if isinstance(container, RenderedMapping) else ABSENT
+
+
+def _reach_into_raw(pending: Pending, key: Any) -> Any:
+    raw = pending.raw
+    if isinstance(raw, dict):
+        item = raw.get(key, ABSENT)
+    else:
+        item = raw[key] if type(key) is int and 0 <= key < len(raw) else ABSENT
+    if item is ABSENT or type(item) in PLAIN_SCALARS:
+        return item
+    if not isinstance(pending.prepare, _PartlyRead):
+        pending.prepare = _PartlyRead(pending.prepare)
+    reached = pending.prepare.reached
+    if key not in reached:
+        reached[key] = Pending(item, pending.prepare.prepare)
+    return reached[key]
+
+
+class _PartlyRead:
+    """Prepares a container with the very items that were reached before, which a template may have changed."""
+
+    __slots__ = ("prepare", "reached")
+
+    def __init__(self, prepare: Callable[[Any], Any]) -> None:
+        self.prepare = prepare
+        self.reached: dict[Any, Pending] = {}
+
+    def __call__(self, raw: Any) -> Any:
+        whole = self.prepare(raw)
+        if isinstance(whole, LazyDict | LazyList):
+            for key, item in self.reached.items():
+                whole[key] = item
+        return whole
+
+
+def unread_records(items: LazyList) -> list[dict[Any, Any]]:
+    """The flat dictionaries at its start that no template has touched, as in a list that `set_fact` has grown."""
+    records = []
+    for item in list.__iter__(items):
+        if type(item) is not Pending or item.value is not ABSENT or type(raw := item.raw) is not dict:
+            break
+        if not PLAIN_SCALARS.issuperset(map(type, raw.values())):
+            break
+        records.append(raw)
+    return records
 
 
 def guarded(container: Any) -> Any:

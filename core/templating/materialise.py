@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import LimitError, TemplateError
 from ..source import SourceStr
 from ..values.convert import type_name
+from .lazy import LazyList, unread_records
 from .values import OMIT, PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, VaultedText
 
 DEPTH_LIMIT = 200
@@ -80,7 +81,12 @@ class Materialiser:
         before = self._size
         ready = self.ready
         contents = self._contents(value)
-        if isinstance(contents, list):
+        if type(contents) is list and ready.issuperset(map(type, contents)):
+            result = contents.copy()
+        elif type(contents) is LazyList and (records := unread_records(contents)):
+            result = [*map(dict.copy, records), *self._container(contents[len(records) :], depth)]
+            self._count(sum(map(len, records)))
+        elif isinstance(contents, list):
             result = []
             for item in contents:
                 if type(item) not in ready:

@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING, Any
 from ..errors import CallboardError, LimitError, TemplateError, VaultError
 from ..source import SourceDict, SourceStr, origin_of
 from ..vault import VaultLockedError, VaultValue
-from .lazy import LazyDict, LazyList, Pending, peek
-from .values import OMIT, PLAIN_SCALARS, Marker, RenderedMapping, looks_like_template, state, vaulted_text
+from .lazy import RAW_CONTAINERS, LazyDict, LazyList, Pending, peek, reach, resolve
+from .values import ABSENT, OMIT, PLAIN_SCALARS, Marker, RenderedMapping, looks_like_template, state, vaulted_text
 
 if TYPE_CHECKING:
     from .templar import Templar
 
 NESTING_LIMIT = 100
 TEMPLATE_LIMIT = 100_000
-ABSENT: Any = object()
 
 _PATH = re.compile(r"\s*([A-Za-z]\w*(?:\.[A-Za-z]\w*)*)\s*", re.ASCII)
 _NOT_VARIABLES = frozenset({"true", "false", "none", "True", "False", "None", "not", "self"})
@@ -165,6 +164,11 @@ class TemplateScope:
 
     def get(self, name: str) -> Any:
         """A variable as a template sees it, or ABSENT."""
+        value = self.unread(name)
+        return resolve(value) if type(value) is Pending else value
+
+    def unread(self, name: str) -> Any:
+        """Like `get`, but a container may be `Pending`."""
         if name in self._known:
             return self._known[name]
         raw = self.templar.variables.get(name, ABSENT)
@@ -174,7 +178,8 @@ class TemplateScope:
             if name == "vars":
                 return self._known.setdefault(name, AllVariables(self.rendering))
             return OMIT if name == "omit" else ABSENT
-        value = self._known[name] = self.rendering.prepare(raw)
+        prepare = self.rendering.prepare
+        value = self._known[name] = Pending(raw, prepare) if type(raw) in RAW_CONTAINERS else prepare(raw)
         return value
 
     def join(self, parts: tuple[str | tuple[str, ...], ...]) -> Any:
@@ -191,12 +196,13 @@ class TemplateScope:
         return "".join(pieces)
 
     def _at(self, path: tuple[str, ...]) -> Any:
-        value = self.get(path[0])
+        value = self.unread(path[0])
         for key in path[1:]:
-            if not isinstance(value, dict):
-                return ABSENT
-            value = peek(value, key, ABSENT)
-        return value
+            item = reach(value, key)
+            if item is ABSENT and isinstance(value := resolve(value), dict):
+                item = peek(value, key, ABSENT)
+            value = item
+        return resolve(value)
 
 
 class Names(Mapping[str, Any]):

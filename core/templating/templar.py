@@ -14,10 +14,10 @@ from ..settings import Settings
 from ..source import Origin, SourceStr, origin_of, trusted, trusted_like
 from ..values.convert import type_name
 from .files import file_variables, managed_notice, read_template, with_templates_directories
-from .lazy import peek
+from .lazy import Pending, peek
 from .materialise import Materialiser
-from .rendering import ABSENT, Rendering, TemplateScope, simple_path, too_deep
-from .values import OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state
+from .rendering import Rendering, TemplateScope, simple_path, too_deep
+from .values import ABSENT, OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state
 
 MISSING: Any = object()
 _BROKEN_HINT = "The setting `allow_broken_conditionals` makes this a warning."
@@ -78,7 +78,9 @@ class Templar:
 
     def lazy(self, name: str) -> Any:
         """A variable as a template would see it. Raises KeyError if there is none."""
-        raw = self.variables[name]
+        return self.prepare(self.variables[name])
+
+    def prepare(self, raw: Any) -> Any:
         return raw if type(raw) in PLAIN_SCALARS else Rendering(self).prepare(raw)
 
     def render_leniently(self, value: Any) -> tuple[Any, list[str]]:

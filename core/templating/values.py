@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 HEADER = "#jinja2:"
 TEXT_LIMIT = 128 * 1024 * 1024
+ABSENT: Any = object()
 PLAIN_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 VIEWS = (KeysView, ValuesView, ItemsView)
@@ -64,6 +65,10 @@ class RenderedMapping(Mapping[str, Any]):
     """A mapping whose values are ready for a template: they are never wrapped or rendered again."""
 
     __slots__ = ()
+
+    def _unread(self, key: Any) -> Any:
+        """An item that may still be `Pending`, or else ABSENT. Its underscore hides it from templates."""
+        return ABSENT
 
 
 class VaultedText(str):

@@ -14,6 +14,7 @@ from . import facts
 
 Store = Literal["facts", "included", "assigned", "overrides"]
 STORES: tuple[Store, ...] = ("facts", "included", "assigned", "overrides")
+_ABSENT = object()
 
 
 class Facts:
@@ -34,17 +35,21 @@ class HostState(Struct, frozen=True):
     included: Mapping[str, Any] = {}  # include_vars
     assigned: Mapping[str, Any] = {}  # set_fact and register
     overrides: Mapping[str, Any] = {}  # set by the operator during a hold
+    # The names that were changed, in a list that all of a host's states share, and its length at this one.
+    # So a worker's update needs no look at the thousands that stayed.
+    log: list[str] = []
+    logged: int = 0
 
     def store(self, name: Store) -> Mapping[str, Any]:
         return self.facts.values if name == "facts" else getattr(self, name)
 
     def changed(self, name: Store, values: Mapping[str, Any], removed: tuple[str, ...] = ()) -> HostState:
-        merged = {**self.store(name), **values}
+        merged = dict(self.store(name))
+        merged.update(values)
         for key in removed:
             merged.pop(key, None)
-        if name == "facts":
-            return replace(self, facts=Facts(merged, self.facts.inject))
-        return replace(self, **{name: merged})
+        self.log.extend((*values, *removed))
+        return replace(self, logged=len(self.log), **{name: Facts(merged, self.facts.inject) if name == "facts" else merged})
 
 
 class HostUpdate(Struct, frozen=True):
@@ -59,16 +64,18 @@ class HostUpdate(Struct, frozen=True):
             state = replace(state, inventory=self.inventory)
         for name, values, removed in self.stores:
             state = state.changed(name, values, removed)
-        return state
+        return replace(state, log=[])  # only the parent reads it
 
 
 def difference(host: str, old: HostState, new: HostState) -> HostUpdate:
     stores = []
-    for name in STORES:
-        before, after = old.store(name), new.store(name)
-        if before is not after and (before or after):
-            values = {key: value for key, value in after.items() if key not in before or before[key] is not value}
-            stores.append((name, values, tuple(key for key in before if key not in after)))
+    for store in STORES:
+        before, after = old.store(store), new.store(store)
+        if before is after or not (before or after):
+            continue
+        names = new.log[old.logged : new.logged] if old.log is new.log else [*before, *after]
+        values = {name: after[name] for name in names if name in after and before.get(name, _ABSENT) is not after[name]}
+        stores.append((store, values, tuple({name for name in names if name in before and name not in after})))
     return HostUpdate(host, None if old.inventory is new.inventory else new.inventory, tuple(stores))
 
 

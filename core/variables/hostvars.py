@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..templating import RenderedMapping, Templar
+from ..templating.lazy import Pending
+from ..templating.values import ABSENT
 from ..values.layers import Variables
 from .assembly import Assembler, RunVariables
 
@@ -48,10 +50,15 @@ class HostView(RenderedMapping):
 
     def __getitem__(self, name: str) -> Any:
         value = self._variables[name]
-        if type(value) in _PLAIN:
-            return value
+        return value if type(value) in _PLAIN else self._prepare(value)
+
+    def _unread(self, name: str) -> Any:
+        value = self._variables.get(name, ABSENT)
+        return value if value is ABSENT or type(value) in _PLAIN else Pending(value, self._prepare)
+
+    def _prepare(self, raw: Any) -> Any:
         variables = self._variables.between([{"hostvars": self._hostvars}], [])
-        return Templar(variables, self._assembler.loader, self._assembler.settings).lazy(name)
+        return Templar(variables, self._assembler.loader, self._assembler.settings).prepare(raw)
 
     def __contains__(self, name: object) -> bool:
         return name in self._variables

@@ -11,8 +11,9 @@ from typing import Any
 from jinja2 import Environment, pass_environment
 
 from ...core.errors import TemplateError
-from ...core.templating.lazy import guarded
+from ...core.templating.lazy import guarded, reach, resolve
 from ...core.templating.materialise import plain
+from ...core.templating.values import ABSENT
 from ...core.values import merge
 from ...core.values.convert import type_name
 from .sequences import flatten
@@ -78,11 +79,9 @@ def extract(environment: Environment, item: Any, container: Any, morekeys: Any =
         keys.append(morekeys)
     value = container
     for key in keys:
-        try:
-            value = value[key]
-        except (TypeError, LookupError):
-            value = environment.getitem(value, key)
-    return value
+        item = reach(value, key)
+        value = environment.getitem(resolve(value), key) if item is ABSENT else item
+    return resolve(value)
 
 
 def rekey_on_member(data: Any, key: Any, duplicates: str = "error") -> dict[Any, Any]:
