@@ -158,6 +158,7 @@ class BatchState:
     def finish(self) -> int:
         """Returns the exit code, should this batch be the last."""
         self._tally.failed |= self._unrescued
+        self._tally.failed -= self._winding_up & self._tally.unreachable  # lost in its `always`, so it counts once
         if self.ends_run:
             return ExitCode.HOST_FAILED
         if self._tally.unreachable:

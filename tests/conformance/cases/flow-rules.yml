@@ -137,3 +137,137 @@
             rescue: [{name: rescue, debug: {var: ansible_play_hosts}}]
           - {name: after, debug: }
       - {name: later, hosts: all, gather_facts: false, tasks: [debug: ]}
+
+- name: ending-the-last-batch-forgives-a-missing-include
+  args: -i hosts -f 1 site.yml
+  files:
+    site.yml: |
+      - name: play1
+        hosts: all
+        gather_facts: false
+        serial: 1
+        tasks:
+        - block:
+          - block:
+            - name: i3
+              ignore_errors: true
+              run_once: true
+              include_tasks: '{{ ''missing.yml'' if inventory_hostname in ''abcd'' else ''file4.yml'' }}'
+              loop:
+              - 1
+              - 2
+            always:
+            - block:
+              - name: m8
+                meta: end_batch
+                when: inventory_hostname in 'a'
+              - name: m9
+                meta: end_host
+                when: inventory_hostname in 'd'
+              - name: t10
+                debug:
+                  msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}'
+              any_errors_fatal: true
+            - name: t12
+              debug:
+                msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}'
+          - name: m14
+            meta: clear_host_errors
+          any_errors_fatal: true
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+      c ansible_host=127.0.0.1 ansible_port=1
+      d ansible_host=127.0.0.1 ansible_port=1
+
+- name: end-host-forgives-what-any-errors-fatal-failed
+  args: -i hosts -f 1 site.yml
+  files:
+    site.yml: |
+      - name: play19
+        hosts: all
+        gather_facts: false
+        any_errors_fatal: true
+        tasks:
+        - block:
+          - block:
+            - name: t20
+              debug:
+                msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}'
+              failed_when: inventory_hostname in 'b'
+              changed_when: true
+              notify:
+              - h3
+            - name: u21
+              raw: 'true'
+              when: inventory_hostname in 'abc'
+            rescue:
+            - name: t23
+              debug:
+                msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}{{ ansible_failed_task.name | default('''') }}'
+              failed_when: inventory_hostname in 'a'
+              changed_when: true
+              notify:
+              - topic
+            - name: t24
+              debug:
+                msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}{{ ansible_failed_task.name | default('''') }}'
+            always:
+            - name: m25
+              meta: end_host
+              when: inventory_hostname in 'abc'
+          - name: t27
+            debug:
+              msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}'
+            when: inventory_hostname in 'c'
+        post_tasks:
+        - name: t29
+          debug:
+            msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}'
+          ignore_errors: true
+        handlers:
+        - name: h2
+          debug:
+            msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}'
+          changed_when: true
+          notify:
+          - topic
+          listen: topic
+        - name: h3
+          debug:
+            msg: '{{ ansible_play_hosts | join }} {{ ansible_play_batch | join }} {{ ansible_play_hosts_all | join }}'
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+      c ansible_host=127.0.0.1 ansible_port=1
+
+- name: a-failed-host-lost-in-its-always-counts-once
+  args: -i hosts -f 1 site.yml
+  files:
+    site.yml: |
+      - name: play1
+        hosts: all
+        gather_facts: false
+        serial: 2
+        max_fail_percentage: 50
+        tasks:
+        - block:
+          - name: i11
+            import_tasks: file12.yml
+          always:
+          - name: u18
+            raw: 'true'
+            ignore_errors: true
+      - name: last
+        hosts: all
+        gather_facts: false
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+      b ansible_host=127.0.0.1 ansible_port=1
+    file12.yml: |
+      - name: t14
+        debug: {}
+        failed_when: inventory_hostname in 'b'
+        changed_when: inventory_hostname in 'b'
+        notify:
+        - h1
