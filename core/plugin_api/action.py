@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ..loader import DataLoader
     from ..questions import Question
     from ..runtime.cancellation import Cancellation
+    from ..runtime.rehearsal import Replay
     from ..settings import Settings
     from ..source import Origin
     from ..templating import Templar
@@ -81,6 +82,7 @@ class TaskContext(Protocol):
     always_show: bool  # set it to have the result printed without -v
     effects: list[Effect]
     sent: list[str]  # private: the checksums of the files that it puts on the host, or in check mode would
+    replay: Replay  # private
 
     @property
     def environment(self) -> dict[str, str]:
@@ -144,6 +146,7 @@ class Action(ABC):
     changes_host: ClassVar[bool] = True  # if not, --confirm lets it run unasked
     takes_bare_text: ClassVar[bool] = False  # what is not key=value comes as `_raw_params`
     raw_arguments: ClassVar[frozenset[str]] = frozenset()  # given as written, like assert's `that`
+    rehearsable: ClassVar[bool] = False  # private: it has no effect but through its calls to the host
 
     @abstractmethod
     def run(self, context: TaskContext) -> Result: ...
@@ -153,6 +156,7 @@ class Module(ABC):
     """What the module loader returns: an instance. The executor adds `stdout_lines` and `stderr_lines`."""
 
     honours_check_mode = True  # if that is not certain, as for a script, --confirm does not run it to find out
+    rehearsable = False  # private, as for an action
 
     @abstractmethod
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result: ...

@@ -33,6 +33,7 @@ class _Current(threading.local):
         self.host = host
         self.cancellation = cancellation
         self.no_log = False
+        self.rehearsing = False
         self.reads = Reads()
         self.notices: dict[str, list[str]] | None = None  # the warnings and deprecations that go in its result
         self._may_wait = True

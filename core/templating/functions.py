@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 
+from ..runtime import rehearsal
 from .lookups import lookup, query
 from .markers import Undefined
 
 
 def now(utc: bool = False, fmt: str | None = None) -> datetime | str:
     """The result has no time zone, so that it can be compared with that of `to_datetime`."""
+    rehearsal.refuse()
     moment = datetime.now(UTC if utc else None).replace(tzinfo=None)
     return moment.strftime(fmt) if fmt else moment
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import TemplateError
 from ..plugin_loader import lookup_loader
-from ..runtime import display
+from ..runtime import display, rehearsal
 from ..source import origin_of, trusted
 from .exports import postpone_side_effects
 from .lazy import guarded
@@ -89,6 +89,7 @@ def _call(
     plugin: Lookup, name: str, from_package: bool, terms: list[Any], options: dict[str, Any], context: LookupContext
 ) -> Any:
     postpone_side_effects()
+    rehearsal.refuse()
     lenient = hasattr(plugin, "takes_markers")
     if not lenient:
         refuse_markers(terms, options)

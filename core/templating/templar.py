@@ -14,7 +14,7 @@ from ..settings import Settings
 from ..source import Origin, SourceStr, origin_of, trusted, trusted_like
 from ..values.convert import type_name
 from .files import file_variables, managed_notice, read_template, with_templates_directories
-from .lazy import Pending, peek
+from .lazy import peek
 from .materialise import Materialiser
 from .rendering import Rendering, TemplateScope, simple_path, too_deep
 from .values import ABSENT, OMIT, PLAIN_SCALARS, Marker, MarkerUsedError, looks_like_template, state

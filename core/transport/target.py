@@ -10,7 +10,7 @@ from typing import IO, Protocol, TypeVar
 from ..agent.link import NotRunError, encode_request, finish_call
 from ..errors import CallboardError, UnreachableError
 from ..plugin_api.connection import Bundle, Completed, OnOutput
-from ..runtime import display
+from ..runtime import display, rehearsal
 from .agents import AgentHandle
 from .handover import Handover, Upload, may_be_recorded
 from .idle_agents import IdleAgents
@@ -58,6 +58,7 @@ class HostTarget:
         warm: str | None = None,
     ) -> object:
         caller = self._caller
+        rehearsal.refuse()
         caller.cancellation.check()
         display.verbose(3, f"<{caller.context.address}> CALL {function}")
 

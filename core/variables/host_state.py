@@ -49,7 +49,9 @@ class HostState(Struct, frozen=True):
         for key in removed:
             merged.pop(key, None)
         self.log.extend((*values, *removed))
-        return replace(self, logged=len(self.log), **{name: Facts(merged, self.facts.inject) if name == "facts" else merged})
+        return replace(
+            self, logged=len(self.log), **{name: Facts(merged, self.facts.inject) if name == "facts" else merged}
+        )
 
 
 class HostUpdate(Struct, frozen=True):

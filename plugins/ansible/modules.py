@@ -20,7 +20,8 @@ from ...core.plugin_api.connection import Bundle
 from ...core.plugin_loader.search import BUILTIN, LEGACY, core_folder, split_name
 from ...core.runtime import display
 from ...core.values import masking
-from ..module.edits import call_in_turn, edits_by, is_known_editor
+from ..module.batch import call_once
+from ..module.edits import edits_by, is_known_editor
 from ..module.interpreter import open_files_limit, python_command, with_discovered_interpreter
 from ..module.jobs import start_job
 from . import folders
@@ -60,6 +61,8 @@ class _Invocation(Struct, frozen=True):
 
 
 class AnsibleModule(Module):
+    rehearsable = True
+
     def __init__(self, name: str, path: str) -> None:
         self.name = name
         self.path = path
@@ -76,7 +79,7 @@ class AnsibleModule(Module):
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         with context.target.device_socket() as socket:
             invocation = self._invocation(context, args, socket)
-            result = call_in_turn(
+            result = call_once(
                 context,
                 edits_by(self._base_name, args) if self._edits_files else [],
                 invocation.function,

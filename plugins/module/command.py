@@ -43,6 +43,8 @@ COMMAND = Command(
 class Shell(Module):
     """As in Ansible, this is `command` with a flag, so a user's own `command` module serves both."""
 
+    rehearsable = True
+
     def run(self, context: TaskContext, args: Mapping[str, Any]) -> Result:
         if "expand_argument_vars" in args:
             return dict(_NOT_FOR_SHELL)

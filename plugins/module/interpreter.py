@@ -43,10 +43,13 @@ def with_discovered_interpreter(context: TaskContext, result: Result) -> Result:
     if isinstance(facts, dict):
         for key in [key for key in facts if key.removeprefix("ansible_").startswith("discovered_interpreter_")]:
             del facts[key]
-    path, discovered = context.target.interpreter()
-    if discovered and not _is_known(context):
-        result["ansible_facts"] = {**(facts if isinstance(facts, dict) else {}), _FACT: path}
+    if will_report_interpreter(context):
+        result["ansible_facts"] = {**(facts if isinstance(facts, dict) else {}), _FACT: context.target.interpreter()[0]}
     return result
+
+
+def will_report_interpreter(context: TaskContext) -> bool:
+    return not _is_known(context) and context.target.interpreter()[1]
 
 
 def _is_known(context: TaskContext) -> bool:

@@ -10,6 +10,7 @@ from ...core.plugin_api.action import Module, Result, TaskContext
 from ...core.plugin_loader import module_loader
 from ..ansible import modules
 from ..options.spec import NotNativeError, ParameterError, Spec
+from .batch import call_once
 from .bundle import REMOTE_PACKAGE, remote_bundle
 from .edits import Edit, call_in_turn, edits_by
 from .interpreter import with_discovered_interpreter
@@ -30,12 +31,15 @@ def _request(context: TaskContext, **fields: Any) -> dict[str, Any]:
     }
 
 
-def call(context: TaskContext, function: str, args: Mapping[str, Any], **transfers: Any) -> Result:
+def call(
+    context: TaskContext, function: str, args: Mapping[str, Any], *, last: bool = False, **transfers: Any
+) -> Result:
     """Run `module:function` of the `remote` directory, in one round trip. `transfers` are as for `Target.call`."""
     request = _request(context, function=function, args=args)
     edits = _edits_by(function, args)
+    send = call_once if last else call_in_turn
     return _as_result(
-        call_in_turn(context, edits, f"{REMOTE_PACKAGE}.entry:run", request, bundles=(remote_bundle(),), **transfers)
+        send(context, edits, f"{REMOTE_PACKAGE}.entry:run", request, bundles=(remote_bundle(),), **transfers)
     )
 
 
@@ -72,6 +76,8 @@ def real_module(name: str) -> Module | None:
 
 
 class NativeModule(Module):
+    rehearsable = True
+
     def __init__(
         self,
         name: str,
@@ -91,7 +97,7 @@ class NativeModule(Module):
             return real.run(context, args)
         try:
             parsed = self._parse(context, args)
-            result = call(context, self.function, parsed, on_output=context.output)
+            result = call(context, self.function, parsed, last=True, on_output=context.output)
             if "lacking" in result:
                 raise NotNativeError(str(result.get("msg")))
         except ParameterError as error:

@@ -108,6 +108,10 @@ class Call:
         os.chmod(path, 0o711)
         return path
 
+    def is_stale(self) -> bool:
+        """Whether the next task would get a new agent."""
+        return self._agent.freshness.is_stale()
+
     def check_cancelled(self) -> None:
         if self.cancelled:
             raise Cancelled

@@ -24,6 +24,7 @@ from ..protocol.report import CENSORED_LABEL, Change, StoreFacts, describe_failu
 from .change_report import diffs_in, fingerprint, may_gather_diff, subject_for, undo_diff_mode, within_limit
 from .destination import Destination
 from .job_variables import JobVariables
+from .loops import without_repeats
 from .notices import add_notices, show_notices
 from .running_job import RunningJob
 from .services import WorkerServices
@@ -35,7 +36,7 @@ _FLAGS = ("ignore_errors", "ignore_unreachable", "delegate_facts", "any_errors_f
 _DEFAULT_RETRIES = 3
 _DEFAULT_DELAY = 5
 _LONGEST_TIMEOUT = 100_000_000
-_CALLS_A_LOOKUP = r"\b(lookup|query|q)\s*\("
+CALLS_A_LOOKUP = r"\b(lookup|query|q)\s*\("
 
 
 class ItemRunner:
@@ -58,6 +59,7 @@ class ItemRunner:
         self.change: events.Change | None = None
         self.fingerprints: dict[str, bool] = {}
         self.ends_loop = False
+        self.context: WorkerTaskContext | None = None  # from `begin` until its action has run
 
         self._job = job
         self._task = job.task
@@ -66,6 +68,9 @@ class ItemRunner:
         self.arguments = job.task.args  # rendered, once the action has begun
         self._delegate: str | None = None
         self._flags: dict[str, bool] = {}
+        self._notices: dict[str, list[str]] | None = None  # once it has begun
+        self._arguments_are_vaulted = False
+        self._lean_result: Result | None = None
         self._cause: CallboardError | None = None
         self._failure_source = ""
         self._shows_diff = False
@@ -73,19 +78,30 @@ class ItemRunner:
         self._diffs: list[dict[str, Any]] = []
         self._module_changed = False  # whatever `changed_when` says
 
-    def run(self) -> None:
-        notices: dict[str, list[str]] = {}
-        current.notices = notices
+    def begin(self) -> None:
+        """All that comes before the action. Unless that was called, `run` does so."""
+        current.notices = self._notices = {}
         try:
             self._render_no_log()
             self._render_delegate()
             if not self._skipped():
-                self._perform()
+                self._prepare()
+        except CallboardError as error:
+            self.fail(error)
+
+    def run(self) -> None:
+        if self._notices is None:
+            self.begin()
+        current.notices, current.no_log = self._notices, self.no_log
+        context, self.context = self.context, None
+        try:
+            if context:
+                self._run_action(context)
         except CallboardError as error:
             self.fail(error)
         current.notices = None
-        if notices:
-            add_notices(self.result, notices)
+        if self._notices:
+            add_notices(self.result, self._notices)
         if self.result.get("failed"):
             self.result.setdefault("exception", _NO_TRACEBACK)
             self.result.setdefault("msg", "Task failed: Action failed: Unknown error.")
@@ -114,8 +130,21 @@ class ItemRunner:
                 return
         self.fail(error)
 
+    def take_over_facts(self, before: ItemRunner) -> None:
+        """A list that grows with each item then reaches the parent once."""
+        match before.changes, self.changes:
+            case [(None, SetVariables("set_fact", old, False))], [(None, SetVariables("set_fact", new, False))]:
+                if not self.result.get("failed"):
+                    before.changes, self.changes = [], [(None, SetVariables("set_fact", old | new))]
+
+    def leave_out_repeats(self, total: int) -> None:
+        """From what is shown, and unless it is registered, from what is kept."""
+        self._lean_result = without_repeats(self.result, total, sets_facts=short_name(self._task.action) == "set_fact")
+        if "register" not in self._task.own and self._lean_result is not self.result:
+            self.result, self.arguments = self._lean_result, self._task.args
+
     def shown(self) -> Result:
-        result = self.result
+        result = self._lean_result or self.result
         if "diff" in result and not self._shows_diff and not self.always_show:
             # Many modules return a diff unasked, which may hold a file's content.
             result = {key: value for key, value in result.items() if key != "diff"}
@@ -153,7 +182,7 @@ class ItemRunner:
     def early_label(self) -> str:
         """For the board, before the item runs. Nothing is rendered for it that could have a side effect."""
         written = self._loop_control("label")
-        if self.no_log or re.search(_CALLS_A_LOOKUP, str(written)):
+        if self.no_log or re.search(CALLS_A_LOOKUP, str(written)):
             return ""
         if written is None:
             return str(self._loop_value())
@@ -240,9 +269,9 @@ class ItemRunner:
                 return True
         return False
 
-    def _perform(self) -> None:
+    def _prepare(self) -> None:
         if self._task.kind == "action":
-            self._run_action()
+            self._prepare_action()
         else:
             self._render_include()
 
@@ -257,7 +286,7 @@ class ItemRunner:
             self.result["include"] = included.get("file")
         self.result["include_args"] = {key: value for key, value in included.items() if key != "file"}
 
-    def _run_action(self) -> None:
+    def _prepare_action(self) -> None:
         task = self._task
         if self._delegate == "":
             origin = origin_of(*task.scope.keywords["delegate_to"])
@@ -277,18 +306,21 @@ class ItemRunner:
         if "notify" in task.scope.keywords:
             for entry in keywords.as_tuple(task.keyword("notify", self.templar)):
                 self.notify += map(str, keywords.as_tuple(entry))
-        arguments_are_vaulted = vault_reads.happened()
+        self._arguments_are_vaulted = vault_reads.happened()
         self._choose_diff_mode(context)
+        self.context = context
+
+    def _run_action(self, context: WorkerTaskContext) -> None:
         self._try_until_done(context)
         if context.plugin is None or context.plugin.changes_host:
-            self._report_change(context, arguments_are_vaulted)
+            self._report_change(context)
 
     def _choose_diff_mode(self, context: WorkerTaskContext) -> None:
         self._shows_diff = context.diff
         if context.settings.on_screen and not context.no_log and may_gather_diff(context, self._task):
             self._may_gather_diff = context.diff = bool(self._task.keyword("diff", self.templar, True))
 
-    def _report_change(self, context: WorkerTaskContext, arguments_are_vaulted: bool) -> None:
+    def _report_change(self, context: WorkerTaskContext) -> None:
         settings, status = context.settings, status_of(self.result)
         if status is Status.UNREACHABLE:
             return
@@ -299,7 +331,7 @@ class ItemRunner:
             self.fingerprints[fingerprint(context, self.arguments, diffs, context.sent)] = not self.unchecked
         if not (self.unchecked or self._module_changed or status is Status.CHANGED):
             return
-        subject = subject_for(self._task, context.action, self.arguments, vaulted=arguments_are_vaulted)
+        subject = subject_for(self._task, context.action, self.arguments, vaulted=self._arguments_are_vaulted)
         if status is Status.FAILED or (status is Status.OK and not subject):  # as a command with `changed_when`
             return
         change = events.Change(unchecked=self.unchecked)

@@ -16,6 +16,7 @@ from ...values.plain_data import to_plain
 from ..protocol.report import Inclusion, JobReport, showable, status_of
 from .item_runner import ItemRunner
 from .job_variables import JobVariables
+from .look_ahead import LookAhead, may_look_ahead
 from .loops import Loop, combine_results
 from .running_job import RunningJob
 from .services import WorkerServices
@@ -72,26 +73,38 @@ class JobRunner:
         total = len(loop.items)
         # An item of `set_fact` or its kin is over before its start could be shown.
         takes_time = touches_host(self._task) or "until" in self._task.own
-        items = []
-        for index in range(total):
-            if index and loop.pause:
-                job.cancellation.sleep(loop.pause)
+        items: list[ItemRunner] = []
+
+        def start(item: ItemRunner) -> None:
             job.cancellation.check()
-            item = self._item_runner(loop.variables(index))
-            items.append(item)
             self._expect_timeout(item.loop_variables)
             if takes_time:
-                job.emit(ItemStarted(job.host, self._task.number, item.early_label(), index + 1, total))
+                job.emit(ItemStarted(job.host, self._task.number, item.early_label(), len(items) + 1, total))
+
+        def finish(item: ItemRunner) -> None:
             item.run_in_loop()
-            self._announce_item(item, index + 1, total)
-            if item.ends_loop:
-                break
+            if items:
+                item.take_over_facts(items[-1])
+            items.append(item)
+            self._announce_item(item, len(items), total)
+
+        ahead = LookAhead(start, finish) if may_look_ahead(job, loop, self._services.settings) else None
+        while len(items) < total and not (items and items[-1].ends_loop):
+            if items and loop.pause:
+                job.cancellation.sleep(loop.pause)
+            left = range(len(items), total)
+            if not (ahead and ahead.run_some(self._item_runner(loop.variables(index)) for index in left)):
+                item = self._item_runner(loop.variables(len(items)))
+                start(item)
+                finish(item)
         return items
 
     def _announce_item(self, item: ItemRunner, number: int, total: int) -> None:
         status = status_of(item.result)
         if self._task.kind != "action" and status is Status.OK:
             return  # An include is announced once it is loaded.
+        if status is not Status.FAILED and number < total and not self._services.settings.verbosity:
+            item.leave_out_repeats(total)
         event = ItemFinished(
             host=self._job.host,
             task_id=self._task.number,

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from ...errors import CallboardError
 from ...playbook.keywords import CONNECTION_KEYWORDS
+from ...runtime import rehearsal
+from ...runtime.current import current
 from ...templating import Templar
 from ...transport.play_context import connection_variables
 from ...values.layers import Variables
@@ -66,7 +68,10 @@ class JobVariables:
         self.set(added | {"ansible_facts": known | added["ansible_facts"]})
 
     def _with(self, loop_variables: Mapping[str, Any]) -> Variables:
-        return self._stack.between([source for source in (loop_variables, self._set_meanwhile) if source], [])
+        above = [source for source in (loop_variables, self._set_meanwhile) if source]
+        if current.rehearsing and (name := self._order.task.own.get("register")):
+            above.insert(0, _NotYetRegistered(name))
+        return self._stack.between(above, [])
 
     def _stack_for(self, host: str, state: HostState) -> Variables:
         order = self._order
@@ -107,6 +112,18 @@ class JobVariables:
             if value is not None:
                 keywords[name] = value
         return connection_variables(self._settings, host, keywords, variables)
+
+
+class _NotYetRegistered(dict[str, Any]):
+    """An empty source. It ends the rehearsal of an item that reads the result of the one before."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __contains__(self, name: object) -> bool:
+        if name == self._name:
+            rehearsal.refuse()
+        return False
 
 
 class _ConnectionFallbacks(Mapping[str, Any]):

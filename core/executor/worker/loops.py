@@ -14,6 +14,8 @@ from ...templating import Templar
 from ...values.convert import type_name
 from ...values.names import check_variable_name
 
+MOST_REPEATED = 100_000
+
 
 class Loop:
     def __init__(self, task: Task, templar: Templar) -> None:
@@ -68,6 +70,17 @@ def _items(task: Task, templar: Templar) -> list[Any]:
         message = f"The `loop` value must resolve to a 'list', not '{type_name(items)}'."
         raise CallboardError(message, origin_of(source), "A lookup gives a list if it is called with query().")
     return items
+
+
+def without_repeats(result: Result, total: int, *, sets_facts: bool) -> Result:
+    """With a note for each long list that all `total` items repeat, which would make their events quadratic."""
+    for key in ("ansible_loop", "ansible_facts") if sets_facts else ("ansible_loop",):
+        values = result.get(key)
+        for name, value in values.items() if isinstance(values, dict) else ():
+            is_repeated = key == "ansible_facts" or name == "allitems"
+            if is_repeated and isinstance(value, list | dict) and len(value) * total > MOST_REPEATED:
+                result = result | {key: result[key] | {name: f"({len(value):,} items; -v keeps them)"}}
+    return result
 
 
 def combine_results(results: list[Result]) -> Result:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ...events import AsyncPolled
@@ -18,7 +18,9 @@ from ...plugin_api.connection import Target
 from ...plugin_api.play_context import PlayContext
 from ...plugin_loader import action_loader, module_loader, short_name
 from ...questions import Question
+from ...runtime import rehearsal
 from ...runtime.cancellation import Cancellation
+from ...runtime.current import current
 from ...runtime.time_limit import time_limit
 from ...settings import Settings
 from ...source import Origin
@@ -57,6 +59,7 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
     always_show: bool = False
     effects: list[Effect] = []
     sent: list[str] = []
+    replay: rehearsal.Replay = field(default_factory=rehearsal.Replay)
 
     plugin: type[Action] | None
     _job: RunningJob
@@ -138,8 +141,22 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
             return result
         return self._poll(str(result["ansible_job_id"]), poll)
 
+    def rehearse(self) -> rehearsal.HeldCall:
+        """Raises NotRehearsable."""
+        is_fit = self.plugin.rehearsable if self.plugin else not _normal_action(self.action)
+        # A local host has no round trip to save, and its items may change the files that later ones are made from.
+        if is_fit and short_name(self.play_context.connection) != "local" and self.target.has_agent:
+            current.notices = None  # they come again when it runs
+            try:
+                self._dispatch()
+            except rehearsal.HeldCall as call:
+                return call.with_traceback(None)
+        raise rehearsal.NotRehearsable
+
     def run_module(self, name: str, args: Mapping[str, Any], *, own: bool = False) -> Result:
         module: Module = module_loader.get(name, self.collections)
+        if not (own and module.rehearsable):
+            rehearsal.refuse()
         if self.previewing and not module.honours_check_mode:
             return {"skipped": True, "changed": False, "msg": "This module may not honour check mode."}
         if own and self.async_seconds:

@@ -36,6 +36,7 @@ def _has_usable_dest(options: Mapping[str, Any]) -> str | None:
 
 
 class Copy(CheckedAction):
+    rehearsable = True
     spec = Spec(
         {
             "src": RAW,
@@ -56,7 +57,8 @@ class Copy(CheckedAction):
             return context.run_module("ansible.legacy.copy", without(context.args, "decrypt"))
         path = find_source(context, "files", options["src"])
         if not os.path.isdir(path):
-            return upload_file(context, context.args, Source.of_file(context, path, decrypt=options["decrypt"]))
+            source = context.replay.made or Source.of_file(context, path, decrypt=options["decrypt"])
+            return upload_file(context, context.args, source)
         top = path.rstrip("/")
         if str(options["src"]).endswith("/") or not top:  # the slash means: only what is inside
             top += "/"

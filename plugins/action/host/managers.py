@@ -33,6 +33,7 @@ class _ModulePicker(CheckedAction):
     """The spec has the options that pick the module. All others are the module's."""
 
     supports_async = True
+    rehearsable = True
 
     @abstractmethod
     def pick(self, context: TaskContext, options: Options) -> _Choice: ...

@@ -40,6 +40,7 @@ _JINJA_SETTINGS = {
 
 
 class Template(CheckedAction):
+    rehearsable = True
     spec = Spec(
         {"src": TEXT, "dest": TEXT, "state": RAW, "output_encoding": TEXT, **_JINJA_SETTINGS},
         requirements=[not_null("src", "dest")],
@@ -49,12 +50,16 @@ class Template(CheckedAction):
     def act(self, context: TaskContext, options: Options) -> Result:
         if options["state"] is not None:
             return failure("'state' cannot be specified on a template")
-        overrides = {name: options[name] for name in _JINJA_SETTINGS if options[name] is not None}
-        path = context.find_file("templates", options["src"])
-        text = context.templar.render_file(path, name=options["src"], overrides=overrides, destination=options["dest"])
-        data = _encode(text, options["output_encoding"] or "utf-8")
-        source = Source.of_bytes(data, os.path.basename(path), path)
+        source = context.replay.made or _render(context, options)
         return upload_file(context, without(context.args, "output_encoding", *_JINJA_SETTINGS), source)
+
+
+def _render(context: TaskContext, options: Options) -> Source:
+    overrides = {name: options[name] for name in _JINJA_SETTINGS if options[name] is not None}
+    path = context.find_file("templates", options["src"])
+    text = context.templar.render_file(path, name=options["src"], overrides=overrides, destination=options["dest"])
+    data = _encode(text, options["output_encoding"] or "utf-8")
+    return Source.of_bytes(data, os.path.basename(path), path)
 
 
 def _encode(text: str, encoding: str) -> bytes:

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from ....core.plugin_api.action import Result, TaskContext
+from ....core.runtime.current import current
 from ....core.values import masking
 from ...module import native
 from ...module.files import COPY, file_options
@@ -27,6 +28,8 @@ _SWITCHES = Spec({"force": LENIENT_ON, "follow": LENIENT_OFF}, ignore_unknown=Tr
 
 
 def upload_file(context: TaskContext, args: Mapping[str, Any], source: Source) -> Result:
+    if current.rehearsing:
+        context.replay.made = source
     dest = with_home(context, args["dest"])
     result = uploader_for(context, {**args, "dest": dest}).upload(source)
     if result.get("kept"):
@@ -54,7 +57,9 @@ class AgentUploader:
         self._options = options
 
     def upload(self, source: Source) -> Result:
-        return self._finish(source, native.call(self._context, "copy:put", self._request(source), **source.transfer()))
+        request = self._request(source)
+        result = native.call(self._context, "copy:put", request, last=True, source=source.path, **source.transfer())
+        return self._finish(source, result)
 
     def upload_all(self, sources: Iterable[Source]) -> Iterator[Result]:
         """One result for each source, in order, up to the first failure. Small files share a round trip."""

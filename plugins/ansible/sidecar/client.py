@@ -21,7 +21,7 @@ from ....core.events import Level, Log
 from ....core.loader import DataLoader
 from ....core.plugin_loader import PluginRef, registry
 from ....core.plugin_loader.search import search_path
-from ....core.runtime import display, open_files, vault_reads
+from ....core.runtime import display, open_files, rehearsal, vault_reads
 from ....core.runtime.channel import Channel, framed
 from ....core.runtime.current import current
 from ....core.templating import RenderedMapping, Templar
@@ -85,6 +85,7 @@ def plugin_setup(ref: PluginRef, loader: DataLoader | None, *, needs_core: bool 
 
 def task_process() -> PluginProcess:
     """The fork that all of this task's plugins share. Outside a task, it lasts as long as the thread."""
+    rehearsal.refuse()  # a plugin may keep state from item to item
     process = current.plugin_process
     if not isinstance(process, PluginProcess) or not process.usable:
         current.end_task()
