@@ -47,7 +47,7 @@ class NativeCodeGenerator(CodeGenerator):
     _only_reached: frozenset[str] = frozenset()  # the variables that stand nowhere but at the start of a path
 
     def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
-        if node.find((nodes.Import, nodes.FromImport, nodes.Macro)) is None:  # those bind names without a Name node
+        if not any(map(node.find, (nodes.Import, nodes.FromImport, nodes.Macro))):  # those bind names with no Name
             uses = Counter(name.name for name in node.find_all(nodes.Name))
             steps = filter(_is_step, node.find_all((nodes.Getattr, nodes.Getitem)))
             uses.subtract(step.node.name for step in steps if isinstance(step.node, nodes.Name))

@@ -9,6 +9,7 @@ from callboard.core.loader import DataLoader
 from callboard.core.plugin_api.play_context import PlayContext
 from callboard.core.plugin_loader import module_loader
 from callboard.core.runtime.cancellation import Cancellation
+from callboard.core.runtime.rehearsal import Replay
 from callboard.core.settings import Settings
 from callboard.core.templating import Templar
 from callboard.core.vault import Vault
@@ -40,6 +41,7 @@ class Context:
         self.cancellation = Cancellation()
         self.live = []
         self.sent = []
+        self.replay = Replay()
 
     def output(self, stream, data):
         self.live.append((stream, data))

@@ -74,6 +74,7 @@ class JobRunner:
         # An item of `set_fact` or its kin is over before its start could be shown.
         takes_time = touches_host(self._task) or "until" in self._task.own
         items: list[ItemRunner] = []
+        setter: ItemRunner | None = None  # the last item that set a variable
 
         def start(item: ItemRunner) -> None:
             job.cancellation.check()
@@ -82,9 +83,12 @@ class JobRunner:
                 job.emit(ItemStarted(job.host, self._task.number, item.early_label(), len(items) + 1, total))
 
         def finish(item: ItemRunner) -> None:
+            nonlocal setter
             item.run_in_loop()
-            if items:
-                item.take_over_facts(items[-1])
+            if item.changes:
+                if setter:
+                    item.take_over_facts(setter)
+                setter = item
             items.append(item)
             self._announce_item(item, len(items), total)
 

@@ -105,8 +105,8 @@ class LookAhead:
 
     def _finish_with(self, reply: Reply) -> None:
         item = self._waiting.popleft()
-        assert item.context
-        item.context.replay.reply = reply
+        if item.context:
+            item.context.replay.reply = reply
         self._finish(item)
 
     def _go_to_next_call(self) -> None:
