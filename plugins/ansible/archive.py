@@ -36,6 +36,7 @@ _NEVER_PRELOADED = (
     *("__future__", "antigravity", "this", "readline", "rlcompleter", "tkinter", "turtle", "site"),
     *("distutils", "optparse", "pdb", "xml.sax"),
 )
+_OUR_FILES = ("launch", "apt_lists", "apt_check")
 _UNCHECKED_PYC_HEADER = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 
 _building = threading.Lock()
@@ -83,7 +84,7 @@ def _shared(user_folders: tuple[str, ...]) -> tuple[Closure, Bundle, Bundle]:
         closure.add_name(f"{CORE_UTILS}.{short}")
     # A module that starts another Python needs these on disk too.
     remote = os.path.join(os.path.dirname(__file__), "remote")
-    ours = [SourceFile(f"callboard_{name}", read_file(f"{remote}/{name}.py")) for name in ("launch", "apt_lists")]
+    ours = [SourceFile(f"callboard_{name}", read_file(f"{remote}/{name}.py")) for name in _OUR_FILES]
     sources, bytecode = _pack([*closure.files.values(), *ours], {})
     return closure, sources, bytecode
 

@@ -80,7 +80,9 @@ def test_the_real_module_takes_its_turn_and_a_stale_agent_is_replaced(host):
 
 
 def test_results_stream_and_a_cancel_spares_the_later_items(host, project):
-    host.write({"shell": "touch {{ playbook_dir }}/{{ item }}; test {{ item }} != b || sleep 600", "loop": TEN}, become=True)
+    host.write(
+        {"shell": "touch {{ playbook_dir }}/{{ item }}; test {{ item }} != b || sleep 600", "loop": TEN}, become=True
+    )
     with Terminal.callboard(project, "-i", "hosts.json", "site.yml") as terminal:
         terminal.see("2/10")
         wait_until((project.path / "b").exists)

@@ -8,14 +8,17 @@ from __future__ import annotations
 
 import importlib
 import io
+import itertools
 import json
 import os
 import re
 import runpy
 import subprocess
 import sys
+import time
 import traceback
 from contextlib import redirect_stdout
+from types import SimpleNamespace
 from typing import Any, Callable, NoReturn
 
 
@@ -64,10 +67,34 @@ def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
     reporter.watch(basic.AnsibleModule, request["live"])
     if request["module"] == "ansible.modules.package_facts":
         importlib.import_module("callboard_apt_lists").narrow_to_installed()
+    if request["module"] == "ansible.modules.setup":
+        _poll_mounts_sooner()
+    if request["module"] == "ansible.modules.apt":
+        _ask_first(basic.AnsibleModule, importlib.import_module("callboard_apt_check").nothing_to_do)
     if request["may_respawn"] and not request.get("respawned"):
         from ansible.module_utils.common import respawn
 
         respawn.respawn_module = lambda interpreter_path: _respawn(interpreter_path, request)
+
+
+def _poll_mounts_sooner() -> None:
+    """The threads that look at mounts are done in a moment, and Linux's collector naps for 0.1 s between its looks."""
+    collector = importlib.import_module("ansible.module_utils.facts.hardware.linux")
+    naps = (0.001 * count for count in itertools.count(1))
+    clock = {**vars(time), "sleep": lambda seconds: time.sleep(min(seconds, next(naps)))}
+    vars(collector)["time"] = SimpleNamespace(**clock)
+
+
+def _ask_first(module_class: Any, nothing_to_do: Callable[[Any], dict[str, Any] | None]) -> None:
+    """As soon as the module has its arguments."""
+    initialise = module_class.__init__
+
+    def asking_init(module: Any, *args: Any, **options: Any) -> None:
+        initialise(module, *args, **options)
+        if result := nothing_to_do(module):
+            module.exit_json(**result)
+
+    module_class.__init__ = asking_init
 
 
 def _import_basic(core_version: str) -> Any:

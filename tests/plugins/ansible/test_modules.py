@@ -251,3 +251,14 @@ def test_package_facts_equal_those_of_the_module_run_alone(project, passes):
         - {untouched: , register: theirs}
         - assert: {that: [ours.ansible_facts == theirs.ansible_facts, "'apt' in ours.ansible_facts.packages"]}
     """)
+
+
+def test_facts_still_wait_for_a_slow_mount(project, passes):
+    project.write(
+        "slow/sitecustomize.py",
+        "import os, time\nreal = os.statvfs\nos.statvfs = lambda path: time.sleep(1) or real(path)\n",
+    )
+    passes("""
+        - {setup: {gather_subset: "!all,!min,hardware"}, environment: {PYTHONPATH: "{{ playbook_dir }}/slow"}}
+        - assert: {that: "ansible_mounts | selectattr('size_total', 'undefined') | list == []"}
+    """)
