@@ -30,7 +30,7 @@ _SHARED_NAMES = (
     "_internal._json._profiles._module_legacy_m2c",
 )
 # One copy of these serves every task, until something that they read as they load changes (see `Freshness`).
-_PRELOADED = (*_SHARED_NAMES, "common.respawn", "facts", "facts.default_collectors", "facts.ansible_collector")
+_PRELOADED = (*_SHARED_NAMES, "common.respawn", "urls", "facts", "facts.default_collectors", "facts.ansible_collector")
 # Importing these has effects, or reads the environment or the host.
 _NEVER_PRELOADED = (
     *("__future__", "antigravity", "this", "readline", "rlcompleter", "tkinter", "turtle", "site"),
