@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import ast
+import os
+import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 from msgspec import Struct
 
 from ...core.errors import CallboardError
+from ...core.plugin_loader.search import core_folder
 from ...core.runtime.file_cache import parse_cached
 from ...core.source import Origin
 
 # Other people's files are parsed and compiled here, on threads, where `catch_warnings` is not safe.
 warnings.filterwarnings("ignore", category=SyntaxWarning)
+_IMPORT_LINE = re.compile(rb"\n( *)((?:from [\w.]+ +import|import) (?:[^\n(#\\]|\\\n)*(?:\((?:#.*|[^)#])*\))?)")
 
 
 class SourceFile(Struct, frozen=True):
@@ -51,12 +56,24 @@ def dependencies(file: SourceFile) -> Dependencies:
     try:
         if file.path is None:
             return _parse(file.text)
+        if file.path.startswith(f"{core_folder()}{os.sep}") and b".embed(" not in file.text:
+            return _scan(file.text)
         return parse_cached(file.path, _parse, Dependencies, "imports-1")
     except OSError as error:
         raise CallboardError(f"Cannot read {file.path}: {error.strerror}.") from error
     except (SyntaxError, ValueError) as error:
         origin = Origin(file.path, getattr(error, "lineno", None) or 1) if file.path else None
         raise CallboardError(f"{file.name} is not valid Python: {getattr(error, 'msg', error)}.", origin) from error
+
+
+def _scan(text: bytes) -> Dependencies:
+    """For ansible-core's own files, where each import begins a line. It takes a tenth of the time of `_parse`."""
+    found = Dependencies(required=[], optional=[], embedded=[])
+    for indentation, statement in _IMPORT_LINE.findall(b"\n" + text):
+        with suppress(SyntaxError):  # a sentence in a docstring
+            names = _imported_names(ast.parse(statement).body[0])
+            (found.optional if indentation else found.required).extend(names)
+    return found
 
 
 def _parse(text: bytes) -> Dependencies:
