@@ -31,13 +31,14 @@ class Project(Struct):
 
 
 def scan() -> Project:
-    """Of the current directory. Those nearest to it come first."""
+    """Of the current directory. Those nearest to it come first, and inventories that would run a program last."""
     files = list(_files())
     playbooks = [path for path in files if path.endswith(_YAML) and _is_playbook(path)]
     inventories = [path for path in files if path not in playbooks and _is_inventory(path)]
     parts = Counter(os.path.dirname(path) for path in inventories)
     inventories += [f"{directory}/" for directory, count in parts.items() if directory and count > 1]
-    return Project(sorted(playbooks, key=_nearness), sorted(inventories, key=_nearness), len(files) >= MOST_ENTRIES)
+    inventories.sort(key=lambda path: (is_dynamic(path), _nearness(path)))
+    return Project(sorted(playbooks, key=_nearness), inventories, len(files) >= MOST_ENTRIES)
 
 
 def is_dynamic(source: str) -> bool:

@@ -53,5 +53,5 @@ def test_inventories(project):
     project.write("inventories/eu/cloud.yml", "plugin: some.cloud.servers\n")
     project.write("inventories/settings.yml", "port: 1\n")
     project.write("staging.yml", PLAY)
-    expected = ["hosts", "production", "inventories/eu/", "inventories/eu/cloud.yml", "inventories/eu/hosts.ini"]
+    expected = ["hosts", "production", "inventories/eu/", "inventories/eu/hosts.ini", "inventories/eu/cloud.yml"]
     assert scan().inventories == expected
