@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from ..commands import Answer, Decline, Stop, UsePrevious
 from ..errors import CallboardError
 from ..events import Event, HostFinished, QuestionAsked, RunFinished
+from ..playbook.ad_hoc import typed_task
 from ..playbook.compiler import Compiler, all_missing
 from ..playbook.keywords import CONNECTION_KEYWORDS
 from ..playbook.model import Scope, Task
 from ..playbook.play import Play
 from ..prompts import PromptBroker
 from ..runtime.current import current
-from ..source import Origin, trusted
 from ..transport.play_context import make_play_context
 from ..transport.plugins import connection_plugin
 from ..values.crash import describe_crash
@@ -28,8 +28,6 @@ from .job import Job
 from .nursery import Nursery
 from .steering.switches import RunStoppedError, Switches
 from .task_queue_manager import TaskQueueManager
-
-_TYPED = Origin("<typed>")
 
 
 class AdHoc:
@@ -74,7 +72,7 @@ class AdHoc:
         self.has_asked |= isinstance(event, QuestionAsked)
 
     def _jobs(self, hosts: Sequence[str], module: str, arguments: str, become: bool) -> list[Job]:
-        written = {trusted(module, _TYPED): trusted(arguments, _TYPED), "check_mode": False, "become": become}
+        written = typed_task(module, arguments, self._variables.loader) | {"check_mode": False, "become": become}
         tasks: dict[Play, tuple[Task, Compiler]] = {}
         jobs = []
         for host in hosts:
