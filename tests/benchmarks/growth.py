@@ -22,6 +22,37 @@ CONTROLLER_TASKS = [
 ]
 
 
+def numbers(count):
+    return f"{{{{ range({count}) | list }}}}"
+
+
+def reads_results(count):
+    return [
+        {"debug": {"msg": "{{ item }}"}, "loop": numbers(count), "register": "r"},
+        {"debug": {"msg": "{{ r.results[item].msg }}"}, "loop": numbers(count)},
+    ]
+
+
+def extended_loop(count):
+    return [{"debug": {"msg": "{{ ansible_loop.index }}"}, "loop": numbers(count), "loop_control": {"extended": True}}]
+
+
+def distinct_names(count):
+    return [{"set_fact": {f"fact{number}": number}, "register": f"result{number}"} for number in range(count)]
+
+
+def growing_list(count):
+    return [{"set_fact": {"all": "{{ all | default([]) + [{'name': item}] }}"}, "loop": numbers(count)}]
+
+
+def extracts_facts():
+    """Each host has facts of about 25 KB, and reads one value of every host."""
+    device = {f"feature{number}": "off [fixed]" for number in range(60)}
+    facts = {f"ansible_eth{number}": {"features": device, "ipv4": {"address": "10.0.0.1"}} for number in range(15)}
+    addresses = "groups.all | map('extract', hostvars, ['ansible_eth0', 'ipv4', 'address'])"
+    return [{"set_fact": facts | {"cacheable": True}}, {"assert": {"that": f"{addresses} | length > 0", "quiet": True}}]
+
+
 def controller_memory(root):
     """The summed resident size of a process and of its forks, in MB. Agents and commands stand for the hosts."""
     total, pids = 0, [root]
@@ -67,6 +98,11 @@ def compare(what, small, large, unit):
     print(f"{what}: {small:.2f} to {large:.2f} {unit}, {large / small:.1f} times", flush=True)
 
 
+def compare_both(what, small, large):
+    compare(what, seconds(*small), seconds(*large), "s")
+    compare(what, run(*small, watch_memory=True), run(*large, watch_memory=True), "MB")
+
+
 def main():
     compare("logic, 100 to 1,000 hosts", seconds(100, "logic"), seconds(1000, "logic"), "s")
     compare(
@@ -74,6 +110,12 @@ def main():
     )
     compare("hostvars, 100 to 1,000 hosts", seconds(100, "hostvars"), seconds(1000, "hostvars"), "s")
     compare("an include for each host, 160 to 800 hosts", seconds(160, "includes"), seconds(800, "includes"), "s")
+    compare_both("`r.results[item]`, 400 to 4,000 items", (1, reads_results(400)), (1, reads_results(4000)))
+    compare_both("`extended`, 400 to 4,000 items", (1, extended_loop(400)), (1, extended_loop(4000)))
+    compare_both("500 to 5,000 names", (1, distinct_names(500)), (1, distinct_names(5000)))
+    compare_both("a growing list, 400 to 4,000 items", (1, growing_list(400)), (1, growing_list(4000)))
+    compare_both("`extract`, 50 to 500 hosts", (50, extracts_facts()), (500, extracts_facts()))
+    compare_both("5 tasks, 1,000 to 10,000 hosts", (1000, CONTROLLER_TASKS), (10_000, CONTROLLER_TASKS))
     started = time.monotonic()
     peak = run(2000, CONTROLLER_TASKS * 10, watch_memory=True)
     print(f"2,000 hosts by 50 tasks: {peak:.0f} MB, {time.monotonic() - started:.0f} s", flush=True)

@@ -23,13 +23,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 
-WORKLOAD_FOLDER = Path(__file__).resolve().parent / "workloads"
+HERE = Path(__file__).resolve().parent
 ENGINES = ["callboard", "ansible", "ansible-tuned", "mitogen"]
 BASELINE = "ansible-tuned"
 WORKLOADS = {  # name: (hosts, connection)
     "startup": (1, "local"),
     "converge": (10, "ssh"),
     "library": (10, "ssh"),
+    "everyday": (4, "ssh"),
+    "loops": (2, "ssh"),
     "logic": (100, "local"),
     "hostvars": (100, "local"),
 }
@@ -95,17 +97,39 @@ def arena() -> Iterator[Path]:
             end_descendants()
 
 
-def start_sshd(tmp: Path, addresses: list[str]) -> dict[str, object]:
+def free_port(address: str) -> int:
+    with socket.socket() as probe:
+        probe.bind((address, 0))
+        return probe.getsockname()[1]
+
+
+def start_slow_link(latency: float, target_port: int, addresses: list[str]) -> int:
+    """Return a port that leads to the given one with this round-trip time, in milliseconds."""
+    port = free_port(addresses[0])
+    command = [sys.executable, HERE / "slow_link.py", str(latency), str(port), str(target_port), *addresses]
+    if not subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE).stdout.readline():
+        sys.exit("race: the slow link did not start")
+    return port
+
+
+def cache_apt_index(tmp: Path) -> Path:
+    """Container images turn apt's index cache off and servers leave it on. Return a config that has it on."""
+    config = tmp / "apt.conf"
+    (tmp / "apt/archives/partial").mkdir(parents=True)
+    config.write_text(f'Dir::Etc::Parts "{tmp}/apt/archives/partial";\nDir::Cache "{tmp}/apt";\n')
+    if shutil.which("apt-cache"):
+        subprocess.run(["apt-cache", "gencaches"], env=os.environ | {"APT_CONFIG": str(config)}, capture_output=True)
+    return config
+
+
+def start_sshd(tmp: Path, addresses: list[str], latency: float) -> dict[str, object]:
     """Listen on the given loopback addresses; return the variables that reach them."""
     sshd = shutil.which("sshd") or shutil.which("/usr/sbin/sshd") or sys.exit("race: no sshd")
     if os.geteuid() == 0:
         Path("/run/sshd").mkdir(mode=0o755, exist_ok=True)  # sshd as root insists on it
     for key in ("host_key", "user_key"):
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp / key], check=True)
-    with socket.socket() as probe:
-        probe.bind((addresses[0], 0))
-        port = probe.getsockname()[1]
-    (tmp / "known_hosts").write_text(f"[127.0.*]:{port} {(tmp / 'host_key.pub').read_text()}")
+    port, apt_config = free_port(addresses[0]), cache_apt_index(tmp)
     for first in range(0, len(addresses), LISTEN_LIMIT):
         config, log, pid = (tmp / f"sshd{first}.{end}" for end in ("conf", "log", "pid"))
         listen = "".join(f"ListenAddress {a}:{port}\n" for a in addresses[first : first + LISTEN_LIMIT])
@@ -113,7 +137,7 @@ def start_sshd(tmp: Path, addresses: list[str]) -> dict[str, object]:
             f"{listen}HostKey {tmp}/host_key\nAuthorizedKeysFile {tmp}/user_key.pub\nPidFile {pid}\n"
             "AuthenticationMethods publickey\nUsePAM no\nStrictModes no\nPermitUserRC no\n"
             "MaxStartups 1000\nMaxSessions 1000\nSubsystem sftp internal-sftp\n"
-            f"SetEnv HOME={tmp}/remote-home LANG=C.UTF-8\n"
+            f"SetEnv HOME={tmp}/remote-home LANG=C.UTF-8 APT_CONFIG={apt_config}\n"
         )
         server = subprocess.Popen([sshd, "-D", "-f", config, "-E", log], stdin=subprocess.DEVNULL)
         deadline = time.monotonic() + 10
@@ -121,6 +145,9 @@ def start_sshd(tmp: Path, addresses: list[str]) -> dict[str, object]:
             if server.poll() is not None or time.monotonic() > deadline:
                 sys.exit(f"race: sshd did not start: {log.read_text()}")
             time.sleep(0.02)
+    if latency:
+        port = start_slow_link(latency, port, addresses)
+    (tmp / "known_hosts").write_text(f"[127.0.*]:{port} {(tmp / 'host_key.pub').read_text()}")
     return {
         "ansible_port": port,
         "ansible_ssh_private_key_file": str(tmp / "user_key"),
@@ -128,14 +155,14 @@ def start_sshd(tmp: Path, addresses: list[str]) -> dict[str, object]:
     }
 
 
-def write_inventory(tmp: Path, count: int, connection: str, python: str) -> Path:
+def write_inventory(tmp: Path, count: int, connection: str, python: str, latency: float) -> Path:
     hosts: dict[str, dict[str, object]] = {
         f"node{n}": {"node_id": n, "zone": "abc"[n % 3], "root": f"{tmp}/targets/node{n}"} for n in range(count)
     }
     shared: dict[str, object] = {"ansible_connection": connection, "ansible_python_interpreter": python}
     if connection == "ssh":
         addresses = [f"127.0.{n // 250}.{n % 250 + 2}" for n in range(count)]
-        shared |= start_sshd(tmp, addresses)
+        shared |= start_sshd(tmp, addresses, latency)
         for host, address in zip(hosts.values(), addresses, strict=True):
             host["ansible_host"] = address
     path = tmp / "inventory.json"
@@ -179,8 +206,8 @@ def children_cpu() -> float:
 def run_once(engine: tuple[str, dict[str, str]], workload: str, count: int, args: argparse.Namespace) -> Run:
     program, settings = engine
     with arena() as tmp, (tmp / "output").open("wb") as log:
-        inventory = write_inventory(tmp, count, WORKLOADS[workload][1], args.python)
-        command = [program, "-i", str(inventory), "-f", str(args.forks), str(WORKLOAD_FOLDER / f"{workload}.yml")]
+        inventory = write_inventory(tmp, count, WORKLOADS[workload][1], args.python, args.latency)
+        command = [program, "-i", str(inventory), "-f", str(args.forks), str(HERE / f"workloads/{workload}.yml")]
         env = environment(tmp) | settings
         cpu_before, start = children_cpu(), time.monotonic()
         process = subprocess.Popen(command, cwd=tmp, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
@@ -241,6 +268,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--workloads", default=",".join(WORKLOADS), help="default: %(default)s")
     parser.add_argument("--runs", type=int, default=1, help="rounds; medians are reported")
     parser.add_argument("--scale", type=float, default=1.0, help="factor for host counts, except startup's")
+    parser.add_argument("--latency", type=float, default=0, help="round-trip time to ssh hosts, in milliseconds")
     parser.add_argument("--forks", type=int, default=10, help="given to every engine")
     parser.add_argument("--timeout", type=int, default=900, help="seconds allowed for one run")
     parser.add_argument("--python", default="/usr/bin/python3", help="the targets' interpreter")
