@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ..errors import CallboardError, ParseError, suggest
 from ..loader import DataLoader
 from ..plugin_loader.search import find_collection
+from ..runtime import display
 from ..source import Origin, origin_of
 from ..values.merge import combine
 from ..values.names import warn_if_reserved
@@ -137,7 +138,10 @@ class RoleDirectory:
             if os.path.isfile(path) or (directory_allowed and os.path.isdir(path)):
                 return path
         if chosen not in (None, "main"):
-            raise ParseError(f"The role '{self.place.name}' has no file {part}/{chosen}.", origin_of(chosen))
+            missing = f"The role '{self.place.name}' has no file {part}/{chosen}."
+            if os.path.exists(directory):
+                raise ParseError(missing, origin_of(chosen))
+            display.warn(f"{missing} As in Ansible, that is no error while it has no such directory.")
         return None
 
 

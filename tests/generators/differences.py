@@ -72,6 +72,7 @@ def was_refused(seen):
 def shrink(case, cache=None, tries=80):
     """A smaller case on which the programs still differ. Each try runs both."""
     refused = was_refused(reference(case, cache))
+    subject = _subject(differences(case, reference(case, cache)))
     needed = set()
     while tries:
         # The largest part first. After a removal, the others may have moved, so they are listed anew.
@@ -83,11 +84,16 @@ def shrink(case, cache=None, tries=80):
         del _at(smaller, place[:-1])[place[-1]]
         tries -= 1
         expected = reference(smaller, cache)
-        if was_refused(expected) == refused and differences(smaller, expected):
+        if was_refused(expected) == refused and _subject(differences(smaller, expected)) == subject:
             case = smaller
         else:
             needed.add(_signature(case, place))
     return case
+
+
+def _subject(lines):
+    """What differs first, such as `runs 1 exit`. Shrinking must not stray to another difference."""
+    return lines[0][2:].partition(":")[0] if lines else None
 
 
 def _at(data, place):
