@@ -117,6 +117,11 @@ def find_greeting(output: bytes | bytearray, interpreter: Interpreter) -> Greeti
     return Greeting(path, runs_our_bytecode, has_direct_input=output.endswith(_DIRECT_INPUT, 0, match.start()))
 
 
+def after_greeting(output: bytes) -> bytes | None:
+    match = _GREETING.search(output)
+    return output[match.end() :] if match else None
+
+
 def _is_final_release(hexversion: int) -> bool:
     """Until then, a version's bytecode may change while its cache tag stays the same."""
     return hexversion & 0xF0 == 0xF0

@@ -13,7 +13,7 @@ from ..errors import CallboardError, UnreachableError
 from ..plugin_api.connection import Bundle, OnOutput
 from ..runtime import display
 from ..runtime.cancellation import GRACE_SECONDS, Cancellation
-from .bootstrap import Greeting, agent_message
+from .bootstrap import Greeting, after_greeting, agent_message
 from .bundles import encode_bundle
 from .remote import frames
 from .remote.messages import AgentConfig, RequestHeader
@@ -112,7 +112,10 @@ class Exchange(Stream):
 
 
 class Link:
-    """Any number of threads may call at once. `explain` words the end of the program that carries the link."""
+    """Any number of threads may call at once. `explain` words the end of the program that carries the link.
+
+    Unless it `has_greeted`, the greeting is the one that is expected, and calls go out without waiting for it.
+    """
 
     def __init__(
         self,
@@ -120,6 +123,8 @@ class Link:
         greeting: Greeting,
         config: AgentConfig,
         explain: Callable[[int, str], CallboardError],
+        *,
+        has_greeted: bool = True,
     ) -> None:
         self.stream = stream
         self.greeting = greeting
@@ -137,6 +142,7 @@ class Link:
         self._last_number = 0
         self._bundles: set[str] = set()
         self._stderr = b""
+        self._before_greeting = None if has_greeted else b""
         stream.attach(self._on_event)
         stream.write(agent_message(greeting, config))
 
@@ -154,6 +160,10 @@ class Link:
             parts.append(frames.pack(frames.CALL, self._last_number, request))
             self.stream.write(b"".join(parts))
         return exchange
+
+    @property
+    def is_unused(self) -> bool:
+        return not self._last_number
 
     def awaits(self, number: int) -> bool:
         return number in self._exchanges
@@ -195,7 +205,7 @@ class Link:
         if kind == frames.STDOUT:
             self.heard = time.monotonic()
             try:
-                for frame in self._parser.feed(body):
+                for frame in self._parser.feed(self._past_greeting(body)):
                     self._route(*frame)
             except frames.FrameError as error:
                 self._fail(UnreachableError(f"The host sent malformed data: {error}."))
@@ -204,9 +214,17 @@ class Link:
             stderr = self._stderr if kind == frames.RESULT else body
             output = stderr.decode(errors="replace").strip()
             cause = self.stream.error or self._explain(exit_code(body), output)
-            self._fail(cause, heard_all=kind == frames.RESULT)
+            self._fail(cause, heard_all=kind in (frames.RESULT, frames.STALE))
         else:
             self._stderr = (self._stderr + body)[-2000:]
+
+    def _past_greeting(self, body: bytes) -> bytes:
+        if self._before_greeting is None:
+            return body
+        output = self._before_greeting + body
+        rest = after_greeting(output)
+        self._before_greeting = output[-frames.CHUNK :] if rest is None else None
+        return rest or b""
 
     def _route(self, kind: int, number: int, body: bytes) -> None:
         if kind == frames.HEARTBEAT:
@@ -237,7 +255,8 @@ class Link:
             exchanges, self._exchanges = self._exchanges, {}
         for exchange in exchanges.values():
             exchange.error = error
-            never_started = heard_all and self._says_starting and not exchange.starting
+            would_have_said = self._says_starting or self._before_greeting is not None
+            never_started = heard_all and would_have_said and not exchange.starting
             exchange.deliver(frames.STALE if never_started else LOST, b"")
 
 

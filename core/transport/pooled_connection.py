@@ -180,7 +180,12 @@ class PooledConnection:
     def _start_forking(self, parent: AgentHandle, caller: Caller) -> AgentHandle:
         configured = "" if caller.context.python_places else caller.context.python
         interpreter = Interpreter(configured or shlex.quote(parent.link.greeting.path))
+        is_same_python = parent.link.is_unused  # no task has had the chance to replace it
         stream = _tunnel(parent, ["/bin/sh", "-c", interpreter.script()], even_if_stale=False)
+        if is_same_python:
+            greeting = parent.link.greeting
+            config = _config("forking", caller.context, greeting)
+            return AgentHandle(Link(stream, greeting, config, agent_ended, has_greeted=False), parent)
         return _handle(parent, stream, _greeting(stream, interpreter, caller), "forking", caller.context)
 
 

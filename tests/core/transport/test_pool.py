@@ -75,7 +75,7 @@ def round_trips(monkeypatch):
     return since_last
 
 
-@pytest.mark.parametrize(("become", "isolated", "added"), [(False, False, 0), (True, False, 2), (True, True, 3)])
+@pytest.mark.parametrize(("become", "isolated", "added"), [(False, False, 0), (False, True, 0), (True, True, 2)])
 def test_round_trips(become, isolated, added, server, pool, round_trips):
     variables = server.variables("ann", ansible_become=become, callboard_silence_timeout=6000)
     del variables["ansible_python_interpreter"]
@@ -91,6 +91,17 @@ def fake_python(path, script=f'exec {sys.executable} "$@"'):
     path.write_text(f"#!/bin/sh\n{script}\n")
     path.chmod(0o755)
     return str(path)
+
+
+@pytest.mark.parametrize("second_start", ["echo a banner", "echo no encodings >&2; exit 1"])
+def test_a_forking_agent_that_was_not_waited_for_may_be_noisy_or_fail(pool, tmp_path, second_start):
+    script = f'test -e {tmp_path}/ran && {{ {second_start}; }}; touch {tmp_path}/ran; exec {sys.executable} "$@"'
+    target = make_target(pool, LOCAL | {"ansible_python_interpreter": fake_python(tmp_path / "python", script)})
+    if "exit" in second_start:
+        with pytest.raises(CallboardError, match="failed to start: it exited with 1. no encodings"):
+            shell(target, "echo out", isolated=True)
+    else:
+        assert shell(target, "echo out", isolated=True) == "out"
 
 
 def test_discovery_takes_the_first_that_is_installed(pool, tmp_path):
