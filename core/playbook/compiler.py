@@ -247,8 +247,9 @@ class Compiler:
         self._task_count += 1
         scope = narrow(outer, role.keywords)
         around_handlers = narrow(around_handlers, role.keywords)
+        below = replace(scope, dependents_tags=scope.dependents_tags + scope.tags[len(outer.tags) :])
         dependencies = [
-            self._role(dependency, scope, around_handlers, (*chain, role), handlers) for dependency in role.dependencies
+            self._role(dependency, below, around_handlers, (*chain, role), handlers) for dependency in role.dependencies
         ]
         if allow_duplicates is None:
             allow_duplicates = role.allow_duplicates

@@ -63,6 +63,7 @@ class Scope(Struct, frozen=True):
     keywords: Mapping[str, tuple[Any, ...]] = {}  # nearest first: an omitted value falls back to the next
     when: tuple[Any, ...] = ()
     tags: tuple[Any, ...] = ()
+    dependents_tags: tuple[Any, ...] = ()  # those of `tags` that come from roles which depend on this one
     environment: tuple[Any, ...] = ()
     module_defaults: Mapping[str, Any] = {}  # by full name, or "group/NAME"
     collections: tuple[str, ...] = ()

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatch
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..errors import suggest
 from ..runtime import display
 from ..settings import Settings
 from ..tags import SPECIAL_TAGS, is_wanted
-from ..templating import Templar, has_template
+from ..templating import Templar, has_template, is_template
 from .model import Block, Scope, Task
 
 TemplarFor = Callable[[Scope], Templar]
@@ -46,8 +48,15 @@ def _keep_items(items: Iterable[Task | Block], wanted: Callable[[Task], bool]) -
 
 
 def keep_tagged(block: Block, settings: Settings, templar_for: TemplarFor, seen_tags: set[str]) -> Block:
+    seen_before = set(seen_tags)
+
     def wanted(task: Task) -> bool:
-        tags = tags_of(task.scope, templar_for)
+        scope = task.scope
+        # As in Ansible, the first time that a role's dependencies are chosen, its own tags are not yet rendered.
+        unrendered = [tag for tag in scope.dependents_tags if is_template(tag) and tag not in seen_before]
+        if unrendered:
+            scope = replace(scope, tags=tuple(tag for tag in scope.tags if tag not in unrendered))
+        tags = tags_of(scope, templar_for).union(unrendered)
         seen_tags.update(tags)
         return is_wanted(tags, settings)
 

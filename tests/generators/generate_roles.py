@@ -44,6 +44,10 @@ class _Writer:
         # Few choices in one playbook, so that uses often meet.
         self.values = random.choices(random.choice(VALUES), k=3)
         self.tags = random.choices(TAGS, k=3)
+        # Ansible rewrites a role's tags in a random order, and compares an included role's dependencies with those.
+        has_rewritten_tags = any(tags not in ("t", ["t"], "u", [], "always") for tags in self.tags)
+        self.only_imports = has_rewritten_tags and self.chance(0.5)
+        self.tags_dependencies = self.only_imports or not has_rewritten_tags
         self.conditions = random.choices(CONDITIONS, k=3)
         ways = ["parameters", "vars", "tags", "when", "keywords", "spelling", "files"]
         self.ways = random.sample(ways, random.randint(1, 3))
@@ -66,6 +70,9 @@ class _Writer:
 
     def write_role(self, name, budget):
         dependencies, cost = self.some(self.entry, self.random.choice([0, 1, 1, 2]), budget)
+        for entry in dependencies:
+            if isinstance(entry, dict) and not self.tags_dependencies:
+                entry.pop("tags", None)
         uses, more = self.some(self.role_task, self.random.choice([0, 0, 1]), budget - cost)
         tasks = [self.say("main"), *uses]
         self.random.shuffle(tasks)
@@ -154,7 +161,7 @@ class _Writer:
         if "parameters" in self.ways and self.chance(0.5):
             task["vars"] = self.variables()
         cost = self.costs[name]
-        if self.chance(0.5):
+        if self.only_imports or self.chance(0.5):
             task["import_role"] = options
         else:
             task["include_role"] = options

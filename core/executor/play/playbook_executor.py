@@ -24,7 +24,7 @@ from ...playbook.strategies import own_strategy
 from ...plugin_loader import strategy_loader
 from ...runtime import display, vault_reads
 from ...source import origin_of
-from ...templating import OMIT, Templar
+from ...templating import OMIT, Templar, is_template
 from ...variables.manager import VariableManager
 from ..steering.stepper import Stepper
 from ..steering.switches import Switches
@@ -126,6 +126,8 @@ class PlaybookExecutor:
         self._manager.begin_play()
         try:
             for number, members in enumerate(batches, 1):
+                if number == 2 and any(map(is_template, compiler.seen_tags)):  # `keep_tagged` now renders them
+                    body = self._body(compiler, templar)
                 remaining = self._from_start(body)
                 if groups is not variables.inventory.groups():  # a batch has changed the inventory
                     groups = variables.inventory.groups()

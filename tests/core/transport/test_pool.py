@@ -98,7 +98,7 @@ def test_a_forking_agent_that_was_not_waited_for_may_be_noisy_or_fail(pool, tmp_
     script = f'test -e {tmp_path}/ran && {{ {second_start}; }}; touch {tmp_path}/ran; exec {sys.executable} "$@"'
     target = make_target(pool, LOCAL | {"ansible_python_interpreter": fake_python(tmp_path / "python", script)})
     if "exit" in second_start:
-        with pytest.raises(CallboardError, match="failed to start: it exited with 1. no encodings"):
+        with pytest.raises(CallboardError, match=r"failed to start: it exited with 1\. no encodings"):
             shell(target, "echo out", isolated=True)
     else:
         assert shell(target, "echo out", isolated=True) == "out"
