@@ -95,6 +95,7 @@ PARTS = {
         "textual.drivers.linux_driver:LinuxDriver().input_tty": DATA,
     },
     "plugins/ansible": {
+        "ansible._internal._templating._jinja_common:UndefinedMarker.__slots__": DATA,
         "ansible.constants:DEFAULT_LOCAL_TMP": DATA,
         "ansible.errors:AnsibleActionFail().result": DATA,
         "ansible.executor.task_result:CallbackTaskResult._result": DATA,

@@ -131,7 +131,7 @@ class RoleDirectory:
         directory = os.path.join(self.place.path, part)
         stem = os.path.normpath(os.path.join(directory, chosen or "main"))
         if PurePath(directory) not in PurePath(stem).parents:
-            raise ParseError(f"'{part}_from' must name a file inside {directory}, and {stem} is outside it.")
+            raise ParseError(f"{part}_from cannot be {stem}, as it is not inside the expected role path, {directory}.")
         with_endings = [stem + ending for ending in _ENDINGS]
         candidates = [stem, *with_endings] if chosen else [*with_endings, stem]
         for path in candidates:

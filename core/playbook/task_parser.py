@@ -226,7 +226,7 @@ def _check_include_options(task: Task) -> None:
                 f"Invalid options for {task.action}: {key}.", origin_of(key, task.data), suggest(key, allowed)
             )
     if not task.args.get(main) and task.extra_args is None:
-        raise ParseError(f"{task.action} needs the option '{main}'.", task.origin)
+        raise ParseError(f"No {main} specified for {task.action}.", task.origin)
     for key in allowed & {"tasks_from", "vars_from", "defaults_from", "handlers_from"}:
         if not isinstance(task.args.get(key, ""), str):
             raise ParseError(f"Expected a string for {key} but got {type_name(task.args[key])} instead.", task.origin)

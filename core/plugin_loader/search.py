@@ -44,6 +44,8 @@ def search_path() -> Iterator[str]:
     for path in settings.collections_paths if settings else ():
         path = os.path.abspath(os.path.expanduser(path))
         yield os.path.dirname(path) if os.path.basename(path) == _ROOT else path
+    if core := core_folder():
+        yield os.path.join(core, "_internal")  # it ships a collection
     if settings is None or settings.collections_scan_sys_path:
         yield from filter(os.path.isabs, sys.path)
         yield from _ansible_playbook_path(os.environ.get("PATH", ""))

@@ -234,7 +234,7 @@ def _evaluate(rendering: Rendering, expression: str, conditional: bool = False) 
         if not isinstance(expression, str):
             raise TemplateError(f"Expressions must be strings, not '{type_name(expression)}'.", origin_of(expression))
         hint = "Text that came from a host, a lookup, `!unsafe` or another template is never evaluated."
-        raise TemplateError("An untrusted expression cannot be evaluated.", hint=hint)
+        raise TemplateError("This is an untrusted template or expression, so it cannot be evaluated.", hint=hint)
     path = simple_path(expression)
     value = rendering.follow(path) if path else ABSENT
     if value is not ABSENT:

@@ -42,7 +42,7 @@ def _need_mapping(value: Any) -> Mapping[Any, Any]:
 
 def _need_choice(option: str, value: Any, choices: Collection[str]) -> None:
     if value not in choices:
-        raise TemplateError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
+        raise TemplateError(f"{option} has unknown value {value!r}. It must be one of {', '.join(choices)}.")
 
 
 def _column(items: Iterable[Any], key: Any) -> list[Any]:
@@ -52,7 +52,7 @@ def _column(items: Iterable[Any], key: Any) -> list[Any]:
         try:
             values.append(item[key])
         except (LookupError, TypeError):
-            raise TemplateError(f"The {type_name(item)} at index {index} has no key {key!r}.") from None
+            raise TemplateError(f"The key {key!r} was not found in the {type_name(item)} at index {index}.") from None
     return values
 
 
@@ -85,13 +85,16 @@ def extract(environment: Environment, item: Any, container: Any, morekeys: Any =
 
 
 def rekey_on_member(data: Any, key: Any, duplicates: str = "error") -> dict[Any, Any]:
-    _need_choice("duplicates", duplicates, ("error", "overwrite"))
-    records = [_need_mapping(record) for record in _members(data)]
+    _need_choice("The duplicates parameter to rekey_on_member", duplicates, ("error", "overwrite"))
+    records = list(_members(data))
+    for record in records:
+        if not isinstance(record, Mapping):
+            raise TemplateError(f"List item is not a valid dict, but of type '{type_name(record)}'.")
     names = _column(records, key)
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated and duplicates == "error":
         hint = "With duplicates='overwrite', the last of them is kept."
-        raise TemplateError(f"Several items have {repeated[0]!r} as their {key!r}.", hint=hint)
+        raise TemplateError(f"As a {key!r}, {repeated[0]!r} is not unique, cannot convert to dict.", hint=hint)
     return dict(zip(names, records, strict=True))
 
 
@@ -101,7 +104,7 @@ def _members(data: Any) -> Iterable[Any]:
         return data.values()
     if isinstance(data, Iterable) and not isinstance(data, str | bytes):
         return data
-    raise TemplateError(f"It needs a list or a dictionary, not a value of type '{type_name(data)}'.")
+    raise TemplateError(f"Type is not a valid list, set, or dict, but '{type_name(data)}'.")
 
 
 def subelements(obj: Any, subelements: Any, skip_missing: bool = False) -> list[tuple[Any, Any]]:

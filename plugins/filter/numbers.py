@@ -10,10 +10,10 @@ from ...core.values.convert import type_name
 from ...core.values.sizes import SCALES, parse_size
 
 
-def _need_numbers(*values: Any) -> None:
+def _need_numbers(*values: Any, complaint: str = "It can only be used on numbers") -> None:
     for value in values:
         if not isinstance(value, int | float):
-            raise TemplateError(f"It needs a number, not a value of type '{type_name(value)}'.")
+            raise TemplateError(f"{complaint}, and was given a value of type '{type_name(value)}'.")
 
 
 def log(x: float, base: float = math.e) -> float:
@@ -35,7 +35,7 @@ def root(x: float, base: Any = 2) -> float:
 
 
 def human_readable(size: float, isbits: bool = False, unit: str | None = None) -> str:
-    _need_numbers(size)
+    _need_numbers(size, complaint="It failed on bad input: it needs a number")
     largest_fitting = next((letter for letter, scale in SCALES.items() if size >= scale), "B")
     letter = largest_fitting if unit is None else unit.upper()
     word = "bits" if isbits else "Bytes"

@@ -16,7 +16,7 @@ def unique(environment: Environment, a: Any, case_sensitive: bool | None = None,
         return list(filters.sync_do_unique(environment, a, bool(case_sensitive), attribute))
     except TypeError as error:
         if case_sensitive is False or attribute:
-            hint = "Lists and dictionaries are compared whole and exactly, so leave out case_sensitive and attribute."
+            hint = "With case_sensitive or attribute, it cannot fall back on comparing lists and dictionaries whole."
             raise TemplateError(f"{error}.", hint=hint) from error
         return _distinct(a)
 

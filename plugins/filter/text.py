@@ -100,7 +100,7 @@ def urlsplit(value: str, query: str = "", alias: Any = None) -> Any:
     if query and not isinstance(query, str):
         raise TemplateError(f"The part of a URL is named by a string, not by a value of type '{type_name(query)}'.")
     if query and query not in _URL_PARTS:
-        raise TemplateError(f"A URL has no part {query!r}. Its parts are {', '.join(_URL_PARTS)}.")
+        raise TemplateError(f"{query!r} is an unknown URL component. There are {', '.join(_URL_PARTS)}.")
     url = urllib.parse.urlsplit(value)
     parts = {name: getattr(url, name) for name in _URL_PARTS}  # a bad port is an error, whichever part is wanted
     return parts[query] if query else parts

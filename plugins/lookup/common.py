@@ -20,7 +20,7 @@ Options = dict[str, Any]
 
 def lookup_spec(**parameters: Parameter) -> Spec:
     """As in Ansible, a lookup passes over keywords that it does not know, and over those that are None."""
-    return Spec(parameters, ignore_unknown=True, ignore_none=True)
+    return Spec(parameters, ignore_unknown=True, ignore_none=True, type_fault="An option has an invalid value: ")
 
 
 def flag(default: bool) -> Parameter:
@@ -43,18 +43,18 @@ def lower_case(value: object) -> str:
     return str(value).lower()
 
 
-def check_inline(inline: Options, spec: Spec) -> None:
+def check_inline(inline: Options, spec: Spec, lead: str = "") -> None:
     """Options that are written inside a term must be known, unlike keywords."""
     if "_raw_params" in inline:
         raise TemplateError("A term has a word that is not key=value among its options.")
     for name in inline:
         if name not in spec.names:
-            raise TemplateError(f"The lookup has no option '{name}'.", hint=suggest(name, spec.names))
+            raise TemplateError(f"{lead}'{name}' is not a valid option of this lookup.", hint=suggest(name, spec.names))
 
 
 def text_term(term: object, subject: str = "A term") -> str:
     if not isinstance(term, str):
-        raise TemplateError(f"{subject} must be a string, not {type_name(term)}.")
+        raise TemplateError(f"{subject} must be 'str' not '{type_name(term)}'.")
     return term
 
 
@@ -80,7 +80,7 @@ def read_text(context: LookupContext, name: object, encoding: str = "utf-8") -> 
     try:
         path = find(context, "files", name)
     except MissingFileError as error:
-        raise MissingFileError(f"File not found: {name!r}.", hint=error.message) from None
+        raise MissingFileError(f"File not found: {name!r} (No such file or directory).", hint=error.message) from None
     loader = context.templar.loader
     data = loader.read_bytes(path, decrypt=False)
     if is_encrypted(data):

@@ -44,7 +44,7 @@ def nested(terms: list[Any], options: Options, context: LookupContext) -> list[A
 
 def together(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     if not terms:
-        raise TemplateError("together needs at least one list.")
+        raise TemplateError("It has no terms: with_together requires at least one element in each list.")
     return [_spread(row) for row in itertools.zip_longest(*terms)]
 
 
@@ -55,5 +55,5 @@ def random_choice(terms: list[Any], options: Options, context: LookupContext) ->
 def dict_items(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     for term in terms:
         if not isinstance(term, Mapping):
-            raise TemplateError(f"dict expects a dictionary, not {type_name(term)}.")
+            raise TemplateError(f"This lookup plugin expects a dictionary, not {type_name(term)}.")
     return [{"key": key, "value": value} for term in terms for key, value in term.items()]

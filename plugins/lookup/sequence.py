@@ -9,22 +9,15 @@ from ...core.errors import LimitError, TemplateError
 from ...core.templating.lookup_context import LookupContext
 from ...core.templating.materialise import SIZE_LIMIT
 from ...core.values.key_values import parse_key_values
-from ..options.requirements import one_of
-from ..options.spec import Parameter, Spec
-from .common import Options, check_inline, text_term
+from ..options.spec import Parameter
+from .common import Options, check_inline, lookup_spec, text_term
 
-_SPEC = Spec(
-    {
-        "start": Parameter("int", default=1),
-        "end": Parameter("int"),
-        "count": Parameter("int"),
-        "stride": Parameter("int", default=1),
-        "format": Parameter(default="%d"),
-    },
-    exclusive=[("count", "end")],
-    requirements=[one_of("count", "end")],
-    ignore_unknown=True,
-    ignore_none=True,
+_SPEC = lookup_spec(
+    start=Parameter("int", default=1),
+    end=Parameter("int"),
+    count=Parameter("int"),
+    stride=Parameter("int", default=1),
+    format=Parameter(default="%d"),
 )
 
 
@@ -42,7 +35,7 @@ def _inline_options(term: str) -> Options:
     bounds, colon, pattern = term.partition(":")
     if not term or "=" in bounds:
         inline = parse_key_values(term)
-        check_inline(inline, _SPEC)
+        check_inline(inline, _SPEC, lead="There are unrecognized arguments to with_sequence: ")
         return inline
     if not re.fullmatch(r"([^\W_]+-)?[^\W_]+(/[^\W_]+)?", bounds):
         raise TemplateError(f"'{term}' is no sequence.", hint="Write it like 1-9/2:web%02d, or like start=1 end=9.")
@@ -60,6 +53,9 @@ def _inline_options(term: str) -> Options:
 
 def _numbers(request: Options) -> range:
     start, stride, count = request["start"], request["stride"], request["count"]
+    if (count is None) == (request["end"] is None):
+        rule = "must specify count or end" if count is None else "can't specify both count and end"
+        raise TemplateError(f"A sequence has one limit, so you {rule} in with_sequence.")
     if 0 in (stride, count):
         return range(0)
     # Downwards, this gives more numbers than `count`. So does Ansible.
@@ -67,8 +63,8 @@ def _numbers(request: Options) -> range:
     direction = 1 if stride > 0 else -1
     numbers = range(start, end + direction, stride)
     if not numbers:
-        hint = "The stride is positive for counting up, and negative for counting down."
-        raise TemplateError(f"A stride of {stride} never leads from {start} to {end}.", hint=hint)
+        advice = "backwards make" if stride > 0 else "forward don't make"
+        raise TemplateError(f"{stride:+} never leads from {start} to {end}: to count {advice} stride negative.")
     if numbers[SIZE_LIMIT:]:
         raise LimitError(f"The sequence has more items than the limit of {SIZE_LIMIT:,}.")
     return numbers
@@ -76,7 +72,7 @@ def _numbers(request: Options) -> range:
 
 def _formatted(number: int, pattern: str) -> str:
     if pattern.count("%") != 1:
-        raise TemplateError(f"The format '{pattern}' must have exactly one '%', as in web%02d.")
+        raise TemplateError(f"It has a bad formatting string: {pattern}", hint="Give it one '%', as in web%02d.")
     try:
         return pattern % number
     except (TypeError, ValueError, OverflowError) as error:

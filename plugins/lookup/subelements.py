@@ -10,6 +10,10 @@ from ...core.values.convert import type_name
 from .common import Options, flag, lookup_spec
 
 _FLAGS = lookup_spec(skip_missing=flag(False))
+_TERMS = (
+    "subelements expects a list of two or three terms. Give first a dict or a list of records, and second a string, "
+    "which names a list in each. For flags, the optional third item must be a dict."
+)
 
 
 def subelements(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
@@ -20,17 +24,29 @@ def subelements(terms: list[Any], options: Options, context: LookupContext) -> l
             skip_missing = _FLAGS.parse(flags)["skip_missing"]
         case _:
             hint = "Write it like [users, 'ssh.keys'], or like [users, 'ssh.keys', {'skip_missing': true}]."
-            raise TemplateError("subelements takes dictionaries, then the key of a list in each.", hint=hint)
+            raise TemplateError(_TERMS, hint=hint)
     pairs = []
     for label, parent in _labelled(parents).items():
         if split := _split_off(parent, path.split(".")):
             rest, children = split
             if not isinstance(children, list):
-                raise TemplateError(f"In item {label!r}, '{path}' must be a list, not {type_name(children)}.")
+                raise TemplateError(f"In item {label!r}, '{path}' should point to a list, not {type_name(children)}.")
             pairs += [(rest, child) for child in children]
         elif not skip_missing:
-            raise TemplateError(f"Item {label!r} has no '{path}'.", hint="To pass over such items, set skip_missing.")
+            hint = "To pass over such items, set skip_missing."
+            raise TemplateError(_where_it_ends(label, parent, path), hint=hint)
     return pairs
+
+
+def _where_it_ends(label: object, holder: Any, path: str) -> str:
+    reached = ""
+    for key in path.split("."):
+        if not isinstance(holder, dict):
+            return f"In item {label!r}, '{reached}' should point to a dictionary, not {type_name(holder)}."
+        if key not in holder:
+            break
+        reached, holder = key, holder[key]
+    return f"On the way to '{path}', it could not find '{key}' key in iterated item {label!r}."
 
 
 def _labelled(parents: list[Any] | dict[Any, Any]) -> dict[Any, dict[Any, Any]]:

@@ -41,11 +41,12 @@ _INI = lookup_spec(
     **_INI_DIALECT.parameters,
 )
 _PROPERTIES_SECTION = "java_properties"
+_NO_KEY = "Search key is required but was not found. Start each term with the key to look for."
 
 
 def csvfile(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
     if not terms:
-        raise TemplateError("csvfile needs a key to look for.")
+        raise TemplateError(_NO_KEY)
     found = []
     for key, query in _queries(terms, options, _CSV, _split_csv_term):
         text = read_text(context, query["file"], query["encoding"])
@@ -79,7 +80,7 @@ def _queries(
         key, inline = split(term)
         check_inline(inline, spec)
         if inline and not key:
-            raise TemplateError("A term has options, but does not start with a key to look for.")
+            raise TemplateError(_NO_KEY)
         options = options | inline
         yield key, spec.parse(options)
 
@@ -93,7 +94,7 @@ def _as_results(value: Any) -> list[Any]:
 def _split_csv_term(term: str) -> tuple[str, Options]:
     inline = parse_key_values(term)
     if not inline:
-        raise TemplateError("csvfile needs a key to look for.")
+        raise TemplateError(_NO_KEY)
     return inline.pop("_raw_params", ""), inline
 
 

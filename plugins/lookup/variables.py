@@ -26,7 +26,7 @@ def variables(terms: list[Any], options: Options, context: LookupContext) -> lis
     templar = context.templar
     values = []
     for term in terms:
-        name = text_term(term, "A variable's name")
+        name = text_term(term, "Variable name")
         if name in templar.variables:
             values.append(templar.lazy(name))
         elif options.get("default") is not None:
@@ -40,11 +40,11 @@ def varnames(terms: list[Any], options: Options, context: LookupContext) -> list
     names = list(context.templar.variables)
     found: list[str] = []
     for term in terms:
-        text_term(term, "A pattern")
+        text_term(term, "Invalid setting identifier: a pattern")
         try:
             found += map(str, filter(re.compile(term).search, names))
         except re.error as error:
-            raise TemplateError(f"{term!r} is not a valid regular expression: {error}.") from error
+            raise TemplateError(f"Unable to use {term!r}, which is not a valid regular expression: {error}.") from error
     return found
 
 

@@ -100,7 +100,7 @@ def _to_json(value: object) -> str:
 def string(value: object) -> str:
     """As a type: text only, which stays trusted if it was."""
     if not isinstance(value, str):
-        raise TypeError("it must be text, so put it in quotes")
+        raise TypeError("it is not a string and conversion is not allowed, so put it in quotes")
     return value
 
 

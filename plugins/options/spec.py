@@ -65,8 +65,13 @@ class Spec:
         requirements: Sequence[Requirement] = (),
         ignore_unknown: bool = False,
         ignore_none: bool = False,
+        type_fault: str = "",
     ) -> None:
-        """With `ignore_none`, an argument that is None counts as not given, and so gets its default."""
+        """With `ignore_none`, an argument that is None counts as not given, and so gets its default.
+
+        `type_fault` goes before the message about a value that cannot be converted.
+        """
+        self.type_fault = type_fault
         self.parameters = parameters
         self.exclusive = exclusive
         self.requirements = requirements
@@ -80,7 +85,8 @@ class Spec:
         """Find every fault. An alias wins over its parameter's own name."""
         check = _Check()
         values = check.level(self, arguments, ())
-        errors = [message for _, message in sorted(check.faults, key=lambda fault: fault[0])]
+        faults = sorted(check.faults, key=lambda fault: fault[0])
+        errors = [self.type_fault + message if kind is _Kind.TYPE else message for (_, kind), message in faults]
         if check.unknown:
             errors.append(_unsupported(check.unknown, check.last_with_unknown, module))
         return Checked(values, errors, check.hint)

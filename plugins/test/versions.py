@@ -78,8 +78,8 @@ def _scheme(strict: Any, version_type: Any) -> str:
 
 def _standing(first: Any, second: Any, scheme: str) -> str:
     """Whether the first version is "older" than the second, the "same" or "newer"."""
-    first_key = _sort_key(first, scheme)
-    second_key = _sort_key(second, scheme)
+    first_key = _sort_key(first, scheme, "The version value")
+    second_key = _sort_key(second, scheme, "The version to compare against")
     if first_key == second_key:
         return "same"
     try:
@@ -89,7 +89,7 @@ def _standing(first: Any, second: Any, scheme: str) -> str:
         raise TemplateError(f"The versions '{first}' and '{second}' cannot be compared: {reason}.") from None
 
 
-def _sort_key(version: Any, scheme: str) -> Any:
+def _sort_key(version: Any, scheme: str, subject: str) -> Any:
     if not version:
-        raise TemplateError(f"A version cannot be empty, and {version!r} is.")
+        raise TemplateError(f"{subject} cannot be empty, and {version!r} is.")
     return _SCHEMES[scheme](str(version))

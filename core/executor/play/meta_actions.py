@@ -79,7 +79,7 @@ class MetaActions:
         else:
             message = f"{action} conditional evaluated to False"
             if action == "end_host":
-                message += f", so {host} goes on"
+                message += f", continuing execution for {host}"  # scripts that wrap a run look for this
             result = {"msg": action, "skipped": True, "skip_reason": message}
             self._emit(HostFinished(host, task.number, Status.SKIPPED, result, silent=not decided))
         if decided:

@@ -150,7 +150,11 @@ class Outcomes:
             self._handlers.notify(job.host, name, job.task, flushing=self._state.is_flushing(job.host))
             self._emit(HandlerNotified(job.host, name, vaulted=vault_reads.happened()))
             return
-        message = f"The requested handler '{name}' was not found: none has that name, and none listens to it."
+        # Scripts that wrap a run look for this sentence in its output.
+        message = (
+            f"The requested handler '{name}' "
+            "was not found in either the main handlers list nor in the listening handlers list."
+        )
         if self._variables.settings.error_on_missing_handler:
             raise CallboardError(message, job.task.origin, suggest(name, self._handlers.known_names()))
         display.warn(message)

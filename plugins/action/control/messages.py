@@ -50,7 +50,7 @@ class Debug(ControlAction):
             raise
         if value is OMIT:
             value = "<<Omit>>"
-            warning = "`var` gives `omit`, which is shown as <<Omit>>."
+            warning = "`var` gives `omit`. It could not be omitted, so it is shown as <<Omit>>."
         elif problems:
             noun = "error" if len(problems) == 1 else "errors"
             heading = f"Encountered {len(problems)} template {noun}."

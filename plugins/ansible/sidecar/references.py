@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
@@ -230,7 +231,11 @@ class _RemoteMarker(_Remote):
 
 
 class _RemoteUndefined(_RemoteMarker, Undefined):
-    pass
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """A plugin that accepts markers knows them by Ansible's class."""
+        theirs = sys.modules.get("ansible._internal._templating._jinja_common")
+        return getattr(theirs, "UndefinedMarker", type(self))
 
 
 class _RemoteFailure(_RemoteMarker, Failure):

@@ -104,7 +104,8 @@ class Attributes:
         """For check mode, in which an earlier task may only have pretended to add them."""
         for account in self._owners:
             if account.name and not account.exists():
-                warning = f"The host has no {account.noun} {account.name} yet. A real run needs it by this task."
+                who = f"with {account.noun[0]}id {account.name}" if account.name.isdecimal() else account.name
+                warning = f"The host failed to look up {account.noun} {who}. A real run needs it by this task."
                 self._task.warnings.append(warning)
 
 

@@ -53,7 +53,8 @@ class _Command:
 
 def run(task: Task) -> Result:
     if task.args["executable"] and not task.args["_uses_shell"]:
-        task.warnings.append(f"command runs no shell, so it ignores executable: {task.args['executable']}. Use shell.")
+        shell = task.args["executable"]
+        task.warnings.append(f"command runs no shell, so executable is no longer supported. Use shell for {shell}.")
     command = _Command(task)
     blank: Result = {"changed": False, "cmd": command.given, "stdout": "", "stderr": "", "msg": ""}
     blank.update(rc=None, start=None, end=None, delta=None)
@@ -84,7 +85,8 @@ def _predicted(task: Task) -> Result | None:
         return None
     is_guarded = task.args["creates"] is not None or task.args["removes"] is not None
     verdict = "changed" if is_guarded else "skipped"
-    return {verdict: True, "rc": 0, "msg": "This is check mode. Otherwise the command would have run."}
+    # Playbooks match on this sentence in `changed_when`.
+    return {verdict: True, "rc": 0, "msg": "Command would have run if not in check mode"}
 
 
 def _carried_out(task: Task, command: _Command) -> Result:

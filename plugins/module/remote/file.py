@@ -65,7 +65,8 @@ def _existing_file(subject: Subject) -> Iterator[str]:
     path, found = subject.path, subject.found
     subject.fields = {"path": path}
     if found == "absent":
-        raise Failure(f"{path} is absent, and state file creates nothing. State touch does.", path=path, state=found)
+        message = f"{path} is absent, so the task cannot continue. State touch would create it."
+        raise Failure(message, path=path, state=found)
     if found in ("directory", "link"):
         raise Failure(f"{path} is a {found}, where state file expects a file.", path=path, state=found)
     yield path

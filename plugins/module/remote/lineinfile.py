@@ -25,7 +25,7 @@ def run(task: Task) -> Result:
         return {"changed": False, "msg": "file not present"}
     if task.args["create"]:
         return _update(task, path, [], is_new=True)
-    raise Failure(f"{path} does not exist. Set create: true to start it with this line.", rc=257)
+    raise Failure(f"Destination {path} does not exist ! Set create: true to start it with this line.", rc=257)
 
 
 def _update(task: Task, path: str, before: list[bytes], *, is_new: bool) -> Result:

@@ -67,6 +67,8 @@ class _Link:
         if subject.found != subject.state:
             if self.is_symbolic and not subject.follow:
                 self._require_room()
+            if not self.is_symbolic:  # playbooks compare the whole message
+                raise Failure("src is required for creating new hardlinks", path=self._path)
             raise Failure(f"{self._path} is not such a link yet, so src is required.")
         if subject.follow and os.path.exists(self._path):
             return self._old_target
@@ -80,7 +82,7 @@ class _Link:
     def _require_source(self, source: str) -> None:
         if not self.is_symbolic:
             if not os.path.exists(source):
-                raise self._refusal(f"The source of the hard link, {source}, does not exist.")
+                raise self._refusal("src does not exist")  # playbooks compare the whole message
         elif not self._force:
             start = self._path if self._subject.found == "directory" else os.path.dirname(self._path)
             target = os.path.join(start, source)

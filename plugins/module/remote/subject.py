@@ -42,7 +42,7 @@ class Subject:
     def _check_options(self) -> None:
         for option, states in (("recurse", ("directory",)), ("src", LINK_STATES)):
             if self.task.args[option] and self.state not in states:
-                message = f"'{option}' goes only with state {' or '.join(states)}, and the state is {self.state}."
+                message = f"The {option} option requires state to be {' or '.join(states)}, and it is {self.state}."
                 raise Failure(message, path=self.path)
 
 

@@ -24,9 +24,9 @@ def slurp(task: Task) -> Result:
     except PermissionError as error:
         raise Failure(f"File is not readable: {path}") from error
     except IsADirectoryError as error:
-        raise Failure(f"{path} is a directory, and slurp reads one file.") from error
+        raise Failure(f"Source is a directory and must be a file: {path}") from error
     except OSError as error:
-        raise Failure(f"Could not read {path}: {error.strerror}") from error
+        raise Failure(f"Unable to slurp file {path}: {error.strerror}") from error
     if len(data) > SLURP_LIMIT:
         raise Failure(f"{path} is larger than slurp's limit of {SLURP_LIMIT >> 20} MiB. Use fetch, which has none.")
     return {"changed": False, "content": base64.b64encode(data).decode(), "source": path, "encoding": "base64"}

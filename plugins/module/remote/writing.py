@@ -77,7 +77,7 @@ def validate(task: Task, path: str) -> tuple[int, str, str]:
     """Run the task's `validate` command on a file. Returns its status, stdout and stderr."""
     template = task.args["validate"]
     if "%s" not in template:
-        raise Failure(f"validate must contain %s, which stands for the file to check: {template}")
+        raise Failure(f"The file to check needs a place, so validate must contain %s: {template}")
     try:
         words = shlex.split(template % path)
     except (TypeError, ValueError) as error:
