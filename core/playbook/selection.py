@@ -55,7 +55,7 @@ def keep_tagged(block: Block, settings: Settings, templar_for: TemplarFor, seen_
         # As in Ansible, the first time that a role's dependencies are chosen, its own tags are not yet rendered.
         unrendered = [tag for tag in scope.dependents_tags if is_template(tag) and tag not in seen_before]
         if unrendered:
-            scope = replace(scope, tags=tuple(tag for tag in scope.tags if tag not in unrendered))
+            scope = replace(scope, tags=tuple(tag for tag in scope.tags if id(tag) not in map(id, unrendered)))
         tags = tags_of(scope, templar_for).union(unrendered)
         seen_tags.update(tags)
         return is_wanted(tags, settings)

@@ -66,11 +66,15 @@ class _PluginExporter(Exporter):
         return guarded(super()._container(value, depth))
 
 
-class _LookupExporter(_PluginExporter):
-    """A lookup may evaluate text that the user wrote."""
+class _TrustingExporter(_PluginExporter):
+    """For a plugin that may evaluate text that the user wrote."""
 
     __slots__ = ()
     ready = _PluginExporter.ready | {SourceStr}
+
+
+class _LookupExporter(_TrustingExporter):
+    __slots__ = ()
     dropped = OMIT
 
 
@@ -87,4 +91,5 @@ def _export(exporter: type[Exporter], value: Any) -> Any:
 
 
 export = partial(_export, _PluginExporter)
+export_with_trust = partial(_export, _TrustingExporter)
 export_for_lookup = partial(_export, _LookupExporter)

@@ -18,7 +18,7 @@ def now(utc: bool = False, fmt: str | None = None) -> datetime | str:
 
 def undef(hint: str | None = None) -> Undefined:
     """The default of a variable that must be set elsewhere."""
-    return Undefined(hint or "A required variable has no value: its default is `undef()`")
+    return Undefined(hint or "Mandatory variable has not been overridden: its default is `undef()`")
 
 
 FUNCTIONS = {

@@ -16,7 +16,7 @@ from ..runtime import display
 from ..source import SourceStr
 from ..values.convert import type_name
 from ..vault import VaultLockedError
-from .exports import export
+from .exports import export, export_with_trust
 from .lazy import LazyDict, LazyList, guarded, without_literals
 from .markers import presentable
 from .values import PLAIN_SCALARS, VIEWS, Marker, MarkerUsedError, refuse_markers, state
@@ -98,6 +98,7 @@ class _Adapter:
         self._takes_markers = hasattr(function, "takes_markers")
         self._strict = not hasattr(function, "takes_nested_markers")
         self._foreign = ref.finder != BUNDLED
+        self._export = export_with_trust if getattr(function, "takes_trust", False) else export
         self._is_test = ref.kind == "test"
 
     def __call__(self, context: Context, /, *args: Any, **kwargs: Any) -> Any:
@@ -109,8 +110,8 @@ class _Adapter:
                 args = without_literals(args)
                 kwargs = {key: without_literals(value) for key, value in kwargs.items()}
             if self._foreign:
-                args = tuple(map(export, args))
-                kwargs = {key: export(value) for key, value in kwargs.items()}
+                args = tuple(map(self._export, args))
+                kwargs = {key: self._export(value) for key, value in kwargs.items()}
             state.strict = self._strict
             if self._first_argument:
                 args = self._first_argument(context), *args

@@ -61,6 +61,7 @@ def _in_fork(ref: PluginRef) -> Callable[..., Any]:
             process.call("filters:run", setup, *arguments, loader=loader, services=services)
         )
 
+    call.takes_trust = with_core  # type: ignore[attr-defined]
     return call
 
 

@@ -14,7 +14,7 @@ _BRACKETS = {"cblock": ("/*", " */"), "xml": ("<!--", "-->")}
 def comment(text: str, style: str = "plain", *, newline: str = "\n", **options: Any) -> str:
     """From the top: the `beginning`, `prefix` lines, the text behind its `decoration`, `postfix` lines, the `end`."""
     if style not in _MARGINS:
-        raise TemplateError(f"There is no comment style {style!r}. Use one of {', '.join(_MARGINS)}.")
+        raise TemplateError(f"Invalid style {style!r}. Use one of {', '.join(_MARGINS)}.")
     if not isinstance(text, str):
         raise TemplateError(f"It needs text, not a value of type '{type_name(text)}'.")
     margin = options.get("decoration", _MARGINS[style])

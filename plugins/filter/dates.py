@@ -17,5 +17,5 @@ def strftime(string_format: str, second: Any = None, utc: bool = False) -> str:
     try:
         seconds = None if second is None else float(second)
     except (TypeError, ValueError):
-        raise TemplateError(f"The time must be a number of seconds since 1970, not {second!r}.") from None
+        raise TemplateError(f"Invalid value for epoch value {second!r}: give the seconds since 1970.") from None
     return time.strftime(string_format, time.gmtime(seconds) if utc else time.localtime(seconds))

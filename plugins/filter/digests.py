@@ -28,5 +28,5 @@ def to_uuid(string: Any, namespace: Any = _ANSIBLE_NAMESPACE) -> str:
     try:
         space = uuid.UUID(str(namespace))
     except ValueError as error:
-        raise TemplateError(f"The namespace '{namespace}' is not a UUID: {error}") from error
+        raise TemplateError(f"Invalid value for the namespace, since '{namespace}' is not a UUID: {error}") from error
     return str(uuid.uuid5(space, as_text(string)))

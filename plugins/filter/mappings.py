@@ -19,25 +19,26 @@ from ...core.values.convert import type_name
 from .sequences import flatten
 
 
-def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace") -> Any:
+def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace", **others: Any) -> Any:
+    if others:  # a rescue may match on this sentence
+        raise TemplateError(
+            f"It got {min(others)!r}: 'recursive' and 'list_merge' are the only valid keyword arguments."
+        )
     layers = [_read_in_full(term) for term in flatten(terms, levels=1)]
     combined = layers.pop() if layers else {}
     # From the right: it shows when lists are merged, or a value that is not a dict comes between two that are.
     for lower in reversed(layers):
         _need_choice("list_merge", list_merge, merge.LIST_MERGES)
-        combined = merge.combine(_need_mapping(lower), _need_mapping(combined), recursive, list_merge)
+        if not (isinstance(lower, Mapping) and isinstance(combined, Mapping)):
+            kinds = f"{type_name(lower)} and {type_name(combined)}"
+            raise TemplateError(f"It failed to combine variables, expected dicts but got {kinds}.")
+        combined = merge.combine(lower, combined, recursive, list_merge)
     return combined
 
 
 def _read_in_full(value: Any) -> Any:
     """A copy of a mapping. Making it reads every value, so one that is undefined makes the result undefined."""
     return dict(guarded(dict(value))) if isinstance(value, Mapping) else value
-
-
-def _need_mapping(value: Any) -> Mapping[Any, Any]:
-    if not isinstance(value, Mapping):
-        raise TemplateError(f"It needs a dictionary, not a value of type '{type_name(value)}'.")
-    return value
 
 
 def _need_choice(option: str, value: Any, choices: Collection[str]) -> None:
@@ -57,17 +58,24 @@ def _column(items: Iterable[Any], key: Any) -> list[Any]:
 
 
 def dict2items(mydict: Any, key_name: str = "key", value_name: str = "value") -> list[dict[str, Any]]:
-    return [{key_name: key, value_name: mydict[key]} for key in _need_mapping(mydict)]
+    if not isinstance(mydict, Mapping):
+        raise TemplateError(f"dict2items requires a dictionary, not a value of type '{type_name(mydict)}'.")
+    return [{key_name: key, value_name: mydict[key]} for key in mydict]
 
 
 def items2dict(mylist: Any, key_name: str = "key", value_name: str = "value") -> dict[Any, Any]:
     if not isinstance(mylist, list | tuple):
-        raise TemplateError(f"It needs a list, not a value of type '{type_name(mylist)}'.")
+        raise TemplateError(f"items2dict requires a list, not a value of type '{type_name(mylist)}'.")
     try:
         return dict(zip(_column(mylist, key_name), _column(mylist, value_name), strict=True))
-    except TemplateError:
+    except TemplateError as error:
         plain(mylist)  # As in Ansible, a faulty list that holds an undefined value gives an undefined result.
-        raise
+        rule = "items2dict requires a list of dictionaries"
+        if all(isinstance(item, Mapping) for item in mylist):  # a rescue may match on this sentence
+            rule = (
+                f"items2dict requires each dictionary in the list to contain the keys '{key_name}' and '{value_name}'"
+            )
+        raise TemplateError(f"{rule}.", hint=error.message) from None
 
 
 @pass_environment
@@ -110,8 +118,10 @@ def _members(data: Any) -> Iterable[Any]:
 def subelements(obj: Any, subelements: Any, skip_missing: bool = False) -> list[tuple[Any, Any]]:
     """Each record, paired with each item of the list that it holds at a path such as "a.b" or ["a", "b"]."""
     path = subelements.split(".") if isinstance(subelements, str) else subelements
-    if not isinstance(obj, dict | list) or not isinstance(path, list):
-        raise TemplateError("It needs a list or dictionary of records, and the key or list of keys to follow in each.")
+    if not isinstance(obj, dict | list):
+        raise TemplateError(f"Its obj must be a list of dicts or a nested dict, not '{type_name(obj)}'.")
+    if not isinstance(path, list):
+        raise TemplateError(f"The path to its subelements must be a list or a string, not '{type_name(path)}'.")
     pairs: list[tuple[Any, Any]] = []
     for record in _members(obj):
         try:
@@ -120,8 +130,11 @@ def subelements(obj: Any, subelements: Any, skip_missing: bool = False) -> list[
             # A key that is absent may be skipped, but not a value that can have no keys.
             if skip_missing and isinstance(error, KeyError):
                 continue
-            raise TemplateError(f"The item {record!r} has nothing at {subelements!r}.") from None
+            fault = (
+                "could not find a key" if isinstance(error, KeyError) else "met a key that should point to a dictionary"
+            )
+            raise TemplateError(f"On the way to {subelements!r} in {record!r}, it {fault}.") from None
         if not isinstance(found, list):
-            raise TemplateError(f"The value at {subelements!r} must be a list, not {found!r}.")
+            raise TemplateError(f"{subelements!r} should point to a list, not {found!r}.")
         pairs.extend((record, item) for item in found)
     return pairs

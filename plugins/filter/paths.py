@@ -25,7 +25,7 @@ win_splitdrive = ntpath.splitdrive
 
 def commonpath(paths: Any) -> str:
     if not isinstance(paths, list | tuple):
-        raise TemplateError(f"It needs a list of paths, not a value of type '{type_name(paths)}'.")
+        raise TemplateError(f"|commonpath expects a list of paths, not a value of type '{type_name(paths)}'.")
     return str(os.path.commonpath(list(paths)))
 
 
@@ -37,5 +37,5 @@ def path_join(paths: Any) -> str:
     if isinstance(paths, str):
         return paths
     if not isinstance(paths, list | tuple):
-        raise TemplateError(f"It needs a path or a list of paths, not a value of type '{type_name(paths)}'.")
+        raise TemplateError(f"It expects string or sequence of paths, not a value of type '{type_name(paths)}'.")
     return str(os.path.join(*paths))

@@ -20,9 +20,9 @@ def random(end: Any, start: int | None = None, step: int | None = None, seed: An
 
 def _count_choices(choices: Any, start: int | None, step: int | None) -> int:
     if start or step:
-        raise TemplateError(f"A value of type '{type_name(choices)}' takes no start or step: they are for a number.")
+        raise TemplateError(f"It has a '{type_name(choices)}', and start and step can only be used with a number.")
     if not isinstance(choices, Sized) or len(choices) == 0:
-        raise TemplateError(f"There is nothing to choose from in {choices!r}.")
+        raise TemplateError(f"{choices!r} offers no choice: random can only be used on a number, or on some items.")
     return len(choices)
 
 

@@ -55,7 +55,7 @@ def hash_password(
     if hasher is None:
         raise TemplateError(f"passlib has no hashing scheme named '{scheme}'.")
     if not isinstance(salt_size, int | None):
-        raise TemplateError(f"salt_size must be a whole number, not {salt_size!r}.")
+        raise TemplateError(f"salt_size must be an integer, not {salt_size!r}.")
     defaults = _SCHEMES.get(scheme, _OTHER_SCHEME)
     settings = {}
     if rounds or defaults.rounds:
@@ -69,7 +69,7 @@ def hash_password(
             settings["salt"] = _salt_for(hasher, salt)
         return str(hasher.using(**settings).hash(secret))
     except ValueError as error:
-        raise TemplateError(f"The password cannot be hashed with {scheme}: {error}") from error
+        raise TemplateError(f"Could not hash the secret with {scheme}: {error}") from error
 
 
 def _salt_for(hasher: Any, salt: Any) -> str | bytes:
@@ -94,7 +94,7 @@ def password_hash(
         if hashtype in (name, scheme.short_name):
             return hash_password(password, name, salt=salt, salt_size=salt_size, rounds=rounds, ident=ident)
     known = ", ".join(scheme.short_name for scheme in _SCHEMES.values())
-    raise TemplateError(f"There is no hash type {hashtype!r}. Use one of {known}.")
+    raise TemplateError(f"The hash type {hashtype} is not in the list of supported passlib algorithms ({known}).")
 
 
 def _need_text(**values: Any) -> None:

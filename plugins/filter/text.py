@@ -53,7 +53,7 @@ def regex_replace(
 ) -> str:
     result, made = re.subn(pattern, replacement, as_text(value), count=count, flags=regex_flags(ignorecase, multiline))
     if mandatory_count and made != mandatory_count:
-        raise TemplateError(f"mandatory_count is {mandatory_count}, but '{pattern}' has {made} matches in '{value}'.")
+        raise TemplateError(f"'{pattern}' must occur {mandatory_count} times, but matches {made} places in '{value}'.")
     return result
 
 
@@ -86,7 +86,8 @@ def _referenced_group(reference: str) -> str | int:
 
 def regex_escape(string: Any, re_type: str = "python") -> str:
     if re_type not in ("python", "posix_basic"):
-        raise TemplateError(f"re_type must be 'python' or 'posix_basic', not {re_type!r}.")
+        fault = "Regex type ({}) not yet implemented" if re_type == "posix_extended" else "Invalid regex type ({})"
+        raise TemplateError(f"{fault.format(re_type)}: re_type must be 'python' or 'posix_basic'.")
     text = as_text(string)
     return re.escape(text) if re_type == "python" else text.translate(_POSIX_BASIC_ESCAPES)
 

@@ -178,11 +178,18 @@ class BatchState:
         if cursor is None:
             return
         self._cursors[host] = play_iterator.leave_role(cursor, role.key)
-        if found := play_iterator.before_next(cursor, partial(_is_marker, "role_complete")):
+
+        def ends_a_role(task: Task) -> bool:
+            return _is_marker("role_complete", task) and not self._is_done(host, task.scope.role)
+
+        if found := play_iterator.before_next(cursor, ends_a_role):
             place, marker = found
             if marker.scope.role and marker.scope.role.key != role.key:
                 display.warn("As in Ansible, end_role skips only to the end of the next role that its own imports.")
                 self._cursors[host] = place
+
+    def _is_done(self, host: str, role: RoleScope | None) -> bool:
+        return role is not None and not role.allow_duplicates and (role.key, host) in self._roles_done
 
     def _end(self, host: str) -> None:
         cursor = self._cursors[host]
@@ -225,7 +232,7 @@ class BatchState:
             return not (self._handlers.is_notified(host) or self._handlers.is_any_due())
         # Task by task, since what a finished role imports is another role's, and may run again.
         if (role := item.scope.role) and not item.handler:
-            return not role.allow_duplicates and (role.key, host) in self._roles_done
+            return self._is_done(host, role)
         gathers_facts = item.implicit and item.kind == "action"
         if gathers_facts and self._variables.settings.gathering == "smart":
             return bool(self._variables.facts(host).get(GATHERED))

@@ -129,7 +129,7 @@ def _ask_to_apply(*args: Any) -> Any:
 
 
 def _with_trust(value: Any) -> Any:
-    """Only lookups are sent trusted text, so ansible-core is there."""
+    """Only plugins that need ansible-core are sent trusted text."""
     if type(value) is not SourceStr:
         return value
     from ansible.template import trust_as_template

@@ -380,3 +380,27 @@
           - debug: {msg: "{{ 'http://a/b' | urlsplit(nope) | default('hidden') }}"}
     hosts: |
       a ansible_connection=local
+
+- name: a-filter-is-told-what-is-trusted-and-a-lookup-knows-a-marker
+  args: -i hosts site.yml
+  files:
+    hosts: |
+      a ansible_connection=local
+    filter_plugins/trust.py: |
+      from ansible.template import is_trusted_as_template
+      class FilterModule:
+          def filters(self):
+              return {"is_trusted": is_trusted_as_template}
+    lookup_plugins/kinds.py: |
+      from ansible._internal._templating._jinja_common import Marker
+      from ansible.plugins.lookup import LookupBase
+      class LookupModule(LookupBase):
+          accept_args_markers = True
+          def run(self, terms, variables, **options):
+              return [[isinstance(term, Marker) for term in terms]]
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        vars: {own: text, foreign: !unsafe text}
+        tasks:
+          - debug: {msg: "{{ own | is_trusted }} {{ foreign | is_trusted }} {{ lookup('kinds', own, nothing) }}"}
