@@ -97,3 +97,13 @@ def test_after_a_lost_link_no_item_runs_twice(host, project):
     ((_, results),) = run(host, {"shell": script, "loop": TEN[:4], "ignore_errors": True, "ignore_unreachable": True})
     assert (project.path / "out/ran").read_text().split() == ["a", "b"]
     assert [bool(re.search("ended|lost", result["msg"])) for result in results] == [False, True, True, True]
+
+
+def test_a_long_list_that_each_item_repeats_is_in_the_last_event_and_in_the_variables(project):
+    task = {"set_fact": {"all": "{{ range(1000) | list }}"}, "loop": list(range(101)), "register": "made"}
+    check = {"assert": {"that": "made.results[0].ansible_facts.all == all == range(1000) | list"}}
+    project.write("site.yml", json.dumps([{"hosts": "localhost", "gather_facts": False, "tasks": [task, check]}]))
+    done = project.run("site.yml", "--json")
+    events = [event for event in map(json.loads, done.stdout.splitlines()) if event["event"] == "item_finished"]
+    shown = [event["result"]["ansible_facts"]["all"] for event in events]
+    assert (done.returncode, shown) == (0, ["(1,000 items; -v keeps them)"] * 100 + [list(range(1000))])

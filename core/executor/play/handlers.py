@@ -15,6 +15,7 @@ class Handlers:
     """A notification is kept as a name until the flush, so that a handler loaded meanwhile can take it."""
 
     def __init__(self, play: Play, name_of: Callable[[Task], str], debts: PlayDebts) -> None:
+        self.was_any_left = False  # due at the end of an earlier batch; `close` adds this batch
         self._play = play
         self._name = name_of
         self._debts = debts
@@ -88,7 +89,8 @@ class Handlers:
             self._failed[host][self._latest[host].id] = self._latest[host]
 
     def drop_due(self) -> bool:
-        dropped = self.is_any_due()
+        dropped = bool(self._owing)
+        self.was_any_left = False
         self._due.clear()
         self._owing.clear()
         return dropped
@@ -97,7 +99,7 @@ class Handlers:
         return bool(self._notified.get(host) or self._recalled.get(host) or self._due.get(host))
 
     def is_any_due(self) -> bool:
-        return bool(self._owing)
+        return self.was_any_left or bool(self._owing)
 
     def is_due(self, host: str, handler: Task) -> bool:
         return handler.id in self._due[host]
@@ -114,6 +116,7 @@ class Handlers:
 
     def close(self, hosts: list[str]) -> list[tuple[str, str]]:
         """Note what a rerun would owe. Returns the title and host of each handler that was notified and did not run."""
+        self.was_any_left = self.is_any_due()
         pending = []
         for host in hosts:
             self._make_due(host)

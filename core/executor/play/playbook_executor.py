@@ -123,6 +123,7 @@ class PlaybookExecutor:
         groups = variables.inventory.groups()
         play_hosts = variables.match(patterns, None)  # whatever the play's `order`
         goes_on = True
+        was_any_left = False
         self._manager.begin_play()
         try:
             for number, members in enumerate(batches, 1):
@@ -133,6 +134,7 @@ class PlaybookExecutor:
                     groups = variables.inventory.groups()
                     play_hosts = variables.match(patterns, None)
                 batch = self._make_batch(compiler, remaining, members, play_hosts, debts)
+                batch.handlers.was_any_left = was_any_left
                 active = batch.state.active_hosts()
                 listed = tuple(active or members)
                 later = tuple(hosts[len(members) :]) if number == 1 else ()
@@ -141,6 +143,7 @@ class PlaybookExecutor:
                 self._hooks.play_started(play, patterns, batch)
                 losses = self._tally.losses()
                 self._run_batch(batch, strategy, heading.play_id)
+                was_any_left = batch.handlers.was_any_left
                 self._unreachable |= self._tally.unreachable
                 self._exit_code = batch.state.finish()
                 goes_on &= not batch.state.ends_run

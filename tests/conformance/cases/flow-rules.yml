@@ -271,3 +271,19 @@
         changed_when: inventory_hostname in 'b'
         notify:
         - h1
+
+- name: an-undone-handler-keeps-later-batches-together
+  args: -i hosts site.yml
+  files:
+    hosts: |
+      h[1:5] ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        serial: [1, 2, 2]
+        tasks:
+          - {debug: {}, changed_when: true, notify: again, when: "inventory_hostname in ['h2', 'h4']"}
+        post_tasks:
+          - {debug: {msg: once}, run_once: true}
+        handlers:
+          - {name: again, debug: {}, changed_when: true, notify: again}
