@@ -25,6 +25,6 @@ def test_any_22_characters_are_a_bcrypt_salt():
 
 
 def test_a_password_too_long_for_bcrypt_is_not_shown():
-    with pytest.raises(TemplateError, match="cannot be hashed with bcrypt") as raised:
+    with pytest.raises(TemplateError, match="not hash the secret with bcrypt") as raised:
         value_of("('sesame' * 20) | password_hash('bcrypt', rounds=4)")
     assert "sesame" not in raised.value.message

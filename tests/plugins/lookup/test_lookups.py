@@ -55,10 +55,10 @@ def test_an_option_that_ansible_ignores_is_warned_of(tmp_path, call, ignored):
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        ("q('subelements', [{'keys': []}, {'password': 'hunter2'}], 'keys')", "Item 2 has no 'keys'"),
+        ("q('subelements', [{'keys': []}, {'password': 'hunter2'}], 'keys')", "'keys' key in iterated item 2"),
         ("q('csvfile', 'hunter2')", "Line 2 of 'ansible.csv' has too few columns"),
         ("q('first_found', 'a', 'b', paths='d')", "d/a, d/b"),
-        ("q('sequence', 'end=3 strid=2')", "no option 'strid'"),
+        ("q('sequence', 'end=3 strid=2')", "'strid' is not a valid option"),
         ("q('sequence', 'end=x')", "'end'"),
     ],
 )

@@ -123,7 +123,9 @@ SHARED_PHRASES = (
     "line is required",
     "not found",
     "refusing to convert",
+    "recurse option requires state",
     "src is required",
+    "src option requires state",
     "Unable to change directory",
     "validate must contain %s",
     "would be created",
@@ -132,8 +134,6 @@ SHARED_PHRASES = (
 # For the rest, a mark of the real message, and one of ours for the same cause.
 SAME_CAUSE = (
     ("Task failed", ""),  # the real module crashed
-    ("recurse option", "'recurse' goes only with"),
-    ("src option", "'src' goes only with"),
     ("is directory, cannot", "is a directory, where"),
     ("is link, cannot", "is a link, where"),
     ("octal or symbolic", "neither octal"),
@@ -430,7 +430,7 @@ def test_copy_from_the_controller(compare, tree, args, check, diff):
     def the_long_way(context, args):
         context.run_module = lambda name, args: real(name.rpartition(".")[2])(context, args)
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(native, "is_native", lambda name: False)
+            patch.setattr(native, "is_native", lambda context, name: False)
             return Copy().run(context)
 
     compare(lambda context, args: Copy().run(context), the_long_way, tree, args, check, diff, ignore=("src",))

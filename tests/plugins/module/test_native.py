@@ -27,6 +27,7 @@ class Counting:
         self.target, self.reader = target, reader
         self.calls = self.uploads = self.payload_bytes = 0
         self.interpreter = target.interpreter
+        self.has_agent, self.device_socket = target.has_agent, target.device_socket
 
     def call(self, function, args, *, upload=None, payload=b"", **options):
         def counted():
