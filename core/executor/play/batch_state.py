@@ -34,8 +34,8 @@ class BatchState:
         self._handlers = handlers
         self._tally = tally
         self._variables = variables
-        flushes = [task for task in body.tasks() if _is_marker("flush_handlers", task)]
-        self._last_flush = flushes[-1] if flushes else None
+        flushes = [task for task in body.tasks() if is_marker("flush_handlers", task)]
+        self.last_flush = flushes[-1] if flushes else None
         self._cursors: dict[str, Cursor | None] = dict.fromkeys(hosts, Cursor(body))
         self._cursors.update(dict.fromkeys(tally.failed.intersection(hosts)))
         self._unlisted: set[str] = set()  # not in `ansible_play_hosts`, though they have not failed
@@ -180,7 +180,7 @@ class BatchState:
         self._cursors[host] = play_iterator.leave_role(cursor, role.key)
 
         def ends_a_role(task: Task) -> bool:
-            return _is_marker("role_complete", task) and not self._is_done(host, task.scope.role)
+            return is_marker("role_complete", task) and not self._is_done(host, task.scope.role)
 
         if found := play_iterator.before_next(cursor, ends_a_role):
             place, marker = found
@@ -225,8 +225,8 @@ class BatchState:
             return False
         if holder.flush:
             return not self._handlers.is_due(host, item)
-        if _is_marker("flush_handlers", item):
-            if item is self._last_flush:  # the task that once notified them has not come by
+        if is_marker("flush_handlers", item):
+            if item is self.last_flush:  # the task that once notified them has not come by
                 self._handlers.recall(host)
             # As in Ansible, a handler that a flush left undone keeps even the hosts that skipped that flush at it.
             return not (self._handlers.is_notified(host) or self._handlers.is_any_due())
@@ -239,5 +239,5 @@ class BatchState:
         return False
 
 
-def _is_marker(action: str, task: Task) -> bool:
+def is_marker(action: str, task: Task) -> bool:
     return task.implicit and task.args.get("_raw_params") == action

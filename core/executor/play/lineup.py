@@ -6,7 +6,7 @@ from bisect import bisect_right, insort
 from collections.abc import Iterable
 
 from ...playbook.model import Task
-from .batch_state import BatchState
+from .batch_state import BatchState, is_marker
 from .play_iterator import NextTask
 
 Position = tuple[int, ...]
@@ -19,6 +19,7 @@ class Lineup:
         self._waiting: dict[Position, dict[str, NextTask]] = {}
         self._positions: list[Position] = []  # sorted
         self._last: Position = ()
+        self._is_flush_ahead = True  # the play's last one, on this way through it
         self._unplaced: Iterable[str] = state.hosts
 
     def start_over(self) -> None:
@@ -32,15 +33,28 @@ class Lineup:
         self._place(self._unplaced)
         if not self._positions:
             return None
-        index = bisect_right(self._positions, self._last)
-        self._last = self._positions.pop(index if index < len(self._positions) else 0)
-        waiting = self._waiting.pop(self._last)
+        position = self._next_position()
+        del self._positions[bisect_right(self._positions, position) - 1]
+        waiting = self._waiting.pop(position)
         self._unplaced = in_order = sorted(waiting, key=self._ranks.__getitem__)
         task = waiting[in_order[0]].task
         hosts = [host for host in in_order if waiting[host].task is task]
         for host in hosts:
             self._state.move(host, waiting[host])
+        if task is self._state.last_flush:
+            self._is_flush_ahead = False
         return task, hosts
+
+    def _next_position(self) -> Position:
+        index = bisect_right(self._positions, self._last)
+        if index == len(self._positions):
+            # As in Ansible, the play's last flush also serves hosts that wait at an earlier one.
+            for position in self._positions if self._is_flush_ahead else ():
+                if any(is_marker("flush_handlers", found.task) for found in self._waiting[position].values()):
+                    return position
+            index, self._is_flush_ahead = 0, True
+        self._last = self._positions[index]
+        return self._last
 
     def _place(self, hosts: Iterable[str]) -> None:
         for host in hosts:

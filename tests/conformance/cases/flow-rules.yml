@@ -287,3 +287,23 @@
           - {debug: {msg: once}, run_once: true}
         handlers:
           - {name: again, debug: {}, changed_when: true, notify: again}
+
+- name: the-last-flush-serves-a-failed-host-before-errors-are-cleared-again
+  args: -i hosts site.yml
+  files:
+    hosts: |
+      h[1:4] ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        force_handlers: true
+        tasks:
+          - {debug: {}, failed_when: "inventory_hostname == 'h4'"}
+          - {debug: {}, changed_when: "inventory_hostname == 'h2'", notify: again}
+          - block:
+              - meta: clear_host_errors
+              - {raw: "true", run_once: true}
+          - block:
+              - debug: {msg: resumed}
+        handlers:
+          - {name: again, debug: {}, changed_when: true, notify: again}
