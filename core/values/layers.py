@@ -11,8 +11,9 @@ from .merge import combine
 
 
 class Layer(Shared):
-    def __init__(self, label: str, values: Mapping[str, Any]) -> None:
+    def __init__(self, label: str, values: Mapping[str, Any], *, is_merged: bool = False) -> None:
         super().__init__()
+        self.is_merged = is_merged  # set for a layer that may come twice under `hash_behaviour = merge`
         self.label = label
         self.values = values
 
@@ -77,5 +78,7 @@ def flatten(label: str, layers: Sequence[Layer], merge: bool) -> Layer:
 
 
 def without_repeats(layers: list[Layer]) -> tuple[Layer, ...]:
-    """Each layer that has values, at its highest place."""
-    return tuple(reversed(dict.fromkeys(layer for layer in reversed(layers) if layer.values)))
+    """Each layer that has values, at its highest place. A merged one keeps its lowest too, which orders the keys."""
+    highest = {layer: place for place, layer in enumerate(layers) if layer.values}
+    lowest = {layer: place for place, layer in reversed(list(enumerate(layers))) if layer.is_merged and layer.values}
+    return tuple(layers[place] for place in sorted({*highest.values(), *lowest.values()}))

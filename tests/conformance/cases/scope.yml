@@ -660,3 +660,26 @@
       - {import_playbook: inner.yml, vars: {settings: {outer: 1}}}
     inner.yml: |
       - {hosts: all, gather_facts: false, vars: {settings: {inner: 1}}, tasks: [debug: {var: settings}]}
+
+- name: a-dependency-that-comes-twice-orders-merged-keys-by-its-first-place
+  args: -i hosts site.yml
+  env: {ANSIBLE_HASH_BEHAVIOUR: merge}
+  files:
+    hosts: |
+      a ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: all
+        gather_facts: false
+        roles: [{role: outer, p: 1}, {role: outer, p: 2}]
+        tasks:
+          - debug: {msg: "{{ d | join(' ') }}, {{ v | join(' ') }}"}
+    roles/outer/meta/main.yml: |
+      dependencies: [inner]
+    roles/outer/defaults/main.yml: |
+      d: {outer: 1}
+    roles/outer/vars/main.yml: |
+      v: {outer: 1}
+    roles/inner/defaults/main.yml: |
+      d: {inner: 1}
+    roles/inner/vars/main.yml: |
+      v: {inner: 1}
