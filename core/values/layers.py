@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from ..runtime import vault_reads
@@ -43,7 +44,7 @@ class Variables(Mapping[str, Any]):
         return False
 
     def __iter__(self) -> Iterator[str]:
-        return iter(dict.fromkeys(name for source in reversed(self.sources) for name in source))
+        return iter(dict.fromkeys(chain.from_iterable(reversed(self.sources))))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -37,10 +37,13 @@ def variables(terms: list[Any], options: Options, context: LookupContext) -> lis
 
 
 def varnames(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    names = list(context.templar.variables)
+    names = context.templar.variables
     found: list[str] = []
     for term in terms:
         text_term(term, "Invalid setting identifier: a pattern")
+        if exact := re.fullmatch(r"\^(\w+)\$", term):  # as roles ask whether one of thousands of names is set
+            found += [exact[1]] if exact[1] in names else []
+            continue
         try:
             found += map(str, filter(re.compile(term).search, names))
         except re.error as error:
