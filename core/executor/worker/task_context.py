@@ -25,6 +25,7 @@ from ...runtime.time_limit import time_limit
 from ...settings import Settings
 from ...source import Origin
 from ...templating import Templar
+from ...transport.plugins import connection_plugin
 from ..protocol.to_parent import ResetSend
 from .async_polling import wait_for_async
 from .destination import Destination
@@ -145,7 +146,7 @@ class WorkerTaskContext(Struct, dict=True, eq=False, kw_only=True):
         """Raises NotRehearsable."""
         is_fit = self.plugin.rehearsable if self.plugin else not _normal_action(self.action)
         # A local host has no round trip to save, and its items may change the files that later ones are made from.
-        if is_fit and short_name(self.play_context.connection) != "local" and self.target.has_agent:
+        if is_fit and not connection_plugin(self.play_context.connection).is_local and self.target.has_agent:
             current.notices = None  # they come again when it runs
             try:
                 self._dispatch()

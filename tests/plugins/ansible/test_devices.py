@@ -86,6 +86,20 @@ def test_frr_keeps_one_session_for_a_play(project, machine, server, device, inve
     wait_until(lambda: not machine.processes(user), "the logout")
 
 
+def test_each_item_of_a_loop_reaches_the_device(project, device, operator, inventory):
+    inventory(a=device(operator, ansible_password="login-pw"))
+    source = """
+        from ansible.module_utils.basic import AnsibleModule
+        from ansible.module_utils.connection import Connection
+        module = AnsibleModule({})
+        module.exit_json(said=Connection(module._socket_path).get("show privilege"))
+    """
+    project.write("library/ask.py", source)
+    check = "assert: {that: \"asked.results | selectattr('said', 'search', 'privilege') | length == 3\"}"
+    done = project.play(play("{ask: {}, loop: [1, 2, 3], register: asked}", check))
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 def test_a_new_play_or_a_reset_logs_in_anew(project, server, device, operator, inventory):
     inventory(a=device(operator, ansible_password="login-pw"))
     logins = server.logins()
