@@ -158,7 +158,10 @@ class BatchState:
     def finish(self) -> int:
         """Returns the exit code, should this batch be the last."""
         self._tally.failed |= self._unrescued
-        self._tally.failed -= self._winding_up & self._tally.unreachable  # lost in its `always`, so it counts once
+        # As in Ansible, one that is lost in its `always` counts once, but twice if a handler was running there.
+        self._tally.failed -= {
+            host for host in self._winding_up & self._tally.unreachable if not self.is_flushing(host)
+        }
         if self.ends_run:
             return ExitCode.HOST_FAILED
         if self._tally.unreachable:

@@ -307,3 +307,42 @@
               - debug: {msg: resumed}
         handlers:
           - {name: again, debug: {}, changed_when: true, notify: again}
+
+- name: a-failed-host-that-is-lost-in-a-forced-handler-counts-twice
+  args: -i hosts site.yml --force-handlers
+  files:
+    hosts: |
+      h[1:3] ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: h1,h2
+        gather_facts: false
+        tasks:
+          - {debug: {}, changed_when: true, notify: connect}
+          - {debug: {}, failed_when: "inventory_hostname == 'h1'"}
+        handlers:
+          - {name: connect, raw: "true"}
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - debug: {msg: the next play}
+
+- name: a-failed-host-that-is-lost-in-a-flush-of-its-always-counts-twice
+  args: -i hosts site.yml
+  files:
+    hosts: |
+      h[1:2] ansible_host=127.0.0.1 ansible_port=1
+    site.yml: |
+      - hosts: h1
+        gather_facts: false
+        tasks:
+          - block:
+              - {debug: {}, changed_when: true, notify: connect}
+              - fail:
+            always:
+              - meta: flush_handlers
+        handlers:
+          - {name: connect, raw: "true"}
+      - hosts: all
+        gather_facts: false
+        tasks:
+          - debug: {msg: the next play}
