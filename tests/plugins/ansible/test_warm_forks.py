@@ -123,7 +123,8 @@ def test_what_the_preloaded_imports_read_is_accounted_for(tmp_path):
         for path in set(read["paths"]) - set(watched)
         if not any(own.is_relative_to(path) or Path(path).resolve().is_relative_to(own) for own in pythons_own)
     ]
-    assert others == []
+    # Neither is a file: one names parsed text, and the other is an editable install's entry in `sys.path`.
+    assert [path for path in others if not path.startswith(("<unknown>", "__editable__"))] == []
     constant = {"confstr", "sysconf"}
     covered = {"uname", "getcwd", "getaddrinfo"}  # by the host's name, the agent's directory and the resolver's files
     assert set(read["calls"]) <= constant | covered
