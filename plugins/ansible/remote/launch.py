@@ -65,6 +65,7 @@ def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
     basic._ANSIBLE_ARGS = json.dumps({"ANSIBLE_MODULE_ARGS": {**request["args"], **internal}}).encode()
     basic._ANSIBLE_PROFILE = "legacy"
     reporter.watch(basic.AnsibleModule, request["live"])
+    vars(basic)["subprocess"] = SimpleNamespace(**{**vars(subprocess), "Popen": _start_command})
     if request["module"] == "ansible.modules.package_facts":
         importlib.import_module("callboard_apt_lists").narrow_to_installed()
     if request["module"] == "ansible.modules.setup":
@@ -75,6 +76,15 @@ def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
         from ansible.module_utils.common import respawn
 
         respawn.respawn_module = lambda interpreter_path: _respawn(interpreter_path, request)
+
+
+def _start_command(*args: Any, **options: Any) -> Any:
+    """`run_command` always passes a function that would set a umask. Without one, Python need not copy our memory."""
+    function = options.get("preexec_fn")
+    if function and function.__code__.co_names == ("os", "umask"):
+        if [cell.cell_contents for cell in function.__closure__ or ()] == [None]:
+            del options["preexec_fn"]
+    return subprocess.Popen(*args, **options)
 
 
 def _poll_mounts_sooner() -> None:

@@ -28,6 +28,7 @@ def warm(call: Call) -> None:
     if call.args["library"] == "shared":
         use(root)
     wanted = [name for name in call.args["preload"] if name not in _tried]
+    gc.disable()  # all that the imports make is kept
     for name in wanted:
         _tried.add(name)
         # The last part of a name may be a function, and a real fault shows again when the module imports it.
@@ -35,6 +36,7 @@ def warm(call: Call) -> None:
             importlib.import_module(name)
     if wanted:
         gc.freeze()
+    gc.enable()
 
 
 def unpack(call: Call) -> str:
