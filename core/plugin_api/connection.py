@@ -49,7 +49,8 @@ class Target(Protocol):
         The function takes a `core.agent.remote.call.Call`. `payload` travels with the request. `upload` is
         opened and streamed only if the function reads it. What the function sends back goes to `download`.
         An `isolated` call runs in a fork of a single-threaded process, after the function `warm` (which
-        takes the same Call) has run in that process itself, where its imports last.
+        takes the same Call) has run in that process itself, where its imports last. With `warm`, the fork may serve
+        later calls too, so the function must leave it as it was.
         """
 
     def connect(self) -> None:

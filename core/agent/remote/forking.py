@@ -1,10 +1,14 @@
-"""The agent for isolated calls. It has one thread, so it can fork, and each call runs in a fork of it."""
+"""The agent for isolated calls. It has one thread, so it can fork, and each call runs in a fork of it.
+
+A function that is warmed must leave its own process as it was. Its fork may then stay as a spare, for the next one.
+"""
 
 from __future__ import annotations
 
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -12,7 +16,7 @@ from contextlib import suppress
 from . import frames
 from .agent import ENDING_SIGNALS, Agent, Terminated
 from .call import Call, Cancelled, describe_failure, resolve
-from .processes import end_sessions
+from .processes import end_sessions, is_alone_in_session
 
 _REAP_SECONDS = 0.5
 _LAST_REAP_SECONDS = 1.5
@@ -40,6 +44,20 @@ class IsolatedCall(Call):
                 self.socket.close()
         self.socket = None
 
+    def await_next(self) -> IsolatedCall | None:
+        """The call that this fork is given next, if any."""
+        call = None
+        while call is None and self.socket and (data := self.socket.recv(frames.CHUNK)):
+            for kind, number, body in self._parser.feed(data):
+                if call:
+                    call.receive(kind, body)
+                elif kind == frames.BUNDLE:
+                    self._agent.importer.install(body)
+                elif kind == frames.CALL:
+                    call = IsolatedCall(self._agent, body, number)
+                    call.socket, call._parser = self.socket, self._parser
+        return call
+
     def _await_frame(self) -> None:
         data = self.socket.recv(frames.CHUNK) if self.socket else b""
         if not data:
@@ -61,12 +79,16 @@ class Fork:
         self.sessions = {pid}
         self.parser = frames.Parser()
         self.unsent = bytearray()
+        self.imports = _imports()
+        self.has_all_bundles = True
+        self.is_staying = False
 
 
 class ForkingServer:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._forks: dict[int, Fork] = {}  # by call number
+        self._spare: Fork | None = None
         self._unreaped: set[int] = set()
 
     def serve(self) -> None:
@@ -75,7 +97,8 @@ class ForkingServer:
             forks = {fork.socket.fileno(): fork for fork in self._forks.values()}
             behind = [descriptor for descriptor, fork in forks.items() if fork.unsent]
             poller = frames.Poller(readable=[self._agent.input, *forks], writable=behind)
-            ready = poller.wait(_REAP_SECONDS if self._unreaped else None)
+            may_end = self._unreaped - {self._spare.pid} if self._spare else self._unreaped
+            ready = poller.wait(_REAP_SECONDS if may_end else None)
             for descriptor in forks.keys() & ready:
                 self._relay(forks[descriptor])
             self._reap()
@@ -87,6 +110,7 @@ class ForkingServer:
                     self._dispatch(kind, number, body)
 
     def stop(self) -> None:
+        self._dismiss_spare()
         self._end(list(self._forks.values()))
         # Left to init, a fork would show in `pgrep -u` for a moment after its agent is gone.
         deadline = time.monotonic() + _LAST_REAP_SECONDS
@@ -98,6 +122,10 @@ class ForkingServer:
     def _dispatch(self, kind: int, number: int, body: bytes) -> None:
         if kind == frames.BUNDLE:
             self._agent.importer.install(body)
+            for busy in self._forks.values():
+                busy.has_all_bundles = False
+            if self._spare:
+                self._spare.unsent += frames.pack(kind, number, body)
         elif kind == frames.CALL:
             self._write(frames.STARTING, number, b"")
             self._start(number, body)
@@ -119,6 +147,8 @@ class ForkingServer:
             resolve(call.function)  # imported here, so that it is imported once
             if call.warm:
                 resolve(call.warm)(call)
+                if self._give_to_spare(number, request):
+                    return
             ours, call.socket = socket.socketpair()
             pid = os.fork()
         except Terminated:
@@ -132,6 +162,22 @@ class ForkingServer:
         self._forks[number] = Fork(number, pid, ours)
         self._unreaped.add(pid)
 
+    def _give_to_spare(self, number: int, request: bytes) -> bool:
+        spare = self._spare
+        if spare is None or spare.imports != _imports() or spare.pid not in self._unreaped:
+            self._dismiss_spare()
+            return False
+        self._spare = None
+        spare.number, spare.is_staying = number, False
+        spare.unsent += frames.pack(frames.CALL, number, request)
+        self._forks[number] = spare
+        return True
+
+    def _dismiss_spare(self) -> None:
+        if self._spare:
+            self._spare.socket.close()
+        self._spare = None
+
     def _run_in_fork(self, call: IsolatedCall, other_end: socket.socket) -> None:
         try:
             os.setsid()
@@ -140,12 +186,10 @@ class ForkingServer:
             other_end.close()
             for fork in self._forks.values():
                 fork.socket.close()
+            self._dismiss_spare()
             os.close(self._agent.input)
             os.close(self._agent.output)
-            pid = os.getpid()
-            outcome = call.outcome()
-            if os.getpid() == pid:  # a function that forks may return twice
-                call.write(*outcome)
+            _answer_calls(call)
         finally:
             os._exit(0)
 
@@ -176,6 +220,8 @@ class ForkingServer:
                 fork.sessions.add(frames.AMOUNT.unpack(body)[0])
             elif kind == frames.COMMAND_ENDED:
                 fork.sessions.discard(frames.AMOUNT.unpack(body)[0])
+            elif kind == frames.STAYING:
+                fork.is_staying = True
             elif kind in frames.FINAL:
                 self._finish(fork, kind, body)
                 return False
@@ -214,8 +260,29 @@ class ForkingServer:
 
     def _finish(self, fork: Fork, kind: int, body: bytes) -> None:
         del self._forks[fork.number]
-        fork.socket.close()
+        if kind == frames.RESULT and fork.is_staying and fork.has_all_bundles and not self._spare:
+            self._spare = fork
+        else:
+            fork.socket.close()
         self._write(kind, fork.number, body)
 
     def _write(self, kind: int, number: int, body: bytes) -> None:
         frames.write_all(self._agent.output, frames.pack(kind, number, body))
+
+
+def _answer_calls(call: IsolatedCall | None) -> None:
+    pid = os.getpid()
+    while call:
+        outcome = call.outcome()
+        if os.getpid() != pid:  # a function that forks may return twice
+            return
+        # A later call's cancellation would end whatever this one has left running.
+        stays = call.warm and is_alone_in_session()
+        if stays:
+            call.write(frames.STAYING, b"")
+        call.write(*outcome)
+        call = call.await_next() if stays else None
+
+
+def _imports() -> tuple[int, list[str]]:
+    return len(sys.modules), sys.path.copy()

@@ -34,6 +34,7 @@ PING = 19  # from the controller; a RESULT answers it
 HELLO = 20  # an agent's first frame: its machine, a NUL and its working directory
 STARTING = 21  # from the forking agent, before it does anything for a call
 SPOOLED = 22  # from a host without an agent: the path of a file that holds the rest of the download
+STAYING = 23  # from an isolated call, before its result: its process will take another call
 
 FINAL = (RESULT, FAILURE, STALE)
 TUNNEL = "callboard_agent.tunnel:run"

@@ -119,6 +119,11 @@ def end_sessions(leaders: Iterable[int], *, gently: bool = True) -> None:
     _signal_sessions(sessions, signal.SIGKILL)
 
 
+def is_alone_in_session() -> bool:
+    """For a session's leader."""
+    return _members({os.getpid()}) == [os.getpid()]
+
+
 def _signal_sessions(sessions: set[int], number: int) -> None:
     groups = [-leader for leader in sessions]
     members = _members(sessions) or []

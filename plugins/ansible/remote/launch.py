@@ -6,6 +6,7 @@ so it makes no relative import.
 
 from __future__ import annotations
 
+import functools
 import importlib
 import io
 import itertools
@@ -66,6 +67,8 @@ def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
     basic._ANSIBLE_PROFILE = "legacy"
     reporter.watch(basic.AnsibleModule, request["live"])
     vars(basic)["subprocess"] = SimpleNamespace(**{**vars(subprocess), "Popen": _start_command})
+    if "ssl" in sys.modules:
+        _load_certificates_late(sys.modules["ssl"].SSLContext)
     if request["module"] == "ansible.modules.package_facts":
         importlib.import_module("callboard_apt_lists").narrow_to_installed()
     if request["module"] == "ansible.modules.setup":
@@ -80,11 +83,33 @@ def _prepare(request: dict[str, Any], reporter: _Reporter) -> None:
 
 def _start_command(*args: Any, **options: Any) -> Any:
     """`run_command` always passes a function that would set a umask. Without one, Python need not copy our memory."""
-    function = options.get("preexec_fn")
-    if function and function.__code__.co_names == ("os", "umask"):
-        if [cell.cell_contents for cell in function.__closure__ or ()] == [None]:
+    if function := options.get("preexec_fn"):
+        values = [cell.cell_contents for cell in function.__closure__ or ()]
+        if function.__code__.co_names == ("os", "umask") and values == [None]:
             del options["preexec_fn"]
     return subprocess.Popen(*args, **options)
+
+
+def _load_certificates_late(context_class: Any) -> None:
+    """Reading the system's authorities is most of the time of a request, and Ansible does so for any URL."""
+    load = context_class.set_default_verify_paths
+
+    def after_loading(method: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(method)
+        def call(context: Any, *args: Any, **options: Any) -> Any:
+            if vars(context).get("_must_load"):
+                load(context)
+                context._must_load = False
+            return method(context, *args, **options)
+
+        return call
+
+    def put_off(context: Any) -> None:
+        context._must_load = True
+
+    context_class.set_default_verify_paths = put_off
+    for name in ("_wrap_socket", "_wrap_bio", "get_ca_certs", "cert_store_stats"):
+        setattr(context_class, name, after_loading(getattr(context_class, name)))
 
 
 def _poll_mounts_sooner() -> None:

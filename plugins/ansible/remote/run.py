@@ -37,15 +37,15 @@ def python_module(call: Call) -> dict[str, Any]:
     environment = {**call.environment(), **args["environment"]}
     request = {key: args[key] for key in ("module", "args", "internal", "live", "may_respawn")}
     request["root"] = root
-    if args["open_files"]:
-        _limit_open_files(args["open_files"])
 
     def in_this_python(pipes: dict[str, int]) -> None:
+        _limit_open_files(args["open_files"])
         library.use(root)
         sys.dont_write_bytecode = bool(environment.get("PYTHONDONTWRITEBYTECODE"))
         launch({**request, "pipes": pipes})
 
     def in_new_python(pipes: dict[str, int]) -> None:
+        _limit_open_files(args["open_files"])
         for descriptor in pipes.values():
             os.set_inheritable(descriptor, True)
         _feed_stdin(json.dumps({**request, "pipes": pipes}).encode())
@@ -57,6 +57,8 @@ def python_module(call: Call) -> dict[str, Any]:
 
 
 def _limit_open_files(soft: int) -> None:
+    if not soft:
+        return
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with suppress(ValueError):  # macOS refuses some values below the hard limit
         resource.setrlimit(resource.RLIMIT_NOFILE, (soft if hard < 0 else min(soft, hard), hard))

@@ -50,6 +50,9 @@ def supervise(call: Call, environment: dict[str, str], body: Callable[[dict[str,
     except _TooMuchOutput:
         child.kill()
         return {"failed": True, "msg": f"The module printed more than the limit of {OUTPUT_LIMIT >> 20} MiB."}
+    finally:
+        for descriptor in reading.values():
+            os.close(descriptor)
     already_sent = len(output.secrets)
     result = read_result(bytes(output.stdout), bytes(output.stderr), status, output.secrets)
     if call.args.get("keep_stderr") and output.stderr:  # an async job's result does, in Ansible

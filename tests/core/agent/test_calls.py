@@ -42,8 +42,9 @@ def test_an_upload_is_opened_only_if_it_is_read():
 def test_isolated_calls_are_forks_of_a_warm_process_with_one_thread(pool):
     options = {"warm": "test_probes.probes:warm"}
     first, second = (probe(make_target(pool, LOCAL), "identity", isolated=True, options=options) for _ in range(2))
-    assert first["pid"] != second["pid"]
-    assert (first["threads"], first["warmed"], second["warmed"]) == (1, 1, 2)
+    unwarmed = [probe(make_target(pool, LOCAL), "identity", isolated=True) for _ in range(2)]
+    assert first["pid"] == second["pid"] and len({each["pid"] for each in (first, *unwarmed)}) == 3
+    assert (first["threads"], first["warmed"], unwarmed[0]["warmed"]) == (1, 1, 2)
 
 
 @both_ways

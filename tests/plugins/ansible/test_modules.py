@@ -1,7 +1,11 @@
 import json
 import os
+import ssl
 import subprocess
 import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -57,6 +61,51 @@ def test_a_module_looks_like_a_new_process(project, passes):
           probe: {code: "import shutil; shutil.rmtree(os.path.dirname(_modlib_path))"}
         - probe: {code: "subprocess.Popen(['sleep', '5'])"}
     """)
+
+
+def test_a_supervisor_serves_the_next_module_unless_something_was_left_running(project, passes):
+    project.write("library/probe.py", PROBE)
+    project.write("library/other.py", PROBE + "    # another module\n")
+    passes("""
+        - probe: &look
+            code: time.sleep(0.2); up = os.getppid(); found.update(parent=up, files=len(os.listdir(f'/proc/{up}/fd')))
+          register: first
+        - {other: *look, register: second}
+        - probe: {code: "found['pid'] = subprocess.Popen(['sleep', '60'], stdout=-3, stderr=-3).pid"}
+          register: left
+        - {probe: *look, register: third}
+        - {probe: {code: "time.sleep(60)"}, timeout: 1, ignore_errors: true}
+        - command: sh -c 'grep -q "State:.S" /proc/{{ left.pid }}/status && kill {{ left.pid }}'
+        - assert: {that: first.parent == second.parent != third.parent and first.files == second.files}
+    """)
+
+
+def test_a_command_gets_its_umask(project, passes):
+    project.write("library/probe.py", PROBE)
+    passes("""
+        - probe: {code: "found['masks'] = [module.run_command('sh -c umask', umask=m)[1] for m in (0o27, None)]"}
+          register: it
+        - {shell: umask, register: usual}
+        - assert: {that: "it.masks | map('trim') == ['0027', usual.stdout]"}
+    """)
+
+
+def test_a_server_is_checked_against_the_systems_authorities(project, passes):
+    key, certificate = project.path / "key", project.path / "certificate"
+    subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run(["openssl", "req", "-x509", "-nodes", *subject], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=project.path)) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        passes(f"""
+            - uri: &get {{url: "https://127.0.0.1:{server.server_port}/certificate", use_proxy: false}}
+              environment: {{SSL_CERT_FILE: {certificate}}}
+            - {{uri: *get, register: unknown, ignore_errors: true}}
+            - assert: {{that: "'CERTIFICATE_VERIFY_FAILED' in unknown.msg"}}
+        """)
+        server.shutdown()
 
 
 def test_each_way_to_fail_gives_ansibles_result(project, passes):
