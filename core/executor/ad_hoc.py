@@ -19,8 +19,6 @@ from ..playbook.model import Scope, Task
 from ..playbook.play import Play
 from ..prompts import PromptBroker
 from ..runtime.current import current
-from ..transport.play_context import make_play_context
-from ..transport.plugins import connection_plugin
 from ..values.crash import describe_crash
 from ..variables.manager import VariableManager
 from .event_bus import EventBus
@@ -112,6 +110,10 @@ class AdHoc:
 
 def shell_command(variables: VariableManager, host: str) -> list[str]:
     """It logs in as the host's present play does."""
+    # The parent has no other use for the transport, which is a tenth of its start-up.
+    from ..transport.play_context import make_play_context
+    from ..transport.plugins import connection_plugin
+
     with current.without_waiting():
         play = _play_of(variables, host)
         stand_in = Task("ansible.builtin.raw", {}, _login_scope(play))

@@ -60,7 +60,8 @@ def reach(container: Any, key: Any) -> Any:
         container = resolve(container)
     if type(container) is LazyDict:
         return dict.get(container, key, ABSENT)
-    return container._unread(key) if isinstance(container, RenderedMapping) else ABSENT
+    # Quicker than `isinstance`, which asks an abstract class.
+    return container._unread(key) if RenderedMapping in type(container).__mro__ else ABSENT
 
 
 def _reach_into_raw(pending: Pending, key: Any) -> Any:

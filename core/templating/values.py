@@ -70,6 +70,9 @@ class RenderedMapping(Mapping[str, Any]):
         """An item that may still be `Pending`, or else ABSENT. Its underscore hides it from templates."""
         return ABSENT
 
+    def _expect(self, keys: list[Any]) -> None:
+        """These are about to be read."""
+
 
 class VaultedText(str):
     """A decrypted inline vault value. `to_yaml` writes it encrypted again, and `vault_encrypted` knows it."""

@@ -16,11 +16,18 @@ _PLAIN = frozenset({int, float, bool, str, type(None)})
 
 
 class HostVars(RenderedMapping):
-    """`find` gives a host's variables."""
+    """`find` gives a host's variables, and `expect` hears of hosts that it will be asked for."""
 
-    __slots__ = ("_assembler", "_find", "_names")
+    __slots__ = ("_assembler", "_find", "_names", "_on_expect")
 
-    def __init__(self, assembler: Assembler, run: RunVariables, find: Callable[[str], Variables]) -> None:
+    def __init__(
+        self,
+        assembler: Assembler,
+        run: RunVariables,
+        find: Callable[[str], Variables],
+        expect: Callable[[list[Any]], None] = lambda hosts: None,
+    ) -> None:
+        self._on_expect = expect
         self._assembler = assembler
         self._names = run.host_names.values
         self._find = find
@@ -29,6 +36,12 @@ class HostVars(RenderedMapping):
         if name not in self._names and name not in _LOCALHOST:
             raise KeyError(name)
         return HostView(self._assembler, self._find(name), self)
+
+    def _unread(self, name: str) -> Any:
+        return HostView(self._assembler, self._find(name), self) if name in self._names else ABSENT
+
+    def _expect(self, keys: list[Any]) -> None:
+        self._on_expect(keys)
 
     def __contains__(self, name: object) -> bool:
         return name in self._names or name in _LOCALHOST
@@ -53,8 +66,11 @@ class HostView(RenderedMapping):
         return value if type(value) in _PLAIN else self._prepare(value)
 
     def _unread(self, name: str) -> Any:
-        value = self._variables.get(name, ABSENT)
-        return value if value is ABSENT or type(value) in _PLAIN else Pending(value, self._prepare)
+        try:
+            value = self._variables[name]
+        except KeyError:
+            return ABSENT
+        return value if type(value) in _PLAIN else Pending(value, self._prepare)
 
     def _prepare(self, raw: Any) -> Any:
         variables = self._variables.between([{"hostvars": self._hostvars}], [])

@@ -12,7 +12,7 @@ from jinja2.runtime import Context
 
 from ...core.source import SourceStr
 from ...core.templating.lazy import guarded
-from ...core.templating.values import takes_nested_markers
+from ...core.templating.values import RenderedMapping, takes_nested_markers
 
 _NULLS = (None, "None", "null")
 
@@ -40,7 +40,10 @@ def map_items(context: Context, value: Any, /, *args: Any, **kwargs: Any) -> Any
     plugin = context.environment.filters.get(args[0]) if args and value else None
     if plugin is None:
         return filters.sync_do_map(context, value, *args, **kwargs)
-    return guarded(plugin.each(context, list(value), args[1:], kwargs))
+    items = list(value)
+    if len(args) > 1 and isinstance(args[1], RenderedMapping):  # as in `map('extract', hostvars)`
+        args[1]._expect(items)
+    return guarded(plugin.each(context, items, args[1:], kwargs))
 
 
 select = _passing_markers(filters.sync_do_select)

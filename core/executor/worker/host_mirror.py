@@ -33,6 +33,7 @@ class HostMirror:
         self._fresh: dict[str, int] = {}  # the version at which each host was last known to be whole
         self._fetching = threading.Lock()
         self._read: set[str] = set()  # the hosts that had to be fetched for a job
+        self._expected: Iterable[object] = ()
         self._variables: dict[str, _Cached] = {}
 
     def apply(self, updates: Iterable[HostUpdate]) -> None:
@@ -43,11 +44,16 @@ class HostMirror:
     def mark_fresh(self, host: str, version: int) -> None:
         self._fresh[host] = max(version, self._fresh.get(host, -1))
 
+    def expect(self, hosts: Iterable[object]) -> None:
+        """Those that are hosts come with the next that is fetched."""
+        self._expected = hosts
+
     def state(self, run: RunVariables, version: int, host: str) -> HostState:
         if self._is_stale(host, version) and host in run.host_names.values:
             with self._fetching:  # One thread asks for the others too. This request never waits for a person.
                 if self._is_stale(host, version):
-                    self._read.add(str(host))
+                    expected, self._expected = self._expected, ()
+                    self._read.update(str(name) for name in (host, *expected) if isinstance(name, str))
                     self._fetch_likely(run.host_names.values.keys(), version)
         while self._is_stale(host, version):
             reply = cast(HostStates, self._ask(FetchHost(str(host))))

@@ -77,8 +77,9 @@ class JobVariables:
         order = self._order
         if roots := order.task.vars_roots(self._settings.playbook_vars_root):
             state = replace(state, inventory=self._mirror.inventory(host, roots))
+        find = partial(self._mirror.variables, order.run, order.version)
         top = {
-            "hostvars": HostVars(self._assembler, order.run, partial(self._mirror.variables, order.run, order.version)),
+            "hostvars": HostVars(self._assembler, order.run, find, self._mirror.expect),
             "ansible_search_path": list(self._search_path),
             "environment": list(order.task.scope.environment),
         }
