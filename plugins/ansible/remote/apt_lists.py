@@ -31,6 +31,20 @@ def narrow_to_installed() -> None:
     apt_pkg.config.set("Dir::Cache::pkgcache", "")
     apt_pkg.config.set("Dir::Cache::srcpkgcache", "")
     apt_pkg.config.set("Dir::State::lists", folder)
+    _remember_indexes(apt_pkg)
+
+
+def _remember_indexes(apt_pkg: Any) -> None:
+    """Each package's origin is looked up among all sources, though there are only a few lists."""
+    find_index = apt_pkg.SourceList.find_index
+    found: dict[tuple[Any, int], Any] = {}
+
+    def find_once(sources: Any, file: Any) -> Any:
+        if (sources, file.id) not in found:
+            found[sources, file.id] = find_index(sources, file)
+        return found[sources, file.id]
+
+    apt_pkg.SourceList = type("SourceList", (apt_pkg.SourceList,), {"find_index": find_once})
 
 
 def _copy_lists(apt_pkg: Any, folder: str) -> None:
