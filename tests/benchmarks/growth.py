@@ -48,9 +48,12 @@ def growing_list(count):
 def extracts_facts():
     """Each host has facts of about 25 KB, and reads one value of every host."""
     device = {f"feature{number}": "off [fixed]" for number in range(60)}
-    facts = {f"ansible_eth{number}": {"features": device, "ipv4": {"address": "10.0.0.1"}} for number in range(15)}
+    interface = {"features": device, "ipv4": {"address": "10.0.0.1"}}
+    names = [f"ansible_eth{number}" for number in range(15)]
     addresses = "groups.all | map('extract', hostvars, ['ansible_eth0', 'ipv4', 'address'])"
-    return [{"set_fact": facts | {"cacheable": True}}, {"assert": {"that": f"{addresses} | length > 0", "quiet": True}}]
+    # Through JSON, since what is written in a playbook is heavier: it remembers its place.
+    gather = {"set_fact": dict.fromkeys(names, "{{ text | from_json }}"), "vars": {"text": json.dumps(interface)}}
+    return [gather, {"assert": {"that": f"{addresses} | length > 0", "quiet": True}}]
 
 
 def controller_memory(root):

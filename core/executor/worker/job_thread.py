@@ -64,6 +64,8 @@ class JobThread:
                 self._answer(self._crashed(error))
         except CancelledError:
             return False
+        finally:
+            del self._variables  # we are part of a cycle, which would keep each job's copy of the host's variables
         return self.job.cancellation.reason is None
 
     def cancel(self, reason: str) -> None:
