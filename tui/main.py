@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..core.errors import CallboardError
-from .cli.arguments import parse_arguments, parse_drop_in
 from .cli.exits import exit_code_of, exit_with
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000  # imports and playbooks make many objects, and hardly any cycles
@@ -28,6 +27,8 @@ def main(argv: Sequence[str] | None = None, drop_in: str = "") -> int:
 
 
 def _dispatch(argv: list[str], drop_in: str) -> int:
+    from .cli.arguments import parse_arguments, parse_drop_in  # after `main` has made collections rare
+
     _require_working_directory()
     command, arguments = parse_drop_in(drop_in, argv) if drop_in else parse_arguments(argv)
     if command == "play":
