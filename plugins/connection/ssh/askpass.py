@@ -106,6 +106,8 @@ class Askpass:
         channel.settimeout(_READ_SECONDS)
         with channel.makefile("rb") as file:
             message = file.read(_LONGEST_PROMPT).decode(errors="replace")
+        if not message:  # ssh kills the asker of a notice as soon as a key has signed
+            return False
         prompt.style, _, message = message.partition("\n")
         prompt.asker, _, prompt.text = message.partition("\n")
         with self._lock:

@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+from collections import deque
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from callboard.core.errors import UnreachableError
 from callboard.core.questions import QuestionKind
 from callboard.core.settings import Settings
+from callboard.core.transport.process import Process
 from callboard.plugins.connection.ssh.askpass import askpass
 from callboard.plugins.connection.ssh.command_line import CommandLine
 from callboard.plugins.connection.ssh.prompts import classify
@@ -228,6 +230,24 @@ def test_askpass_answers_only_our_own_ssh(server, pool):
     assert who(pool, server.variables("ann", key=False), answers) == "ann"
     assert len(answers.asked) == 1
     assert Path(askpass().directory).stat().st_mode & 0o077 == 0
+
+
+SAY_NOTHING = """
+import socket, sys
+channel = socket.socket(socket.AF_UNIX)
+channel.connect(sys.argv[1])
+channel.shutdown(socket.SHUT_WR)
+channel.recv(1)
+"""
+
+
+def test_an_askpass_that_ends_before_its_first_word_is_no_question():
+    prompts = deque()
+    command = [sys.executable, "-c", SAY_NOTHING, f"{askpass().directory}/socket"]
+    process = askpass().start(lambda: Process(command), prompts)
+    wait_until(lambda: prompts or process.ended.is_set())
+    askpass().release(process)
+    assert not prompts
 
 
 @pytest.mark.parametrize(
