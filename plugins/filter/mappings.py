@@ -20,7 +20,7 @@ from .sequences import flatten
 
 
 def combine(*terms: Any, recursive: bool = False, list_merge: str = "replace", **others: Any) -> Any:
-    if others:  # a rescue may match on this sentence
+    if others:  # ansible-core's `filter_core` test matches this sentence
         raise TemplateError(
             f"It got {min(others)!r}: 'recursive' and 'list_merge' are the only valid keyword arguments."
         )
@@ -71,7 +71,7 @@ def items2dict(mylist: Any, key_name: str = "key", value_name: str = "value") ->
     except TemplateError as error:
         plain(mylist)  # As in Ansible, a faulty list that holds an undefined value gives an undefined result.
         rule = "items2dict requires a list of dictionaries"
-        if all(isinstance(item, Mapping) for item in mylist):  # a rescue may match on this sentence
+        if all(isinstance(item, Mapping) for item in mylist):  # ansible-core's `filter_core` test matches this sentence
             rule = (
                 f"items2dict requires each dictionary in the list to contain the keys '{key_name}' and '{value_name}'"
             )

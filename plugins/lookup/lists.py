@@ -43,7 +43,7 @@ def nested(terms: list[Any], options: Options, context: LookupContext) -> list[A
 
 
 def together(terms: list[Any], options: Options, context: LookupContext) -> list[Any]:
-    if not terms:  # a rescue may match on this sentence
+    if not terms:  # ansible-core's `lookup_together` test matches this sentence
         raise TemplateError("It has no terms: with_together requires at least one element in each list.")
     return [_spread(row) for row in itertools.zip_longest(*terms)]
 

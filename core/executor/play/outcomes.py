@@ -150,7 +150,7 @@ class Outcomes:
             self._handlers.notify(job.host, name, job.task, flushing=self._state.is_flushing(job.host))
             self._emit(HandlerNotified(job.host, name, vaulted=vault_reads.happened()))
             return
-        # Scripts that wrap a run look for this sentence in its output.
+        # ansible-core's `handlers` test looks for this whole sentence in the output.
         message = (
             f"The requested handler '{name}' "
             "was not found in either the main handlers list nor in the listening handlers list."
